@@ -6,7 +6,7 @@ import soxr
 
 import enginear
 from enginear.datasets.simulated import RATE_HZ, simulate
-from enginear.diagnosis.rules import inspect_sound
+from enginear.diagnosis.gate import inspect_sound
 from enginear.recipe import DEFAULT
 from enginear.training.backgrounds import Background, synthesise
 

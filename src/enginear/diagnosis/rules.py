@@ -1,6 +1,5 @@
 """Pool the scores of some windows into one verdict, with a reason for anything but a match."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -9,19 +8,17 @@ from statistics import median
 import numpy as np
 
 from enginear.arrays import Floats
-from enginear.audio.quality import USABLE_BAND, Flaw
-from enginear.audio.recording import Recording
 from enginear.datasets.labels import names_a_fault
-from enginear.diagnosis.analyser import WindowResult, analyse
+from enginear.diagnosis.analyser import WindowResult
 from enginear.diagnosis.classifier import probabilities
 from enginear.diagnosis.completeness import checked_for_length
+from enginear.diagnosis.gate import measured, refusal
 from enginear.diagnosis.interruptions import Heard, interruption, starts
 from enginear.diagnosis.scores import Scores
-from enginear.diagnosis.verdict import State, Verdict
-from enginear.features.feature_set import FeatureSet
+from enginear.diagnosis.verdict import Difference, State, Verdict
 from enginear.messages import Message
 from enginear.method import METHOD
-from enginear.recipe import DEFAULT, Recipe, SoundRecipe
+from enginear.recipe import Recipe
 
 _DIGITS = 4  # float32 features support no more
 
@@ -92,6 +89,8 @@ class Rules:
         if reason := _spoilt(windows):  # there is still a best guess, but none to put a number on
             return replace(verdict.declined("unusable", reason), confidence=None, novelty=None, change=None)
         aspect = Counter(scores.aspect for scores in windows).most_common(1)[0][0]
+        if novelty >= 1 or (change or 0) >= 1:
+            verdict = replace(verdict, difference=Difference("spectrum", 0, self.recipe.sound.top_hz))
         if novelty >= 1:
             return verdict.declined("unknown", Message("unfamiliar", label=verdict.label, aspect=aspect))
         reason = self._doubt(windows, chances, aspect)
@@ -145,56 +144,6 @@ def _spoilt(windows: Sequence[Scores]) -> Message | None:
     if _mostly(scores.cut_off_hz is not None for scores in windows):
         return Message("narrow-band", top_hz=round(median(s.cut_off_hz for s in windows if s.cut_off_hz), -2))
     return None
-
-
-def inspect_sound(recording: Recording) -> Verdict:
-    """For use before there is a model: either "unusable" with the reason, or "unsure"."""
-    with recording.open() as sound:
-        windows = [w for analysis in analyse(sound, FeatureSet(DEFAULT, ())) for w in analysis.windows]
-    verdict = refusal(windows, DEFAULT.sound) or Verdict("unsure", reason=Message("no-model"))
-    return replace(measured(verdict, windows), notes=tuple(sound.notes))
-
-
-def measured(verdict: Verdict, windows: Sequence[WindowResult]) -> Verdict:
-    """With the length and the level filled in."""
-    sound_s = sum(w.sound_s for w in windows)
-    power = sum(w.power * w.sound_s for w in windows) / sound_s if sound_s else 0.0
-    return replace(
-        verdict,
-        duration_s=round(windows[-1].end_s - windows[0].start_s, _DIGITS) if windows else 0.0,
-        level_db=round(10 * math.log10(power), 2) if power else None,
-    )
-
-
-def refusal(windows: Sequence[WindowResult], recipe: SoundRecipe) -> Verdict | None:
-    """The verdict on a recording that no model could judge, or None."""
-    if not (flaw := ruling_flaw(windows)):
-        return None
-    rate_hz, sound_s = windows[0].rate_hz if windows else 0.0, sum(w.sound_s for w in windows)
-    return Verdict("unusable", reason=describe_flaw(flaw, recipe, rate_hz, sound_s))
-
-
-def ruling_flaw(windows: Sequence[WindowResult]) -> Flaw | None:
-    """The flaw that spoils a whole recording. Silence and a short tail do not, where there is more."""
-    flaws = Counter(window.flaw for window in windows)
-    if flaws["long"]:
-        return "long"
-    if flaws["clipped"] > flaws[None]:
-        return "clipped"
-    if flaws[None]:
-        return None
-    return "narrow" if flaws["narrow"] else "short" if flaws["short"] else "silent"
-
-
-def describe_flaw(flaw: Flaw, recipe: SoundRecipe, rate_hz: float, sound_s: float) -> Message:
-    needed_hz, needed_s = math.ceil(recipe.top_hz / USABLE_BAND), math.ceil(recipe.shortest_s)
-    return {
-        "silent": Message("silent"),
-        "short": Message("too-short", sound_s=sound_s, needed_s=needed_s),
-        "long": Message("too-long", limit_s=recipe.window_s),
-        "clipped": Message("clipped"),
-        "narrow": Message("low-rate", rate_hz=rate_hz, top_hz=recipe.top_hz, needed_hz=needed_hz),
-    }[flaw]
 
 
 def _while_running(windows: Sequence[WindowResult]) -> list[tuple[WindowResult, Scores]]:

@@ -8,6 +8,16 @@ from enginear.messages import Message
 Status = Literal["match", "unsure", "unknown", "unusable", "error"]
 State = Literal["ok", "check", "alarm", "retake"]
 _STATES: dict[Status, State] = {"unsure": "check", "unknown": "alarm", "unusable": "retake"}
+DifferenceKind = Literal["new-tone", "lost-tone", "spectrum", "knocking", "smoother", "rhythm"]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """What has changed most since the healthy recordings, and in which band."""
+
+    kind: DifferenceKind
+    low_hz: float
+    high_hz: float
 
 
 @dataclass(frozen=True)
@@ -25,6 +35,7 @@ class Verdict:
     notes: tuple[str, ...] = ()  # what happened while reading, such as a file that was cut short
     change: float | None = None  # the distance from healthy, whatever `label` is; 1 is its alarm
     state: State | None = None  # for the machine. It follows from `status`, except for a match
+    difference: Difference | None = None  # None where it sounds healthy, or cannot be judged
 
     def __post_init__(self) -> None:
         if self.status != "match":
@@ -62,7 +73,7 @@ class Verdict:
 
     def as_dict(self) -> dict[str, Any]:
         return {
-            **vars(self),
+            **{key: value for key, value in vars(self).items() if key != "difference"},
             "probabilities": dict(self.probabilities),
             "reason": self.reason and str(self.reason),
             "notes": [str(note) for note in self.notes],

@@ -51,6 +51,14 @@ class Model(Trained):
             windows = self.score(analyse(sound, self.features))
         return self.judge(windows, [*sound.notes, *self.notes])
 
+    def diagnose_together(self, sources: Sequence[Source], *, rate: float | None = None) -> Verdict:
+        """One verdict on takes made in one visit, from slightly different spots."""
+        windows: list[WindowResult] = []
+        for source in sources:
+            with as_recording(source, rate=rate, channel=None).open() as sound:
+                windows += self.score(analyse(sound, self.features))
+        return self.judge(windows, self.notes)
+
     def score(self, analyses: Iterable[Analysis]) -> list[WindowResult]:
         """The windows of one whole recording, with their scores."""
         return self.scorer().score_recording(analyses)

@@ -9,7 +9,7 @@ from typing import Any
 from enginear.audio.recording import Recording, Source, as_recording
 from enginear.diagnosis.analyser import Analysis, analyse
 from enginear.diagnosis.completeness import checked_for_cut
-from enginear.diagnosis.rules import measured
+from enginear.diagnosis.gate import measured
 from enginear.diagnosis.verdict import Verdict
 from enginear.messages import Message
 from enginear.method import METHOD

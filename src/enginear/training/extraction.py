@@ -14,7 +14,7 @@ from enginear.audio.quality import USABLE_BAND
 from enginear.audio.recording import Recording
 from enginear.datasets.example import Example
 from enginear.diagnosis.analyser import Observed, WindowResult, analyse
-from enginear.diagnosis.rules import refusal
+from enginear.diagnosis.gate import refusal
 from enginear.errors import BadDataset, BadRecipe, EnginearError, UnusableSound
 from enginear.features.feature_set import FeatureSet, Measured
 from enginear.messages import Message, as_message

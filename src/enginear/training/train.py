@@ -31,6 +31,7 @@ def train(
     *,
     recipe: str | os.PathLike[str] | Recipe = "default",
     events: bool = False,
+    fixed_microphone: bool = False,
     healthy: str | Iterable[str] = (),
     background: Source | None = None,
     rate: float | None = None,

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from enginear.audio.recording import Recording
-from enginear.diagnosis.rules import inspect_sound
+from enginear.diagnosis.gate import inspect_sound
 from enginear.errors import BadModel, UnreadableSound, UnusableSound
 from enginear.evidence.explanation import interpret, measure
 from enginear.evidence.survey import Survey

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from enginear.datasets.example import Example
-from enginear.diagnosis.rules import inspect_sound
+from enginear.diagnosis.gate import inspect_sound
 from enginear.errors import CannotWrite, EnginearError, NotAMachine
 from enginear.messages import Message, to_stored
 from enginear.model.model import Model
