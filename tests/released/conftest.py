@@ -11,11 +11,25 @@ from pathlib import Path
 
 import pytest
 
+import enginear
+
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/service.json"))
 # Sentences may be reworded, so long as one is still there.
 WORDING = {"advice", "headline", "measured_fault", "next_step", "notes", "reading_notes", "reason", "trust"}
-STRICTER = {("unsure", "match"), ("unknown", "unsure")}
-CLEAR = {"sounds/healthy.flac", "sounds/bearing.flac"}  # fresh recordings of trained conditions
+HEALTHY, BEARING = "sounds/healthy.flac", "sounds/bearing.flac"  # fresh recordings of trained conditions
+FAULTY = {
+    f"sounds/{name}.flac"
+    for name in (
+        "bearing",
+        "rotor-unbalance",
+        "untrained",
+        "changing",
+        "start-up",
+        "blend-30",
+        "blend-47",
+        "blend-70",
+    )
+}
 TOLERANCE = 2e-3  # float32 features differ a little from one processor to the next
 
 
@@ -47,24 +61,55 @@ def differences():
     return lambda now, then: list(_differences(now, then, "answer"))
 
 
+def _is_ok(verdict):
+    return verdict["status"] == "match" and verdict["label"] == "healthy"
+
+
+def _is_alarm(verdict):
+    return verdict["status"] == "unknown" or (verdict["status"] == "match" and not _is_ok(verdict))
+
+
+def _best_guess(verdict):
+    return max(verdict["probabilities"], key=verdict["probabilities"].get, default=None)
+
+
+def _broken_promises(new, old):
+    path = old["path"]
+    if old["status"] == "unusable" and not old["probabilities"] and new["status"] != "unusable":
+        yield f"{path} is judged, and could not be"
+    if old["probabilities"] and _best_guess(new) != _best_guess(old):
+        yield f"{path} is most like {_best_guess(new)}, and was most like {_best_guess(old)}"
+    if new["status"] == "match" and new["label"] != _best_guess(new):
+        yield f"{path} is matched to {new['label']}, which is not the best guess"
+    if path == HEALTHY and _is_ok(old) and not _is_ok(new):
+        yield f"{path} no longer passes: {new}"
+    if path == BEARING and _is_alarm(old) and not _is_alarm(new):
+        yield f"{path} no longer raises an alarm: {new}"
+    if path in FAULTY and _is_ok(new) and not _is_ok(old):
+        yield f"{path} has a fault, and now passes"
+
+
 @pytest.fixture(scope="session")
 def verdict_differences(differences):
-    """Later rules may doubt or alarm where the release did not, but keep its best guess."""
+    """A released model keeps its best guess, passes its healthy sound and alarms on a clear fault.
+
+    A later detector may judge borderline sound otherwise, but passes no fault that the release held back.
+    """
 
     def verdict_differences(now, then):
         found = []
         for new, old in zip(now, then, strict=True):
-            found += differences(
-                new, {key: old[key] for key in ("path", "probabilities", "duration_s", "level_db")}
-            )
-            was_clear = old["status"] == "match" and old["path"] in CLEAR
-            if (new["status"], old["status"]) not in STRICTER or was_clear:
-                found += differences(new, {"status": old["status"]})
-            if new["status"] == "match" or len(old["probabilities"]) > 1:
-                found += differences(new, {key: old[key] for key in ("label", "confidence")})
+            found += differences(new, {key: old[key] for key in ("path", "duration_s", "level_db")})
+            found += _broken_promises(new, old)
         return found
 
     return verdict_differences
+
+
+@pytest.fixture(scope="session")
+def archive():
+    """The folder that holds sounds/, which every release judged."""
+    return Path(__file__).parent / "0.1.0"
 
 
 @pytest.fixture(scope="session", params=RELEASES, ids=lambda path: path.name)
@@ -76,6 +121,13 @@ def release(request):
 @pytest.fixture(scope="session")
 def kept(release):
     return lambda name: json.loads((release / name).read_text(encoding="utf-8"))
+
+
+@pytest.fixture(scope="session")
+def is_older_method(release):
+    """A model's fingerprint covers the method that it is used with."""
+    first_row = json.loads((release / "results.jsonl").read_text(encoding="utf-8").splitlines()[0])
+    return enginear.load(release / "models/default.enginear").fingerprint != first_row["model"]
 
 
 @pytest.fixture(scope="session")

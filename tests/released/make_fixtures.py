@@ -3,6 +3,7 @@
     python tests/released/make_fixtures.py RELEASE/.venv/bin/enginear tests/released/VERSION
 
 Run it once for a release, with that release's own Python. All sound is simulated.
+Every release judges the same recordings, which are in 0.1.0/sounds.
 """
 
 import argparse
@@ -18,15 +19,17 @@ import tempfile
 import time
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import httpx
 import numpy as np
 import soundfile
-import soxr
 
 from enginear.datasets.simulated import RATE_HZ, simulate
 
+SOUNDS = Path(__file__).parent / "0.1.0/sounds"
+SERVER = "https://service.invalid"  # stands for the address that a sensor reports to
 TOKEN = "not-a-real-token-only-for-tests"
 ARCHIVE_URI = "file:///srv/archive"  # stands for the folder that holds sounds/
 # The service's clock is set back to this day. Every OK has expired since, so no answer changes with the date.
@@ -57,15 +60,6 @@ def start_up(condition, seed):
     return samples * np.minimum(1, np.linspace(0.2, 2, len(samples)))
 
 
-def voice(duration_s):
-    """Harmonics of a gliding pitch, in syllables."""
-    time_s = np.arange(round(duration_s * RATE_HZ)) / RATE_HZ
-    cycles = np.cumsum(150 + 35 * np.sin(2 * np.pi * 1.3 * time_s)) / RATE_HZ
-    samples = sum(np.sin(2 * np.pi * n * cycles) / n for n in range(1, 20))
-    samples *= np.maximum(0, np.sin(2 * np.pi * 3 * time_s) + 0.5)
-    return 0.01 * samples / samples.std()
-
-
 def write(path, samples, rate_hz=RATE_HZ):
     path.parent.mkdir(parents=True, exist_ok=True)
     soundfile.write(path, samples, rate_hz, "PCM_16")
@@ -74,33 +68,6 @@ def write(path, samples, rate_hz=RATE_HZ):
 
 def write_json(path, value):
     path.write_text(json.dumps(value, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
-
-
-def make_sounds(folder):
-    healthy, bearing = take("healthy", 100, 4.5), take("bearing", 100)
-    brief = healthy[: 2 * RATE_HZ]
-    sounds = {
-        "healthy": healthy,
-        "bearing": bearing,
-        "rotor-unbalance": take("rotor-unbalance", 100),
-        "untrained": take("phase-unbalance", 100, 2),
-        # Near the border between two conditions, the least change in the scores shows in the probabilities.
-        **{f"blend-{n}": 0.9 * brief + n / 100 * bearing[: len(brief)] for n in (30, 47, 70)},
-        "changing": np.concatenate([healthy[: 4 * RATE_HZ], bearing[: len(brief)]]),
-        "talking": brief + voice(2),
-        "drowned": 0.1 * brief + 2 * voice(2),
-        "start-up": start_up("bearing", 101),
-        "silent": np.zeros(2 * RATE_HZ),
-        "short": healthy[: RATE_HZ // 5],
-        "clipped": np.clip(300 * healthy[:RATE_HZ], -1, 1),
-    }
-    for name, samples in sounds.items():
-        write(folder / f"{name}.flac", samples)
-    write(folder / "low-rate.flac", soxr.resample(brief, RATE_HZ, 8000), 8000)
-    resampled = soxr.resample(brief, RATE_HZ, 22_050)
-    write(folder / "stereo.flac", np.stack([resampled, resampled], axis=1), 22_050)
-    cut = write(folder / "cut-short.wav", take("healthy", 102))
-    cut.write_bytes(cut.read_bytes()[: 4 * RATE_HZ + 44])
 
 
 def make_models(command, out, scratch):
@@ -141,12 +108,16 @@ def run(*command, cwd):
     return subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
+def environment(own):
+    inherited = {k: v for k, v in os.environ.items() if not re.match(r"(?i)ENGINEAR_|\w+_proxy", k)}
+    return inherited | {"TZ": "UTC", "PYTHONUNBUFFERED": "1"} | own
+
+
 @contextmanager
 def serving(command, data, *options, env=None):
-    inherited = {k: v for k, v in os.environ.items() if not re.match(r"(?i)ENGINEAR_|\w+_proxy", k)}
     with subprocess.Popen(
         [command, "serve", "--data", data, "--port", "0", *options],
-        env=inherited | {"TZ": "UTC", "PYTHONUNBUFFERED": "1"} | (env or {}),
+        env=environment(env or {}),
         stdout=subprocess.PIPE,
         text=True,
     ) as server:
@@ -224,6 +195,43 @@ def live_through_a_week(api, out, scratch):
     Machine(api, "Simulated spare").record(healthy(220))
 
 
+def pcm(*parts):
+    """From (condition, seed, seconds). It is very quiet, since the sensor keeps long recordings."""
+    return np.round(4000 * np.concatenate([take(*part) for part in parts])).astype("<i2").tobytes()
+
+
+def make_sensor(command, api, folder, env, away_url):
+    """It learns a baseline and raises an alarm. While the service is away, that ends and another begins."""
+    machine_id = api.post("/machines", json={"name": "Simulated compressor"}).json()["id"]
+    sensor = api.post("/sensors", json={"name": "Simulated sensor", "machine_ids": [machine_id]}).json()
+    folder.mkdir()
+    (folder / "token").write_text(sensor["token"] + "\n")
+    line = [command, "sensor", "--config", folder / "sensor.toml"]
+    env = environment(env | {"ENGINEAR_TOKEN": sensor["token"]})
+
+    def report_to(url):
+        source = f'[[source]]\nmachine = "{machine_id}"\nstdin = true\nrate = {RATE_HZ}\n'
+        (folder / "sensor.toml").write_text(f'server = "{url}"\ndata = "state"\n\n{source}')
+
+    report_to(str(api.base_url).removesuffix("/api/v1/"))
+    subprocess.run(line, input=pcm(("healthy", 300, 64)), env=env, check=True)
+    gathered = f"/sensors/{sensor['id']}/machines/{machine_id}/gathered"
+    api.post(gathered, json={"healthy": [one["id"] for one in api.get(gathered).json()]})
+    while api.get("/sensors").json()[0]["points"][0]["training"]:
+        time.sleep(0.2)
+    subprocess.run(line, input=pcm(("healthy", 301, 8), ("bearing", 301, 10)), env=env, check=True)
+
+    report_to(away_url)
+    with subprocess.Popen(line, stdin=subprocess.PIPE, env=env) as running:
+        running.stdin.write(pcm(("healthy", 302, 10), ("bearing", 302, 10)))
+        running.stdin.close()
+        while not any('"purpose": "alarm"' in path.read_text() for path in folder.rglob("[0-9]*.json")):
+            time.sleep(0.2)
+        time.sleep(2)  # for its last summary
+        running.terminate()
+    report_to(SERVER)
+
+
 def make_service(command, out, scratch):
     data = out / "data"
     (data / "secrets").mkdir(parents=True)
@@ -235,18 +243,40 @@ def make_service(command, out, scratch):
     with socket.socket() as closed:  # bound and not listening, so every webhook call stays owed
         closed.bind(("127.0.0.1", 0))
         webhook = f"http://127.0.0.1:{closed.getsockname()[1]}/"
-        with serving(command, data, "--webhook", webhook, env={"PYTHONPATH": str(clock)}) as api:
+        env = {"PYTHONPATH": os.pathsep.join(filter(None, [str(clock), os.environ.get("PYTHONPATH")]))}
+        with serving(command, data, "--webhook", webhook, env=env) as api:
             live_through_a_week(api, out, scratch)
+            make_sensor(command, api, out / "sensor", env, away_url=webhook)
     shutil.rmtree(data / ".incoming")
-    (data / "secrets/pairing.png").unlink()
+    (data / "secrets/pairing.png").unlink(missing_ok=True)
 
-    copy = shutil.copytree(data, scratch / "data")
-    with closing(sqlite3.connect(copy / "enginear.sqlite")) as db:
-        owed = [json.loads(body) for (body,) in db.execute("SELECT body FROM outbox ORDER BY position")]
-    with serving(command, copy) as api:
+    owed = owed_calls(command, shutil.copytree(data, scratch / "calling"), env)
+    with serving(command, shutil.copytree(data, scratch / "data")) as api:
         machines = [answers_of_machine(command, api, m, out, scratch) for m in api.get("/machines").json()]
-        faults = api.get("/site").json()["faults"]
-    write_json(out / "service.json", {"faults": faults, "machines": machines, "webhook_calls": owed})
+        faults, sensors = api.get("/site").json()["faults"], api.get("/sensors").json()
+    answers = {"faults": faults, "machines": machines, "sensors": sensors, "webhook_calls": owed}
+    write_json(out / "service.json", answers)
+
+
+def owed_calls(command, data, env):
+    """What a webhook receives once it can be reached."""
+    with closing(sqlite3.connect(data / "enginear.sqlite")) as db:
+        (n_owed,) = db.execute("SELECT count(*) FROM outbox").fetchone()
+    calls = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            calls.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(204)
+            self.end_headers()
+
+    with (
+        HTTPServer(("127.0.0.1", 0), Handler) as receiver,
+        serving(command, data, "--webhook", f"http://127.0.0.1:{receiver.server_port}/", env=env),
+    ):
+        while len(calls) < n_owed:
+            receiver.handle_request()
+    return calls
 
 
 def answers_of_machine(command, api, machine, out, scratch):
@@ -284,10 +314,12 @@ def main():
     command, out = Path(shutil.which(arguments.command)).absolute(), arguments.folder.resolve()
     out.mkdir()
     with tempfile.TemporaryDirectory() as scratch:
-        make_sounds(out / "sounds")
+        shutil.copytree(SOUNDS, out / "sounds")
         make_models(command, out, Path(scratch))
         make_results(command, out)
         make_service(command, out, Path(scratch))
+    shutil.rmtree(out / "sounds")
+    shutil.copy(SOUNDS.with_name(".gitattributes"), out)
 
 
 if __name__ == "__main__":

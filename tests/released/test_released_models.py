@@ -1,4 +1,4 @@
-"""A released model opens whole and gives the best guesses that it gave."""
+"""A released model opens whole and gives the best guesses that it gave, and still tells health from a fault."""
 
 import json
 
@@ -20,9 +20,9 @@ def model_file(request, release, name, tmp_path):
     return path
 
 
-def test_verdicts_are_the_same_or_stricter(release, kept, name, model_file, verdict_differences):
+def test_it_guesses_passes_and_alarms_as_it_did(archive, kept, name, model_file, verdict_differences):
     model, then = enginear.load(model_file), kept(f"models/{name}.json")
-    now = [{"path": v["path"], **model.diagnose(release / v["path"]).as_dict()} for v in then["verdicts"]]
+    now = [{"path": v["path"], **model.diagnose(archive / v["path"]).as_dict()} for v in then["verdicts"]]
     assert list(model.labels) == then["info"]["labels"]
     assert verdict_differences(now, then["verdicts"]) == []
 

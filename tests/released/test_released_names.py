@@ -83,14 +83,14 @@ def test_the_paper_recipe_has_its_settings(kept):
 
 
 @pytest.mark.parametrize(("model", "base"), [("default", "paper"), ("overridden", "default")])
-def test_every_recipe_key_is_read_from_toml(release, kept, tmp_path, model, base):
+def test_every_recipe_key_is_read_from_toml(archive, kept, tmp_path, model, base):
     then = kept(f"models/{model}.json")["info"]["recipe"]
     del then["name"]
     lines = [f'base = "{base}"']
     for section, settings in then.items():
         lines += [f"[{section}]", *(f"{key} = {json.dumps(value)}" for key, value in settings.items())]
     (toml := tmp_path / "whole.toml").write_text("\n".join(lines))
-    trained = enginear.train({"healthy": [release / "sounds/healthy.flac"]}, recipe=toml, jobs=1)
+    trained = enginear.train({"healthy": [archive / "sounds/healthy.flac"]}, recipe=toml, jobs=1)
     assert settings_of(trained.recipe, like=then) == then
 
 
@@ -99,11 +99,11 @@ def settings_of(recipe, *, like):
     return json.loads(json.dumps(settings))
 
 
-def test_piped_sound_raises_an_alarm_whose_clip_is_saved(release, tmp_path):
+def test_piped_sound_raises_an_alarm_whose_clip_is_saved(release, archive, tmp_path):
     from enginear.audio.pcm import pcm_sound
     from enginear.diagnosis.clips import AlarmClips
 
-    samples, rate_hz = soundfile.read(release / "sounds/bearing.flac", dtype="int16")
+    samples, rate_hz = soundfile.read(archive / "sounds/bearing.flac", dtype="int16")
     stream = io.BytesIO(samples[: 2 * rate_hz].astype("<i2").tobytes() * 6)
     clips = AlarmClips(pcm_sound(stream, rate_hz=rate_hz), tmp_path)
     model, events = enginear.load(release / "models/default.enginear"), []

@@ -11,11 +11,14 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(params=["results.jsonl", "results.csv"])
-def results(request, release, tmp_path):
-    shutil.copytree(release / "sounds", tmp_path / "sounds")
+def results(request, release, archive, tmp_path):
+    shutil.copytree(archive / "sounds", tmp_path / "sounds")
     content = (release / request.param).read_bytes()
     path = tmp_path / request.param
     path.write_bytes(content.replace(b"file:///srv/archive", tmp_path.resolve().as_uri().encode()))
+    for row in read_rows(path):
+        if modified_ns := int(row.get("modified_ns", 0)):  # git keeps no times
+            os.utime(tmp_path / row["path"], ns=(modified_ns, modified_ns))
     return path
 
 
@@ -70,10 +73,11 @@ def test_a_file_that_is_newer_than_the_results_is_judged_again(results, resume):
     assert again == {first["path"]}
 
 
-def test_a_pass_never_rests_on_an_older_method(results, resume, kept):
+def test_a_pass_never_rests_on_an_older_method(results, resume, kept, is_older_method):
     n_earlier = len(read_rows(results))
     assert resume("default", "--expect", "healthy").returncode == 3
-    assert len(read_rows(results)) == n_earlier + len(kept("models/default.json")["verdicts"])
+    n_sounds = len(kept("models/default.json")["verdicts"])
+    assert len(read_rows(results)) == n_sounds + (n_earlier if is_older_method else 0)
 
 
 def test_another_model_with_the_same_labels_is_refused(results, resume):

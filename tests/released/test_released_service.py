@@ -21,16 +21,21 @@ import pytest
 import soundfile
 
 import enginear
+from enginear.datasets.simulated import simulate
 from tests.processes import PATIENCE_S, wait_until
 
 pytestmark = pytest.mark.slow
+
+
+def own_environment():
+    return {k: v for k, v in os.environ.items() if not re.match(r"(?i)ENGINEAR_|\w+_proxy", k)}
 
 
 @contextmanager
 def serving(data, *options):
     """A client of a real server, with the token that was in the folder before it started."""
     token, log = (data / "secrets/token").read_text().strip(), data.with_suffix(".log")
-    env = {k: v for k, v in os.environ.items() if not re.match(r"(?i)ENGINEAR_|\w+_proxy", k)}
+    env = own_environment()
     line = [sys.executable, "-m", "enginear", "serve", "--data", data, "--port", "0", *options]
     with log.open("w") as output, subprocess.Popen(line, stdout=output, stderr=output, env=env) as server:
         try:
@@ -53,15 +58,16 @@ def _must_succeed(answer):
 
 
 @pytest.fixture(scope="module")
-def api(release, kept, tmp_path_factory):
+def api(release, kept, is_older_method, tmp_path_factory):
     """For tests that only read, at a second start.
 
-    The first one migrates, and retrains the service's own models. A person then restores the release's.
+    The first one migrates, and retrains the service's own models if the method has changed since.
+    A person then restores the release's.
     """
     data = shutil.copytree(release / "data", tmp_path_factory.mktemp("released") / "data")
     with serving(data) as api:
         for then in (m["machine"] for m in kept("service.json")["machines"]):
-            if then["model"] and not then["model"]["imported"]:
+            if is_older_method and then["model"] and not then["model"]["imported"]:
                 path, version = f"/machines/{then['id']}", then["model"]["version"]
                 trained_after(api, path, version)
                 api.post(f"{path}/models/{version}/restore")
@@ -134,16 +140,16 @@ def test_evidence_is_drawn_from_the_stored_sound_and_nameplate(api, recordings):
 
 
 def test_model_versions_are_listed_and_download_whole(
-    api, machines, release, tmp_path, differences, verdict_differences
+    api, machines, archive, is_older_method, tmp_path, differences, verdict_differences
 ):
     for path, then in machines.items():
         listed = api.get(f"{path}/models").json()
-        n_retrained = int(any(not model["imported"] for model in then["models"]))
+        n_retrained = int(is_older_method and any(not model["imported"] for model in then["models"]))
         assert differences(listed[n_retrained:], then["models"]) == []
         for version, verdicts in then["verdicts_of_downloads"].items():
             (file := tmp_path / "download.enginear").write_bytes(api.get(f"{path}/models/{version}").content)
             model = enginear.load(file)
-            now = [{"path": v["path"], **model.diagnose(release / v["path"]).as_dict()} for v in verdicts]
+            now = [{"path": v["path"], **model.diagnose(archive / v["path"]).as_dict()} for v in verdicts]
             assert verdict_differences(now, verdicts) == []
 
 
@@ -167,9 +173,9 @@ def test_labelled_sound_has_the_faults_and_only_the_second_baseline(api, machine
     assert now == then["labelled_zip"]
 
 
-def test_the_round_goes_on(data, machines, release, kept, differences):
+def test_the_round_goes_on(data, machines, archive, kept, differences):
     def send(path, name, **fields):
-        files = {"file": (name, (release / "sounds" / name).read_bytes())}
+        files = {"file": (name, (archive / "sounds" / name).read_bytes())}
         return api.post(f"{path}/recordings", files=files, data=fields)
 
     (fan, _), (pump, before) = named(machines, "Simulated fan"), named(machines, "Simulated pump")
@@ -226,3 +232,53 @@ def test_owed_webhook_calls_are_made_in_each_machines_order(data, kept, receiver
                 made.setdefault(call["id"], call)
     assert owed
     assert differences(by_machine(made.values()), by_machine(owed)) == []
+
+
+@pytest.fixture
+def sensor_folder(release, tmp_path):
+    if not (release / "sensor").exists():
+        pytest.skip("this release had no sensor")
+    return shutil.copytree(release / "sensor", tmp_path / "sensor")
+
+
+def run_sensor(folder, api, samples=b""):
+    config = folder / "sensor.toml"
+    address = str(api.base_url).removesuffix("/api/v1/")
+    config.write_text(config.read_text().replace("https://service.invalid", address))
+    env = own_environment() | {"ENGINEAR_TOKEN": (folder / "token").read_text().strip()}
+    line = [sys.executable, "-m", "enginear", "sensor", "--config", config]
+    subprocess.run(line, input=samples, env=env, timeout=PATIENCE_S, check=True)
+    [sensor] = api.get("/sensors").json()
+    [point] = sensor["points"]
+    return point
+
+
+def test_a_sensor_has_its_baseline_and_its_alarm(sensor_folder, api, kept, differences):
+    assert differences(api.get("/sensors").json(), kept("service.json")["sensors"]) == []
+
+
+def test_a_sensor_sends_what_it_owed_with_its_own_config_and_token(sensor_folder, data):
+    def sha256(path):
+        return hashlib.sha256(path.read_bytes()).hexdigest()
+
+    owed = {
+        json.loads(sound.with_suffix(".json").read_text())["purpose"]: sha256(sound)
+        for sound in sensor_folder.glob("state/*/*.flac")
+    }
+    with serving(data) as api:
+        point = run_sensor(sensor_folder, api)
+        stored = {r["sha256"]: r["id"] for r in api.get(f"/machines/{point['machine_id']}/recordings").json()}
+    assert set(owed) == {"change", "routine", "alarm"}
+    assert set(owed.values()) <= set(stored)
+    assert (point["state"], point["deciding_recording_id"]) == ("alarm", stored[owed["alarm"]])
+
+
+def test_a_sensors_baseline_passes_healthy_sound_and_alarms_on_a_fault(sensor_folder, data):
+    def pcm(condition):
+        samples = simulate(condition, seed=400, duration_s=30)
+        return (40 * samples / samples.std()).round().astype("<i2").tobytes()  # as loud as its baseline
+
+    with serving(data) as api:
+        wait_until(lambda: not api.get("/sensors").json()[0]["points"][0]["training"])
+        states = [run_sensor(sensor_folder, api, pcm(name))["state"] for name in ("healthy", "bearing")]
+    assert states == ["ok", "alarm"]
