@@ -89,12 +89,21 @@ interface MachineChanges extends MachineDetails {
   seen?: MachineDetails;
 }
 
+/** The minutes after a Check or an Alarm. */
+interface MachineVisit {
+  /** What a recording that is made now is another take of. */
+  recording_id: string;
+  wants_second_take: boolean;
+  ends_at: string;
+}
+
 interface Machine extends Required<MachineDetails> {
   id: string;
   simulated: boolean;
   state: State;
   headline: string;
   next_step: string;
+  visit: MachineVisit | null;
   deciding_recording_id: string | null;
   decided_at: string | null;
   last_recorded_at: string | null;
@@ -145,6 +154,8 @@ interface ModelVersion {
   healthy_labels: string[];
   conditions: { label: string; n_recordings: number }[];
   trust: string;
+  /** The part of `trust` that says that an OK means little. */
+  wide_baseline: string | null;
   warnings: string[];
 }
 
@@ -166,6 +177,8 @@ interface Capture extends MediaTrackSettings {
 
 interface Judgement {
   verdict: Verdict;
+  /** The first take, where this is the verdict on both. */
+  together_with: string | null;
   heard_as: SoundState;
   heard_headline: string;
   measured_fault: string | null;
@@ -189,6 +202,10 @@ interface Recording extends Judgement {
   headline: string;
   advice: string;
   judged_again: Judgement | null;
+  second_take_of: string | null;
+  /** A first and a second take have one state. An extra one clears nothing. */
+  take: "first" | "second" | "extra" | null;
+  other_take_id: string | null;
   sensor_id: string | null;
   /** A person says that the machine stood still. */
   stopped: boolean;
@@ -261,11 +278,18 @@ interface Line {
   change_db: number | null;
 }
 
-/** A spectrum is in dB, for a logarithmic axis of hertz. An envelope is a depth of modulation in percent. */
+/**
+ * A spectrum is in dB, for a logarithmic axis of hertz. An envelope is a depth of modulation in percent.
+ * A level runs over seconds, and is a multiple of its own median.
+ */
 interface Picture {
-  kind: "spectrum" | "envelope";
+  kind: "spectrum" | "envelope" | "level";
   band_hz: [number, number] | null;
-  hz: number[];
+  hz: number[] | null;
+  seconds: number[] | null;
+  /** Both only where it shows the verdict's difference. */
+  caption: string | null;
+  baseline_recording_id: string | null;
   recording: number[];
   baseline: number[] | null;
   markers: { name: string; hz: number }[];
@@ -279,10 +303,11 @@ interface Evidence {
   lines: Line[];
   speed_hz: number | null;
   speed_confirmed: boolean;
+  verdict: { reason: string | null } | null;
   why: { question: string; drivers: { sentence: string }[] } | null;
   notes: string[];
   model_version: number | null;
   baseline_recording_id: string | null;
-  /** The more telling one first. */
+  /** That of the verdict's difference first, or else the more telling one. */
   pictures: Picture[];
 }

@@ -49,10 +49,14 @@ interface RecordingDetails {
   recordedAt: number;
   label?: string | null;
   capture?: Capture;
+  /** The id of the Check or Alarm that it follows. */
+  secondTakeOf?: string | null;
 }
 
 /** Stored in IndexedDB, so a phone may hold one that an earlier version of the app wrote. */
-interface UnsentRecording extends Required<RecordingDetails> {
+interface UnsentRecording extends RecordingDetails {
+  label: string | null;
+  capture: Capture;
   id: string;
   machineId: string;
   machineName: string;

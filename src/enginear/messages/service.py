@@ -31,6 +31,10 @@ WORDINGS = {
     ),
     "wear-stays": Wording("{wear}", "After a repair, confirm a new recording as healthy."),
     "like-healthy": Wording("It matches this machine's healthy recordings."),
+    "like-healthy-together": Wording(
+        "Judged together, the two takes match this machine's healthy recordings."
+    ),
+    "first-take-gone": Wording("It passed together with a first take that no longer counts."),
     "like-fault": Wording("It matches the recordings of this fault.", "Inspect the machine."),
     "model-lost": Wording(
         "The machine's model is damaged or missing.", "Under Model, retrain it or restore an earlier one."
@@ -48,6 +52,20 @@ WORDINGS = {
     "brief-recording": Wording(
         "This recording is under {needed_s} s, so it clears no alarm.", "Record 10 s."
     ),
+    "extra-take": Wording(
+        "One good take so soon after a Check or an Alarm may be luck, so it clears nothing.",
+        "Inspect the machine and say what you found, or record it again after {visit_min} minutes.",
+    ),
+    # Captions of the picture of a difference
+    "shows-new-tone": Wording("A new tone at {hz:,.0f} Hz"),
+    "shows-lost-tone": Wording("The tone at {hz:,.0f} Hz is weaker or gone"),
+    "shows-louder-band": Wording("More sound from {low_hz:,.0f} to {high_hz:,.0f} Hz"),
+    "shows-quieter-band": Wording("Less sound from {low_hz:,.0f} to {high_hz:,.0f} Hz"),
+    "shows-band": Wording("A change from {low_hz:,.0f} to {high_hz:,.0f} Hz"),
+    "shows-knocking": Wording("More knocking from {low_hz:,.0f} to {high_hz:,.0f} Hz"),
+    "shows-smoother": Wording("A smoother sound from {low_hz:,.0f} to {high_hz:,.0f} Hz"),
+    "shows-rhythm": Wording("A changed rhythm from {low_hz:,.0f} to {high_hz:,.0f} Hz"),
+    "per-second": Wording("{hz:.0f} a second"),
     # Notes on evidence
     "baseline-gone": Wording("The healthy recording that it was compared with is no longer there."),
     "judged-by-version": Wording("The verdict is that of the machine's model version {version}."),
@@ -56,10 +74,13 @@ WORDINGS = {
         "After the repair, confirm a new recording as healthy, or start a new baseline."
     ),
     "next-inspect": Wording("Inspect the machine. Then open the recording and say what you found."),
+    "next-second-take": Wording("Record one more take now, a hand's width from the first."),
     "next-record-again": Wording(
         "Record again from the usual spot. If you know how the machine is, say so on the recording."
     ),
-    "next-record-healthy": Wording("Make {n:# recording} while it runs well, all from the same spot."),
+    "next-record-healthy": Wording(
+        "Make {n:# recording} while it runs well, each a hand's width from the last."
+    ),
     "next-wait": Wording("Wait a moment: it is learning."),
     "next-record-another": Wording("Make another recording while it runs well."),
     "next-record-now": Wording("Record it now, from the usual spot."),

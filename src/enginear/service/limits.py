@@ -7,6 +7,7 @@ SPARE_BYTES = 50_000_000  # kept free on the disk, so that labels and deletions 
 SOUND_S = 120
 SOUND_SAMPLES = 100_000_000  # of all channels together
 BRIEF_S = 3  # a shorter recording may have fallen between two knocks
+VISIT_S = 900  # for so long after a doubt, a recording is another take of the same visit
 SILENT_CLIENT_S = 30
 
 UPLOADS_AT_ONCE = 32

@@ -45,7 +45,9 @@ def toy_model(path):
     taught = json.loads(path.read_text())
     conditions = tuple(Condition(label, 1, 1, 0, 0, 0) for label in sorted(set(taught.values())))
     summary = Summary(conditions, (), Message("accuracy-unknown"), (), ())
-    return SimpleNamespace(diagnose=lambda sound: hear(sound, taught), recipe=DEFAULT, summary=summary)
+    return SimpleNamespace(
+        diagnose=lambda sound: hear(sound, taught), recipe=DEFAULT, summary=summary, is_outdated=False
+    )
 
 
 class Team:

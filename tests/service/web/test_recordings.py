@@ -189,7 +189,9 @@ def test_evidence_stays_as_it_was_judged_and_pictures_the_baseline(server, model
     healthy, recording = machine.record("healthy", label="healthy"), machine.record("bearing")
     then = machine.fetch(recording, "/evidence")
     assert then["baseline_recording_id"] == recording["baseline_recording_id"] == healthy["id"]
-    envelope, spectrum = then["pictures"]
+    first, envelope, spectrum = then["pictures"]
+    assert first["band_hz"] == [recording["difference"]["low_hz"], recording["difference"]["high_hz"]]
+    assert (first["baseline_recording_id"], bool(first["caption"])) == (healthy["id"], True)
     at = np.abs(np.array(envelope["hz"]) - envelope["markers"][0]["hz"]) < 2
     assert np.array(envelope["recording"])[at].max() > 5 * np.array(envelope["baseline"])[at].max()
     assert len(spectrum["hz"]) == len(spectrum["recording"]) == len(spectrum["baseline"])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from enginear.service.fleet.points import PointFacts
 from enginear.service.fleet.site import Site
-from enginear.service.fleet.state import MachineState, deafness, machine_state
+from enginear.service.fleet.state import MachineState, awaited_take, deafness, machine_state
 from enginear.service.store import machines, outbox, points
 from enginear.service.store.machines import Machine
 from enginear.service.store.outbox import Delivery, StateChange
@@ -23,7 +23,8 @@ def announce(
     current = machine_state(machine, newest, sensors, now=now)
     if is_changed := current.state != machine.announced_state:
         machines.change(db, machine.id, announced_state=current.state)
-        _post(site, db, machine, current, previous_state=machine.announced_state)
+        is_open = awaited_take(machine, newest, current, now=now) is not None
+        _post(site, db, machine, current, previous_state=machine.announced_state, awaits_take=is_open)
     # Under a Check that lasts for weeks, people would otherwise go on counting on a dead sensor.
     for sensor in sensors:
         if deaf := deafness(sensor, now=now):
@@ -35,7 +36,15 @@ def announce(
                 _post(site, db, machine, trouble, previous_state=current.state)
 
 
-def _post(site: Site, db: Db, machine: Machine, news: MachineState, *, previous_state: str) -> None:
+def _post(
+    site: Site,
+    db: Db,
+    machine: Machine,
+    news: MachineState,
+    *,
+    previous_state: str,
+    awaits_take: bool = False,
+) -> None:
     recording = news.recording
     change = StateChange(
         id=str(uuid.uuid4()),
@@ -49,6 +58,7 @@ def _post(site: Site, db: Db, machine: Machine, news: MachineState, *, previous_
         recording_id=recording.id if recording else None,
         label=recording.label if recording else None,
         verdict=recording.latest.verdict if recording else None,
+        awaits_take=awaits_take,
     )
     for output, owed in site.outputs.items():
         outbox.add(db, Delivery(output, change, due_at=change.at))

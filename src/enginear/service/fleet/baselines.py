@@ -5,6 +5,7 @@ import time
 from enginear.messages import Message
 from enginear.service.errors import Conflict
 from enginear.service.fleet.changes import changing, judge_backlog
+from enginear.service.fleet.models import renew_with_sensors
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.teaching import follow_labels
 from enginear.service.store import baselines, machines, models
@@ -30,6 +31,7 @@ def undo(site: Site, machine_id: str) -> None:
             if part.baseline_at == started_at:
                 _undo(db, part.id)
     judge_backlog(site, machine_id)
+    renew_with_sensors(site, machine_id)
 
 
 def _undo(db: Db, machine_id: str) -> None:

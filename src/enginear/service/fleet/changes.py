@@ -9,10 +9,11 @@ from enginear.errors import BadModel, UnreadableSound
 from enginear.messages import Message
 from enginear.service.errors import Conflict, DiskFull, NotFound
 from enginear.service.fleet.announcing import announce
-from enginear.service.fleet.judging import judge
+from enginear.service.fleet.judging import judge, judge_together
 from enginear.service.fleet.points import point_facts
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.state import next_to_judge
+from enginear.service.fleet.takes import follow_takes
 from enginear.service.fleet.teaching import check_fresh_judgement
 from enginear.service.fleet.wear import follow_wear
 from enginear.service.store import machines, models, recordings
@@ -37,6 +38,7 @@ def changing(site: Site, *machine_ids: str) -> Iterator[Db]:
         yield db
         for machine_id in machine_ids:
             follow_wear(site, db, machine_id)
+            follow_takes(db, machine_id)
         unsettled = [
             machine_id for machine_id in machine_ids if _next_or_announce(site, db, machine_id, skipped=set())
         ]
@@ -105,12 +107,15 @@ def _judge_again(site: Site, recording: StoredRecording) -> bool:
     try:
         with site.database.transaction() as db:
             stored = models.in_use(db, machines.get(db, machine_id))
+            first_take = recordings.find(db, recording.first_take_id)
         if stored is None:
             return False
         site.folder.model(stored)
-        judgement, _ = judge(
-            site, machine_id, site.folder.recording(recording), recorded_at=recording.recorded_at
-        )
+        if first_take:
+            judgement = judge_together(site, first_take, recording)
+        else:
+            sound = site.folder.recording(recording)
+            judgement, _ = judge(site, machine_id, sound, recorded_at=recording.recorded_at)
     except (BadModel, NotFound, UnreadableSound):
         return False
     with site.database.transaction() as db:
@@ -118,11 +123,12 @@ def _judge_again(site: Site, recording: StoredRecording) -> bool:
         now = recordings.find(db, recording.id)
         in_use = machines.get(db, machine_id).model_version
         if now and now.machine_id == machine_id and in_use is not None and judgement.model_version == in_use:
-            is_first = now.first.model_version is None
+            is_first = now.first.model_version is None and not first_take
             recordings.rewrite(
                 db, replace(now, first=judgement) if is_first else replace(now, again=judgement)
             )
             check_fresh_judgement(db, now)
+            follow_takes(db, machine_id)
     return True
 
 

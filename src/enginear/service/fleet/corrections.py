@@ -103,6 +103,7 @@ def move(
         repeated = bool(recordings.copies(db, machine_id, now.sha256))
         moved = replace(now, machine_id=machine_id, first=judgement, again=None, repeated=repeated)
         moved = replace(moved, sensor_id=None, purpose=None, room_db=None)  # it is now a person's doing
+        moved = replace(moved, take=None, other_take_id=None)
         with _keeping_model(db, origin.id, keep_model):
             recordings.rewrite(db, moved)
             if moved.label:

@@ -12,6 +12,7 @@ from enginear.service.errors import Conflict
 from enginear.service.fleet.dating import Times
 from enginear.service.fleet.intake import Upload, accept
 from enginear.service.fleet.labels import Naming
+from enginear.service.fleet.machines import overview
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.state import DAY_S
 from enginear.service.store import machines
@@ -35,16 +36,22 @@ def add_demo_motor(site: Site) -> str:
 
 
 def record_simulated(site: Site, machine_id: str, condition: str) -> StoredRecording:
-    with site.database.transaction() as db:
-        if not machines.get(db, machine_id).simulated:
-            raise Conflict(Message("not-simulated"))
-    return _record(
-        site, machine_id, condition, seed=_N_DAYS + secrets.randbits(32), at=time.time(), label=None
-    )
+    """After a Check that wants a second take, it is that take."""
+    if not (motor := overview(site, machine_id)).machine.simulated:
+        raise Conflict(Message("not-simulated"))
+    seed, first_id = _N_DAYS + secrets.randbits(32), first.id if (first := motor.awaited_take) else None
+    return _record(site, machine_id, condition, seed=seed, at=time.time(), second_take_of=first_id)
 
 
 def _record(
-    site: Site, machine_id: str, condition: str, *, seed: int, at: float, label: str | None
+    site: Site,
+    machine_id: str,
+    condition: str,
+    *,
+    seed: int,
+    at: float,
+    label: str | None = None,
+    second_take_of: str | None = None,
 ) -> StoredRecording:
     content = io.BytesIO()
     soundfile.write(
@@ -57,5 +64,6 @@ def _record(
         times=Times(time.time(), at),
         label=Naming(label) if label else None,
         note=f"Simulated: {condition}",
+        second_take_of=second_take_of,
     )
     return accept(site, machine_id, upload)[0]

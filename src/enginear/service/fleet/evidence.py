@@ -1,6 +1,8 @@
 """What is made from a recording on demand: its evidence, and a sound that any browser plays."""
 
 import io
+import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import tzinfo
@@ -8,18 +10,24 @@ from typing import Literal
 
 import soundfile
 
-from enginear.errors import BadModel
+from enginear.diagnosis.verdict import Difference
+from enginear.errors import BadModel, UnreadableSound, UnusableSound
+from enginear.evidence.excerpt import Excerpt, read_excerpt
 from enginear.evidence.explanation import Explanation, explain
 from enginear.messages import Message
 from enginear.service import limits
 from enginear.service.errors import NotFound
+from enginear.service.fleet.differences import nearest, picture_of
 from enginear.service.fleet.judging import healthy_before
+from enginear.service.fleet.pictures import Picture, pictures
 from enginear.service.fleet.site import Site
 from enginear.service.store import machines, models, recordings
+from enginear.service.store.recordings import StoredSound
 
 # With the nameplate, baseline and model of the first judgement or of the latest, or with today's details.
 Basis = Literal["first", "latest", "today"]
 _PLAYED_PEAK = 0.9
+_MOST_COMPARED = 8  # healthy recordings, to find the one that sounds most alike
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,8 @@ class Evidence:
     explained: Explanation
     model_version: int | None
     baseline_id: str | None
+    difference: Difference | None
+    healthy: Sequence[StoredSound]  # what the difference may be shown against
 
 
 def evidence_of(site: Site, recording_id: str, basis: Basis, zone: tzinfo | None = None) -> Evidence:
@@ -39,6 +49,8 @@ def evidence_of(site: Site, recording_id: str, basis: Basis, zone: tzinfo | None
             judgement = replace(judgement, figures=machine.figures, baseline_id=first_healthy)
         stored = models.find(db, machine.id, judgement.model_version)
         healthy = recordings.find(db, judgement.baseline_id)
+        earlier = healthy_before(db, machine, recording.recorded_at)
+    learnt = [sound for sound in earlier if stored and sound.id in stored.trained_on]
     model = baseline = None
     with suppress(BadModel):
         model = site.folder.model(stored) if stored else None
@@ -58,7 +70,31 @@ def evidence_of(site: Site, recording_id: str, basis: Basis, zone: tzinfo | None
         notes.append(Message("judged-by-version", version=judgement.model_version))
         explained = replace(explained, verdict=judgement.verdict)  # a later release might judge otherwise
     baseline_id = judgement.baseline_id if baseline else None
-    return Evidence(replace(explained, notes=tuple(notes)), judgement.model_version, baseline_id)
+    explained, difference = replace(explained, notes=tuple(notes)), judgement.verdict.difference
+    return Evidence(explained, judgement.model_version, baseline_id, difference, learnt or earlier)
+
+
+def pictures_of(site: Site, evidence: Evidence) -> list[Picture]:
+    """That of the verdict's difference first, then those of the lines."""
+    others, today = pictures(evidence.explained), evidence.explained.survey.excerpt
+    if evidence.difference is None:
+        return others
+    with site.cores:
+        healthy = _excerpts(site, evidence.healthy)
+        healthy_id = list(healthy)[nearest(today, list(healthy.values()))] if healthy else None
+        picture = picture_of(evidence.difference, today, healthy[healthy_id] if healthy_id else None)
+    if picture is None:
+        return others
+    return [replace(picture, baseline_recording_id=healthy_id if picture.baseline else None), *others]
+
+
+def _excerpts(site: Site, sounds: Sequence[StoredSound]) -> dict[str, Excerpt]:
+    """By id, of a few that are spread over all. Damaged ones are left out."""
+    found = {}
+    for sound in sounds[:: math.ceil(len(sounds) / _MOST_COMPARED) or 1]:
+        with suppress(NotFound, UnreadableSound, UnusableSound):
+            found[sound.id] = read_excerpt(site.folder.recording(sound))
+    return found
 
 
 def playable(site: Site, recording_id: str) -> bytes:

@@ -14,7 +14,7 @@ from enginear.messages import Message, in_app_words
 from enginear.service.errors import Conflict
 from enginear.service.fleet.dating import iso_time
 from enginear.service.fleet.site import Site
-from enginear.service.fleet.state import recording_state, worst_opinion
+from enginear.service.fleet.state import recording_state, shown_take, worst_opinion
 from enginear.service.fleet.teaching import trainable
 from enginear.service.store.files import Files
 from enginear.service.store.judgements import Judgement
@@ -37,10 +37,13 @@ _COLUMNS = (
     *("machine", "recorded_at", "state", "label", "status", "best_guess", "measured_fault", "confidence"),
     *("novelty", "level_db", "duration_s", "model_version", "note", "id", "change", "first_state"),
     *("local_time", "time_zone", "time_source", "recorded_by", "labelled_by", "place", "simulated", "stage"),
+    *("take", "other_take_id"),
 )
 
 
-def _cells(machine: Machine, recording: StoredRecording, zone: tzinfo | None) -> dict[str, object]:
+def _cells(
+    machine: Machine, recording: StoredRecording, second_take: StoredRecording | None, zone: tzinfo | None
+) -> dict[str, object]:
     first, local_time = recording.first, recording.local_time(zone)
     signers = {what: signature.by for what, signature in recording.signatures.items()}
     return (
@@ -48,7 +51,7 @@ def _cells(machine: Machine, recording: StoredRecording, zone: tzinfo | None) ->
         | {
             "machine": machine.name,
             "recorded_at": iso_time(recording.recorded_at),
-            "state": recording_state(recording),
+            "state": recording_state(second_take or recording),
             "label": recording.label,
             "best_guess": first.verdict.best_guess,
             "measured_fault": measured_fault(first),
@@ -64,6 +67,8 @@ def _cells(machine: Machine, recording: StoredRecording, zone: tzinfo | None) ->
             "stage": recording.stage,
             "place": machine.place,
             "simulated": "yes" if machine.simulated else "no",
+            "take": shown_take(recording),
+            "other_take_id": recording.paired_with,
         }
     )
 
@@ -72,8 +77,9 @@ def history_csv(machine: Machine, history: Sequence[StoredRecording], zone: tzin
     text = io.StringIO()
     table = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)  # a spreadsheet may split bare text at semicolons
     table.writerow(_COLUMNS)
+    second_takes = {one.other_take_id: one for one in history if one.take == "second"}
     for recording in history:
-        cells = map(_cells(machine, recording, zone).get, _COLUMNS)
+        cells = map(_cells(machine, recording, second_takes.get(recording.id), zone).get, _COLUMNS)
         table.writerow(spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in cells)
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads all but ASCII
 

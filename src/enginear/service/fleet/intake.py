@@ -41,6 +41,7 @@ class Upload:
     label: Naming | None = None
     note: str = ""
     capture: dict[str, Any] = field(default_factory=dict)
+    second_take_of: str | None = None
     by: str | None = None
     sensor_id: str | None = None
     purpose: Purpose | None = None
@@ -85,6 +86,7 @@ def accept(site: Site, machine_id: str, upload: Upload) -> tuple[StoredRecording
                 signatures={what: Signature(upload.by, time.time()) for what in given if given[what]},
                 sensor_id=upload.sensor_id,
                 purpose=upload.purpose,
+                second_take_of=upload.second_take_of,
             )
             # A phone that lost the answer may have sent it again while this one was judged.
             if not (earlier := _already_here(db, machine_id, upload.id, sha256)):

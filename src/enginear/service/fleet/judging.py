@@ -1,4 +1,4 @@
-"""Gather the opinions on one sound: the model's, then that of the measured lines."""
+"""Gather the opinions on a recording, or on two takes: the model's, then that of the measured lines."""
 
 import logging
 from collections.abc import Sequence
@@ -8,19 +8,22 @@ from pathlib import Path
 
 from enginear.audio.recording import Recording
 from enginear.diagnosis.gate import inspect_sound
+from enginear.diagnosis.verdict import Verdict
 from enginear.errors import BadModel, UnreadableSound, UnusableSound
 from enginear.evidence.explanation import interpret, measure
 from enginear.evidence.survey import Survey
 from enginear.messages import Message
+from enginear.model.model import Model
 from enginear.service import limits
 from enginear.service.errors import NotFound
 from enginear.service.fleet.site import Site
+from enginear.service.fleet.state import WORST_FIRST, worst_opinion
 from enginear.service.fleet.teaching import healthy_sounds, trainable
 from enginear.service.store import baselines, machines, models
 from enginear.service.store.files import DataFolder
 from enginear.service.store.judgements import Judgement, Opinion
 from enginear.service.store.machines import Figures, Machine
-from enginear.service.store.recordings import StoredSound
+from enginear.service.store.recordings import StoredRecording, StoredSound
 from enginear.service.store.schema import Db
 from enginear.wear.signs import WearSigns, signs_of
 from enginear.wear.stages import LEAST_BASELINE
@@ -35,6 +38,17 @@ def judge(site: Site, machine_id: str, sound: Recording, *, recorded_at: float) 
 
     With no model to ask, it still tells a recording that must be made again.
     """
+    return _judge(site, machine_id, [sound], recorded_at)
+
+
+def judge_together(site: Site, first: StoredRecording, second: StoredRecording) -> Judgement:
+    """Two takes of one visit. Raises NotFound or UnreadableSound."""
+    sounds = [site.folder.recording(take) for take in (first, second)]
+    judgement, _ = _judge(site, second.machine_id, sounds, second.recorded_at)
+    return replace(judgement, together_with=first.id)
+
+
+def _judge(site: Site, machine_id: str, takes: Sequence[Recording], recorded_at: float) -> _Judged:
     with site.database.transaction() as db:
         machine = machines.get(db, machine_id)
         stored, healthy = models.in_use(db, machine), healthy_before(db, machine, recorded_at)
@@ -45,7 +59,7 @@ def judge(site: Site, machine_id: str, sound: Recording, *, recorded_at: float) 
         except BadModel as error:
             _log.error("%s", error)
             model = None
-        verdict = model.diagnose(sound) if model else inspect_sound(sound)
+        verdict = _verdict(model, takes) if model else inspect_sound(takes[-1])
         is_brief = verdict.duration_s < limits.BRIEF_S and not (model and model.recipe.sound.events)
         opinion = Opinion("model", verdict.state or "retake")
         judgement = Judgement(
@@ -56,8 +70,23 @@ def judge(site: Site, machine_id: str, sound: Recording, *, recorded_at: float) 
         # The model may be deaf to a young fault. Lines need figures or a baseline to accuse with confidence.
         if verdict.state != "ok" or not (machine.figures.known() or len(healthy) >= LEAST_BASELINE):
             return judgement, None
-        measured: _Judged = site.run_apart(partial(_measured, site.folder, judgement, sound, healthy))
+        measured: _Judged = judgement, None
+        for sound in takes:
+            if worst_opinion(measured[0]).state == "ok":
+                measured = site.run_apart(partial(_measured, site.folder, measured[0], sound, healthy))
         return measured
+
+
+def _verdict(model: Model, takes: Sequence[Recording]) -> Verdict:
+    """Takes pass together only if none of them is an alarm or unusable on its own."""
+    alone = [model.diagnose(sound) for sound in takes]
+    if len(alone) == 1:
+        return alone[0]
+    together = model.diagnose_together(takes)
+    may_pass = together.state == "ok" and all(one.state in ("ok", "check") for one in alone)
+    if may_pass or together.state in ("check", "alarm"):
+        return together
+    return min(alone, key=lambda one: WORST_FIRST.index(one.state or "retake"))
 
 
 def _measured(

@@ -10,19 +10,23 @@ from enginear.service import limits
 from enginear.service.errors import Conflict
 from enginear.service.fleet.changes import changing, check_unchanged, refresh
 from enginear.service.fleet.facts import Facts
-from enginear.service.fleet.models import days_missing
+from enginear.service.fleet.models import days_missing, renew_with_sensors
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.state import (
     DAY_S,
     WORST_FIRST,
     MachineState,
+    awaited_take,
     due_at,
     machine_state,
+    recording_state,
     ruling_opinion,
 )
+from enginear.service.fleet.takes import OF_CIRCUMSTANCE
 from enginear.service.fleet.teaching import HEALTHY_NEEDED
 from enginear.service.store import machines, models, recordings
 from enginear.service.store.machines import Details, Machine
+from enginear.service.store.recordings import StoredRecording
 from enginear.service.store.schema import Db
 
 
@@ -37,6 +41,17 @@ class Overview:
     def last_recorded_at(self) -> float | None:
         newest = [*self.facts.newest, *(one for sensor in self.facts.sensors for one in sensor.own_newest)]
         return max((recording.recorded_at for recording in newest), default=None)
+
+    @property
+    def awaited_take(self) -> StoredRecording | None:
+        return awaited_take(self.machine, self.facts.newest, self.current, now=time.time())
+
+    @property
+    def visit(self) -> StoredRecording | None:
+        """The doubt that a recording made now is another take of."""
+        decider = self.current.recording if self.current.state in ("alarm", "check") else None
+        is_recent = decider and not decider.sensor_id and time.time() <= decider.recorded_at + limits.VISIT_S
+        return self.awaited_take or (decider if is_recent else None)
 
     @property
     def is_due(self) -> bool:
@@ -57,6 +72,10 @@ class Overview:
             return Message("next-confirm-repair")
         if state == "alarm" or (recording and not recording.label and ruling_opinion(recording).finding):
             return Message("next-inspect")
+        if self.awaited_take:
+            return Message("next-second-take")
+        if state == "check" and recording and self._has_had_its_takes(recording):
+            return Message("next-inspect")
         if state == "check":
             return Message("next-record-again")
         if self.facts.model is None:
@@ -70,6 +89,14 @@ class Overview:
         if n_days := days_missing(self.facts.model):
             return Message("next-more-days", n=n_days)
         return Message("next-each-round")
+
+    def _has_had_its_takes(self, recording: StoredRecording) -> bool:
+        """Whether it is a Check that stayed in a second take, or that no take made now could clear."""
+        if recording_state(recording) != "check":
+            return False
+        return recording.take == "second" or (
+            self.visit is not None and recording.latest.verdict.code not in OF_CIRCUMSTANCE
+        )
 
 
 def overview(site: Site, machine_id: str) -> Overview:
@@ -124,6 +151,7 @@ def undelete(site: Site, machine_id: str) -> None:
         if (machine := whole(db, machine_id, deleted_too=True)).deleted_at:
             machines.undelete(db, machine)
     refresh(site, machine_id)
+    renew_with_sensors(site, machine_id)
 
 
 def purge(site: Site, machine_id: str) -> None:

@@ -3,7 +3,6 @@
 import io
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from enginear.datasets.labels import find_label
@@ -28,6 +27,18 @@ def days_missing(model: StoredModel) -> int:
     return 0 if model.imported else max(_DAYS_NEEDED - model.n_days, 0)
 
 
+def wide_baseline(model: StoredModel) -> Message | None:
+    """Training's warning that the healthy recordings vary so much that an OK means little."""
+    return _within(model.summary.trust, "wide-baseline")
+
+
+def _within(value: object, code: str) -> Message | None:
+    if isinstance(value, Message):
+        return value if value.code == code else _within(tuple(value.values.values()), code)
+    found = (_within(item, code) for item in value) if isinstance(value, tuple) else iter(())
+    return next(filter(None, found), None)
+
+
 def ask_for_training(site: Site, machine_id: str) -> None:
     with changing(site, machine_id) as db:
         n_healthy = len(healthy_sounds(trainable(db, machines.get(db, machine_id))))
@@ -36,15 +47,37 @@ def ask_for_training(site: Site, machine_id: str) -> None:
         machines.ask_for_training(db, machine_id)
 
 
-def renew_if_outdated(site: Site, machine: Machine) -> None:
-    """Only a model that the service trained, and the last one: an earlier one in use is a person's choice."""
+def renew_if_outdated(site: Site, machine_id: str) -> None:
+    """Train again what the service trained with an earlier release. The old model judges meanwhile.
+
+    One that a person restored learns the same recordings again. It is left alone if they preferred it to a
+    model of this release.
+    """
     with site.database.transaction() as db:
-        stored = models.in_use(db, machine)
-    if stored is None or stored.imported or stored.version < machine.last_version or machine.training_ticket:
+        machine = machines.get(db, machine_id)
+        own = [model for model in models.every(db, machine_id) if not model.imported]
+    in_use = next((model for model in own if model.version == machine.model_version), None)
+    if in_use is None or machine.training_ticket:
         return
-    with suppress(BadModel, Conflict):
-        if site.folder.model(stored).is_outdated:
-            ask_for_training(site, machine.id)
+    latest = next(model for model in own if model.baseline_at == in_use.baseline_at)
+    try:
+        if not all(site.folder.model(model).is_outdated for model in (in_use, latest)):
+            return
+    except BadModel:
+        return
+    with changing(site, machine_id) as db:
+        now = machines.get(db, machine_id)
+        if now.model_version == in_use.version and not now.training_ticket:
+            restored = None if in_use.version == latest.version else in_use.version
+            machines.ask_for_training(db, machine_id, renewed_version=restored)
+
+
+def renew_with_sensors(site: Site, machine_id: str) -> None:
+    """For models that come back into use, and so were passed over when the server started."""
+    with site.database.transaction() as db:
+        parts = machines.parts(db, machine_id)
+    for one in (machine_id, *(part.id for part in parts)):
+        renew_if_outdated(site, one)
 
 
 def install_trained(

@@ -12,7 +12,7 @@ from enginear.evidence.families import Family
 from enginear.evidence.spectrum import FIRST_BIN, Spectrum
 from enginear.messages import Message
 
-_N_POINTS = 600
+N_POINTS = 600
 _LOWEST_HZ = 10.0
 _BEATS_HZ = 400.0  # three harmonics of most bearings' lines
 
@@ -25,14 +25,20 @@ class Marker:
 
 @dataclass(frozen=True)
 class Picture:
-    """A spectrum is in dB, at the recording's gain. An envelope is a depth of modulation, in percent."""
+    """A spectrum is in dB, at the recording's gain. An envelope is a depth of modulation, in percent.
 
-    kind: Literal["spectrum", "envelope"]
-    band_hz: tuple[float, float] | None  # of an envelope
-    hz: list[float]
+    A level runs over time, and is a multiple of its own median.
+    """
+
+    kind: Literal["spectrum", "envelope", "level"]
+    band_hz: tuple[float, float] | None  # that is shown, or in a spectrum the one to mark
+    hz: list[float] | None
     recording: list[float]
     baseline: list[float] | None
     markers: list[Marker]  # the lines that are present
+    seconds: list[float] | None = None  # of a level, in place of `hz`
+    caption: str | None = None  # only where it shows the verdict's difference
+    baseline_recording_id: str | None = None  # likewise
 
 
 def pictures(explained: Explanation) -> list[Picture]:
@@ -50,28 +56,28 @@ def pictures(explained: Explanation) -> list[Picture]:
 def _spectrum(explained: Explanation) -> Picture:
     today, comparison = explained.survey, explained.comparison
     top_hz = min(today.spectrum.top_hz, (comparison.baseline if comparison else today).spectrum.top_hz)
-    hz = np.geomspace(max(_LOWEST_HZ, FIRST_BIN * today.spectrum.bin_hz), top_hz, _N_POINTS)
+    hz = np.geomspace(max(_LOWEST_HZ, FIRST_BIN * today.spectrum.bin_hz), top_hz, N_POINTS)
     level_db = today.excerpt.level_db
     before = None
     if comparison:
-        before = _listed(_thinned(comparison.baseline.spectrum, hz) + level_db + comparison.offset_db)
-    now = _listed(_thinned(today.spectrum, hz) + level_db)
-    return Picture("spectrum", None, _listed(hz), now, before, _markers(explained, in_envelope=False))
+        before = listed(thinned(comparison.baseline.spectrum, hz) + level_db + comparison.offset_db)
+    now = listed(thinned(today.spectrum, hz) + level_db)
+    return Picture("spectrum", None, listed(hz), now, before, _markers(explained, in_envelope=False))
 
 
 def _envelope(explained: Explanation, family: Family) -> Picture:
     def percent(one: Envelope) -> list[float]:
-        return _listed(100 * np.sqrt(2 * 10 ** (_thinned(one.spectrum, hz) / 10)))
+        return listed(100 * np.sqrt(2 * 10 ** (thinned(one.spectrum, hz) / 10)))
 
     envelope = family.envelope
     markers = _markers(explained, in_envelope=True) or [
         Marker(Message("impacts-marker"), round(family.hz, 2))
     ]
     top_hz = min(max([_BEATS_HZ, *(2.3 * marker.hz for marker in markers)]), envelope.spectrum.top_hz)
-    hz = np.linspace(FIRST_BIN * envelope.spectrum.bin_hz, top_hz, _N_POINTS)
+    hz = np.linspace(FIRST_BIN * envelope.spectrum.bin_hz, top_hz, N_POINTS)
     earlier = explained.comparison.baseline.envelope_like(envelope) if explained.comparison else None
     before = percent(earlier) if earlier else None
-    return Picture("envelope", envelope.band_hz, _listed(hz), percent(envelope), before, markers)
+    return Picture("envelope", envelope.band_hz, listed(hz), percent(envelope), before, markers)
 
 
 def _markers(explained: Explanation, *, in_envelope: bool) -> list[Marker]:
@@ -79,11 +85,11 @@ def _markers(explained: Explanation, *, in_envelope: bool) -> list[Marker]:
     return [Marker(line.name, round(line.peak.hz, 2)) for line in lines if line.peak]
 
 
-def _thinned(spectrum: Spectrum, hz: Floats) -> Floats:
+def thinned(spectrum: Spectrum, hz: Floats) -> Floats:
     """The highest bin of each step, so that no tone falls between the points."""
     bins = np.minimum(np.round(hz / spectrum.bin_hz).astype(int), len(spectrum.level_db) - 1)
     return np.maximum.reduceat(spectrum.level_db[: bins[-1] + 1], bins)
 
 
-def _listed(values: Floats) -> list[float]:
+def listed(values: Floats) -> list[float]:
     return [round(value, 2) for value in values.tolist()]

@@ -15,7 +15,7 @@ from enginear.service import limits
 from enginear.service.fleet.points import PointFacts
 from enginear.service.store.judgements import Judgement, Opinion, RecordingState
 from enginear.service.store.machines import Machine
-from enginear.service.store.recordings import HEALTHY, StoredRecording
+from enginear.service.store.recordings import HEALTHY, StoredRecording, Take
 
 State = Literal["alarm", "check", "retake", "unchecked", "learning", "ok"]
 WORST_FIRST: tuple[State, ...] = get_args(State)
@@ -154,11 +154,23 @@ def next_to_judge(machine: Machine, recordings: Iterable[StoredRecording]) -> li
     stale = []
     for recording in reversed(_since_cleared(machine, _current(machine, recordings))):
         is_stale = recording.withdrawn or recording.latest.model_version != machine.model_version
-        if is_stale and recording.label is None:
+        if (is_stale or recording.has_wrong_takes) and recording.label is None:
             stale.append(recording)
         elif recording_state(recording) == "alarm":  # nothing older can add to that
             break
     return stale
+
+
+def awaited_take(
+    machine: Machine, recordings: Iterable[StoredRecording], current: MachineState, *, now: float
+) -> StoredRecording | None:
+    """The Check that a second take, made now, could settle."""
+    if current.state != "check":
+        return None
+    for recording in reversed(_since_cleared(machine, _current(machine, recordings))):
+        if recording.take == "open" and ruling_opinion(recording).source == "model":
+            return recording if now <= recording.recorded_at + limits.VISIT_S else None
+    return None
 
 
 def due_at(machine: Machine, recordings: Iterable[StoredRecording]) -> float | None:
@@ -204,7 +216,14 @@ def weakness(recording: StoredRecording) -> Message | None:
         return Message("undated-file")
     if recording.latest.is_brief and recording.label is None:
         return Message("brief-recording", needed_s=limits.BRIEF_S)
+    if recording.take == "extra":
+        return Message("extra-take", visit_min=limits.VISIT_S // 60)
     return None
+
+
+def shown_take(recording: StoredRecording) -> Take | None:
+    """A Check that has had no second take is an ordinary recording."""
+    return None if recording.take == "open" else recording.take
 
 
 def caveat(recording: StoredRecording) -> Message | None:
@@ -229,8 +248,9 @@ def recording_state(recording: StoredRecording) -> RecordingState:
 
 
 def _is_void(recording: StoredRecording) -> bool:
-    """A withdrawn label can only have made a judgement too kind, so any but an OK stands."""
-    return bool(recording.withdrawn) and _passed(recording)
+    """An OK that rests on a withdrawn label, or on a first take that no longer counts. Any other stands."""
+    has_lost_take = recording.has_wrong_takes and recording.latest.together_with is not None
+    return bool(recording.withdrawn or has_lost_take) and _passed(recording)
 
 
 def ruling_opinion(recording: StoredRecording) -> Opinion:
@@ -286,7 +306,7 @@ def advice(recording: StoredRecording) -> Message:
     if recording.room_db is not None:
         return Message("labelled-stopped")
     if _is_void(recording):
-        return Message("ok-withdrawn")
+        return Message("ok-withdrawn") if recording.withdrawn else Message("first-take-gone")
     opinion = ruling_opinion(recording)
     if opinion.source == "sensor":
         return Message("next-inspect-sensor")
@@ -296,4 +316,6 @@ def advice(recording: StoredRecording) -> Message:
         return Message("lines-disagree")
     if reason := recording.latest.verdict.reason:
         return reason
+    if opinion.state == "ok" and recording.take == "second":
+        return Message("like-healthy-together")
     return Message("like-healthy") if opinion.state == "ok" else Message("like-fault")

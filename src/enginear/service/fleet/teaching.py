@@ -32,6 +32,12 @@ def training_set(db: Db, machine: Machine) -> list[StoredSound]:
     return [s for own in by_label.values() for s in own[:_N_EARLIEST] + own[_N_EARLIEST:][-_N_LATEST:]]
 
 
+def owed_training_set(db: Db, machine: Machine) -> list[StoredSound]:
+    if (renewed := models.find(db, machine.id, machine.renewed_version)) is None:
+        return training_set(db, machine)
+    return [sound for sound in trainable(db, machine) if renewed.trained_on.get(sound.id) == sound.label]
+
+
 def healthy_sounds(sounds: Iterable[StoredSound]) -> list[StoredSound]:
     return [sound for sound in sounds if sound.label == HEALTHY]
 

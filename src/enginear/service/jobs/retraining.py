@@ -18,7 +18,7 @@ from enginear.service.errors import Conflict, NotFound, Refused
 from enginear.service.fleet.changes import changing
 from enginear.service.fleet.models import install_trained
 from enginear.service.fleet.site import Site
-from enginear.service.fleet.teaching import training_set
+from enginear.service.fleet.teaching import owed_training_set
 from enginear.service.store import machines
 from enginear.service.store.machines import Machine
 from enginear.service.store.recordings import StoredSound
@@ -34,7 +34,7 @@ def retrain_next(site: Site, stop: threading.Event) -> float | None:
         machine = machines.longest_waiting(db)
         if machine is None or machine.training_ticket is None:
             return None
-        chosen = training_set(db, machine)
+        chosen = owed_training_set(db, machine)
     failure = None
     try:
         site.folder.check_room(0)
@@ -55,7 +55,8 @@ def _train(
     site: Site, machine: Machine, chosen: Sequence[StoredSound], draft: Path, stop: threading.Event
 ) -> tuple[list[StoredSound], dict[str, Message]]:
     """The recordings that the model in `draft` was trained on, and the doubts about their labels."""
-    with site.folder.draft(io.BytesIO(json.dumps([vars(sound) for sound in chosen]).encode())) as exchange:
+    order = {"rows": [vars(sound) for sound in chosen], "fixed_microphone": machine.parent_id is not None}
+    with site.folder.draft(io.BytesIO(json.dumps(order).encode())) as exchange:
         try:
             process = subprocess.Popen(
                 [*_COMMAND, site.folder.root, exchange, draft],

@@ -20,14 +20,14 @@ from enginear.training.train import train
 
 
 def train_stored(
-    root: Path, rows: list[dict[str, Any]], model_file: Path, *, progress: Progress
+    root: Path, model_file: Path, *, rows: list[dict[str, Any]], fixed_microphone: bool, progress: Progress
 ) -> dict[str, object]:
     """The outcome as JSON data: an `error`, or else `trained_on` and `doubts`."""
     sounds = [StoredSound(**row) for row in rows]
     titles = {sound.id: sound.title() for sound in sounds}
     try:
         examples, left_out = _usable(DataFolder(root), sounds)
-        model, examples = _train(examples, left_out, titles, progress)
+        model, examples = _train(examples, left_out, titles, progress, fixed_microphone=fixed_microphone)
         warnings = model.summary.warnings
         summary = replace(model.summary, warnings=(*left_out, *(_titled(w, titles) for w in warnings)))
         replace(model, summary=summary).save(model_file)
@@ -56,11 +56,17 @@ def _usable(folder: DataFolder, sounds: list[StoredSound]) -> tuple[list[Example
 
 
 def _train(
-    examples: list[Example], left_out: list[Message], titles: Mapping[str, Message], progress: Progress
+    examples: list[Example],
+    left_out: list[Message],
+    titles: Mapping[str, Message],
+    progress: Progress,
+    *,
+    fixed_microphone: bool,
 ) -> tuple[Model, list[Example]]:
     while sum(example.label == HEALTHY for example in examples) >= HEALTHY_NEEDED:
         try:
-            return train(examples, healthy=[HEALTHY], progress=progress), examples
+            model = train(examples, healthy=[HEALTHY], fixed_microphone=fixed_microphone, progress=progress)
+            return model, examples
         except NotAMachine as error:
             left_out += [Message("left-out-talk", name=titles[group]) for group in error.groups]
             examples = [example for example in examples if example.group not in error.groups]

@@ -1,6 +1,6 @@
 """The process that trains one model. Its arguments are the data folder, EXCHANGE and the model's file.
 
-EXCHANGE holds the recordings as JSON, and afterwards the outcome.
+EXCHANGE holds the recordings and the kind of microphone as JSON, and afterwards the outcome.
 """
 
 import json
@@ -26,10 +26,11 @@ def main() -> None:
         os.nice(19)  # before the imports, which are much of the work
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server
     root, exchange, model_file = map(Path, sys.argv[1:])
-    rows = json.loads(exchange.read_text())
+    order = json.loads(exchange.read_text())
     from enginear.service.jobs.training import train_stored
 
-    exchange.write_text(json.dumps(train_stored(root, rows, model_file, progress=_end_with_server)))
+    outcome = train_stored(root, model_file, **order, progress=_end_with_server)
+    exchange.write_text(json.dumps(outcome))
 
 
 if __name__ == "__main__":

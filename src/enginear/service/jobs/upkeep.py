@@ -35,4 +35,4 @@ def renew_models(site: Site) -> None:
         in_use = machines.every(db, parts_too=True)
     for machine in in_use:
         with suppress(NotFound, DiskFull):
-            renew_if_outdated(site, machine)
+            renew_if_outdated(site, machine.id)

@@ -24,7 +24,7 @@ def urgency(change: StateChange, *, told: str, is_catching_up: bool) -> Urgency:
         return "never"
     if gravity > believed:
         may_pass = is_catching_up or change.state == "retake" or change.headline.code in _PASSING
-        return "if-it-lasts" if may_pass else "now"
+        return "if-it-lasts" if may_pass or change.awaits_take else "now"
     # A person's word does not flap, and an alarm soon after it is news.
     is_new_baseline = change.state == "learning" and told in ("alarm", "check")
     return "now" if change.label == HEALTHY or is_new_baseline else "if-it-lasts"

@@ -8,10 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from enginear.service.errors import CannotServe, DiskFull
-from enginear.service.store import schema, version1
+from enginear.service.store import migrations, schema
 from enginear.service.store.schema import Db
 
-_UPGRADES = {0: schema.create_tables, 1: version1.migrate}  # each leads straight to today's schema
 _DISK_ERRORS = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY}
 # Without fullfsync, macOS leaves what was synced in the drive's cache.
 _SETTINGS = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA foreign_keys=ON"
@@ -20,6 +19,15 @@ _log = logging.getLogger(__name__)
 
 def _is_from_disk(error: sqlite3.OperationalError) -> bool:
     return error.sqlite_errorcode & 0xFF in _DISK_ERRORS
+
+
+def _upgrade(db: Db, version: int) -> None:
+    if version == 0:
+        schema.create_tables(db)
+    else:
+        for reached in range(version + 1, schema.VERSION + 1):
+            migrations.STEPS[reached](db)
+    db.execute(f"PRAGMA user_version = {schema.VERSION}")
 
 
 class Database:
@@ -54,8 +62,7 @@ class Database:
             if version < schema.VERSION:
                 with self._db:
                     self._db.execute("BEGIN")
-                    _UPGRADES[version](self._db)
-                    self._db.execute(f"PRAGMA user_version = {schema.VERSION}")
+                    _upgrade(self._db, version)
         except BaseException:
             self._db.close()
             raise

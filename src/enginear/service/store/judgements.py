@@ -31,6 +31,7 @@ class Judgement:
     figures: Figures = field(default_factory=Figures)
     baseline_id: str | None = None
     excused_by: str | None = None  # the healthy recording that has the same lines
+    together_with: str | None = None  # the first take, where this is the judgement of both
 
 
 def write(judgement: Judgement) -> str:

@@ -74,6 +74,7 @@ class Machine(Details):
     last_version: int = 0
     training_ticket: str | None = None  # while a retraining is owed; a new ticket voids the one under way
     waiting_since: float | None = None  # for that retraining
+    renewed_version: int | None = None  # where that retraining uses an earlier model's recordings
     training_error: Message | None = None
     announced_state: str = "learning"
     deleted_at: float | None = None
@@ -190,12 +191,12 @@ def change(db: Db, machine_id: str, **changes: object) -> None:
     update(db, "machines", machine_id, changes)
 
 
-def ask_for_training(db: Db, machine_id: str) -> None:
+def ask_for_training(db: Db, machine_id: str, *, renewed_version: int | None = None) -> None:
     """One that waits already keeps its turn."""
     db.execute(
         "UPDATE machines SET waiting_since = iif(training_ticket IS NULL, ?, waiting_since), "
-        "training_ticket = ?, training_error = NULL WHERE id = ?",
-        (time.time(), secrets.token_hex(8), machine_id),
+        "training_ticket = ?, renewed_version = ?, training_error = NULL WHERE id = ?",
+        (time.time(), secrets.token_hex(8), renewed_version, machine_id),
     )
 
 

@@ -35,6 +35,7 @@ class StateChange:
     recording_id: str | None = None
     label: str | None = None
     verdict: Verdict | None = None
+    awaits_take: bool = False  # a Check that a second take may settle in a moment
 
     @property
     def is_sensor_trouble(self) -> bool:

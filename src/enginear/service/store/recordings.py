@@ -18,6 +18,13 @@ from enginear.wear.stages import Stage
 HEALTHY = "healthy"
 # Who says when it was recorded. With "unknown", the time is only the latest that it can have been.
 TimeSource = Literal["sender", "file", "person", "unknown"]
+# Its part in a visit, as `fleet/takes.py` finds it. Most recordings have none.
+Take = Literal[
+    "open",  # a Check that a second take may settle
+    "first",  # such a Check, for which its second take now speaks
+    "second",  # judged together with that Check
+    "extra",  # any other take soon after a doubt, which clears nothing
+]
 _NEWEST_FIRST = "recorded_at DESC, received_at DESC"
 _WITH_PARTS = "machine_id IN (SELECT id FROM machines WHERE id = :id OR parent_id = :id)"
 _SOUNDS = "SELECT id, recorded_at, file, sha256, label FROM recordings"
@@ -54,7 +61,7 @@ class StoredRecording(StoredSound):
     received_at: float
     original_name: str
     first: Judgement
-    again: Judgement | None = None  # by a later model, while it decided the machine's state
+    again: Judgement | None = None  # by a later model or with another take, while it decided the state
     withdrawn: bool = False  # the latest judgement rests on a healthy label that was taken back
     repeated: bool = False  # the machine had this file already
     stage: Stage | None = None  # of wear, from this recording and earlier ones
@@ -66,10 +73,28 @@ class StoredRecording(StoredSound):
     sensor_id: str | None = None
     purpose: Purpose | None = None  # why that sensor sent it
     room_db: float | None = None  # its level, where a person says that the machine stood still
+    second_take_of: str | None = None  # as its sender says
+    stands_alone: bool = False  # it is older than second takes
+    take: Take | None = None
+    other_take_id: str | None = None  # of the two that are judged together, or are about to be
 
     @property
     def latest(self) -> Judgement:
         return self.again or self.first
+
+    @property
+    def paired_with(self) -> str | None:
+        return self.other_take_id if self.take in ("first", "second") else None
+
+    @property
+    def first_take_id(self) -> str | None:
+        """The recording that it should be judged together with."""
+        return None if self.take == "first" else self.other_take_id
+
+    @property
+    def has_wrong_takes(self) -> bool:
+        """Whether its latest judgement lacks that recording, or rests on one that no longer counts."""
+        return self.latest.together_with != self.first_take_id
 
 
 def _likeness(recording: StoredRecording) -> str:
@@ -79,8 +104,9 @@ def _likeness(recording: StoredRecording) -> str:
     origin = (
         [recording.sensor_id, recording.purpose, recording.room_db is None] if recording.sensor_id else []
     )
+    visit = [recording.take, recording.has_wrong_takes] if recording.take or recording.has_wrong_takes else []
     return json.dumps(
-        [recording.label, states, recording.wear and recording.stage, *map(int, flags), *origin]
+        [recording.label, states, recording.wear and recording.stage, *map(int, flags), *origin, *visit]
     )
 
 
@@ -130,6 +156,11 @@ def get(db: Db, recording_id: str) -> StoredRecording:
     if row := db.execute(f"SELECT * FROM recordings WHERE id = ? AND {in_use}", (recording_id,)).fetchone():
         return _recording(row)
     raise NotFound(Message("no-such-recording"))
+
+
+def speaking_for(db: Db, recording: StoredRecording) -> StoredRecording:
+    """Its second take, which has the state of both, or else itself."""
+    return (find(db, recording.other_take_id) if recording.take == "first" else None) or recording
 
 
 def history(db: Db, machine_id: str, *, limit: int = -1, offset: int = 0) -> list[StoredRecording]:
@@ -186,7 +217,8 @@ def latest_changes(db: Db, machine_id: str, *, since: float, limit: int) -> list
     """Their distances from healthy, oldest first."""
     query = (
         "SELECT json_extract(coalesce(again, first), '$.verdict.change') FROM recordings "
-        f"WHERE machine_id = ? AND recorded_at >= ? AND NOT repeated ORDER BY {_NEWEST_FIRST} LIMIT ?"
+        "WHERE machine_id = ? AND recorded_at >= ? AND NOT repeated AND take IS NOT 'first' "
+        f"ORDER BY {_NEWEST_FIRST} LIMIT ?"
     )
     return [change for (change,) in db.execute(query, (machine_id, since, limit)) if change is not None][::-1]
 

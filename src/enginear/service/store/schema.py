@@ -8,11 +8,11 @@ import sqlite3
 from collections.abc import Mapping
 from typing import Any
 
-from enginear.diagnosis.verdict import Verdict
+from enginear.diagnosis.verdict import Difference, Verdict
 from enginear.messages import Message, from_stored, to_stored
 
 Db = sqlite3.Connection
-VERSION = 2
+VERSION = 3
 _SCHEMA = """
 CREATE TABLE machines (
     id TEXT PRIMARY KEY,
@@ -30,7 +30,8 @@ CREATE TABLE machines (
     announced_state TEXT NOT NULL,
     deleted_at REAL,
     deleted_by TEXT,
-    parent_id TEXT REFERENCES machines ON DELETE CASCADE -- only for a sensor's own baseline
+    parent_id TEXT REFERENCES machines ON DELETE CASCADE, -- only for a sensor's own baseline
+    renewed_version INTEGER -- the owed training uses that model's recordings
 );
 CREATE INDEX machines_by_parent ON machines (parent_id);
 CREATE UNIQUE INDEX machines_by_name ON machines (name_key) WHERE deleted_at IS NULL;
@@ -68,7 +69,11 @@ CREATE TABLE recordings (
     first TEXT NOT NULL, -- JSON: a judgement
     again TEXT, -- JSON: a judgement
     first_version INTEGER AS (json_extract(first, '$.model_version')) STORED,
-    again_version INTEGER AS (json_extract(again, '$.model_version')) STORED
+    again_version INTEGER AS (json_extract(again, '$.model_version')) STORED,
+    second_take_of TEXT, -- as its sender says; that recording may be gone
+    stands_alone INTEGER NOT NULL DEFAULT 0, -- it is older than second takes
+    take TEXT, -- this and the next follow from the machine's other recordings
+    other_take_id TEXT
 );
 CREATE INDEX recordings_by_time ON recordings (machine_id, recorded_at, received_at);
 CREATE INDEX recordings_by_kind ON recordings (machine_id, kind, recorded_at, received_at);
@@ -175,8 +180,11 @@ def read_message(column: str | None) -> Message | None:
 
 
 def verdict_to_stored(verdict: Verdict) -> dict[str, Any]:
-    return {name: to_stored(value) for name, value in vars(verdict).items()}
+    stored = {name: to_stored(value) for name, value in vars(verdict).items()}
+    return stored | {"difference": verdict.difference and vars(verdict.difference)}
 
 
 def verdict_from_stored(stored: dict[str, Any]) -> Verdict:
-    return Verdict(**stored | {name: from_stored(stored[name]) for name in ("reason", "notes")})
+    messages = {name: from_stored(stored[name]) for name in ("reason", "notes")}
+    difference = stored.get("difference")
+    return Verdict(**stored | messages | {"difference": difference and Difference(**difference)})

@@ -1,18 +1,20 @@
 """What answers hold."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 from urllib.parse import quote
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from enginear.diagnosis import verdict
+from enginear.diagnosis.verdict import Difference
 from enginear.messages import in_app_words
 from enginear.model.summary import Condition
 from enginear.sensor.protocol import Purpose
+from enginear.service import limits
 from enginear.service.fleet.dating import iso_time
 from enginear.service.fleet.exports import file_name, measured_fault
 from enginear.service.fleet.machines import Overview, overview
-from enginear.service.fleet.models import days_missing
+from enginear.service.fleet.models import days_missing, wide_baseline
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.state import (
     State,
@@ -21,10 +23,11 @@ from enginear.service.fleet.state import (
     headline,
     judgement_headline,
     recording_state,
+    shown_take,
     worst_opinion,
 )
 from enginear.service.fleet.teaching import HEALTHY_NEEDED
-from enginear.service.store import judgements, machines
+from enginear.service.store import judgements, machines, recordings
 from enginear.service.store.judgements import RecordingState
 from enginear.service.store.models import StoredModel
 from enginear.service.store.recordings import StoredRecording, TimeSource
@@ -75,6 +78,8 @@ class Signature(BaseModel):
 
 class Judgement(BaseModel):
     verdict: Verdict
+    difference: Difference | None = Field(description="What has changed most, and in which band.")
+    together_with: str | None = Field(description="The first take, where this is the verdict on both.")
     heard_as: RecordingState = Field(description="From the verdict and `measured_fault`, whatever the label.")
     heard_headline: str
     measured_fault: str | None = Field(description="What the lines point to, if the verdict is healthy.")
@@ -85,6 +90,8 @@ class Judgement(BaseModel):
 def _judgement(judgement: judgements.Judgement) -> dict[str, object]:
     return {
         "verdict": judgement.verdict.as_dict(),
+        "difference": judgement.verdict.difference,
+        "together_with": judgement.together_with,
         "heard_as": worst_opinion(judgement).state,
         "heard_headline": in_app_words(judgement_headline(judgement)),
         "measured_fault": measured_fault(judgement),
@@ -106,7 +113,12 @@ class Recording(Judgement):
     state: RecordingState = Field(description="From the label where there is one, else the latest judgement.")
     headline: str
     advice: str
-    judged_again: Judgement | None = Field(description="By a later model.")
+    judged_again: Judgement | None = Field(description="By a later model, or together with a first take.")
+    second_take_of: str | None = Field(description="As it was sent.")
+    take: Literal["first", "second", "extra"] | None = Field(
+        description="A first and a second take have one state. An extra one clears nothing."
+    )
+    other_take_id: str | None = Field(description="Of a first or a second take.")
     caveat: str | None = Field(description="Why it is healthy, and yet clears no alarm.")
     doubt: str | None = Field(description="Why its label looks wrong.")
     stage: Stage | None = Field(description="Of wear, as in `enginear trend`. Null until it is known.")
@@ -125,7 +137,8 @@ class Recording(Judgement):
     stopped: bool = Field(description="A person says that the machine stood still.")
 
     @classmethod
-    def of(cls, recording: StoredRecording, owner: Overview) -> Self:
+    def of(cls, recording: StoredRecording, speaker: StoredRecording, owner: Overview) -> Self:
+        """`speaker` is its second take, or else itself."""
         return cls.model_validate(
             vars(recording)
             | _judgement(recording.first)
@@ -135,9 +148,11 @@ class Recording(Judgement):
                 "recorded_at": iso_time(recording.recorded_at),
                 "received_at": iso_time(recording.received_at),
                 "name": recording.original_name,
-                "state": recording_state(recording),
-                "headline": in_app_words(headline(recording)),
-                "advice": in_app_words(advice(recording)),
+                "state": recording_state(speaker),
+                "headline": in_app_words(headline(speaker)),
+                "advice": in_app_words(advice(speaker)),
+                "take": shown_take(recording),
+                "other_take_id": recording.paired_with,
                 "judged_again": recording.again and _judgement(recording.again),
                 "wear": _words(recording.wear),
                 "caveat": _words(caveat(recording)),
@@ -152,7 +167,9 @@ class Recording(Judgement):
 
 
 def recording_answer(site: Site, recording: StoredRecording) -> Recording:
-    return Recording.of(recording, overview(site, recording.machine_id))
+    with site.database.transaction() as db:
+        speaker = recordings.speaking_for(db, recording)
+    return Recording.of(recording, speaker, overview(site, recording.machine_id))
 
 
 class ModelVersion(BaseModel):
@@ -168,6 +185,7 @@ class ModelVersion(BaseModel):
     healthy_labels: list[str]
     conditions: list[Condition]
     trust: str
+    wide_baseline: str | None = Field(description="The part of `trust` that says that an OK means little.")
     warnings: list[str]
 
     @classmethod
@@ -183,6 +201,7 @@ class ModelVersion(BaseModel):
             healthy_labels=model.healthy_labels,
             conditions=list(model.summary.conditions),
             trust=in_app_words(model.summary.trust),
+            wide_baseline=_words(wide_baseline(model)),
             warnings=[in_app_words(warning) for warning in model.summary.warnings],
         )
 
@@ -190,6 +209,14 @@ class ModelVersion(BaseModel):
 class Doubt(BaseModel):
     recording_id: str
     warning: str
+
+
+class Visit(BaseModel):
+    """The minutes after a Check or an Alarm."""
+
+    recording_id: str = Field(description="Send it as `second_take_of` with a recording that is made now.")
+    wants_second_take: bool
+    ends_at: str
 
 
 class MachineDetails(BaseModel):
@@ -217,6 +244,7 @@ class Machine(MachineDetails):
     due: bool = Field(description="Whether a round should take it in.")
     due_at: str | None
     next_step: str
+    visit: Visit | None
     changes: list[float] = Field(description="The `change` of its latest recordings, oldest first.")
     doubts: list[Doubt] = Field(description="Recordings that look mislabelled.")
     n_healthy: int = Field(description="Recordings labelled healthy since the baseline began.")
@@ -231,6 +259,8 @@ class Machine(MachineDetails):
     @classmethod
     def of(cls, overview: Overview) -> Self:
         machine, facts, current = overview.machine, overview.facts, overview.current
+        doubt, is_open = overview.visit, overview.awaited_take is not None
+        ends_at = iso_time(doubt.recorded_at + limits.VISIT_S) if doubt else ""
         return cls(
             **machine.flat(),
             id=machine.id,
@@ -243,6 +273,7 @@ class Machine(MachineDetails):
             due=overview.is_due,
             due_at=_time(overview.due_at),
             next_step=in_app_words(overview.next_step),
+            visit=Visit(recording_id=doubt.id, wants_second_take=is_open, ends_at=ends_at) if doubt else None,
             changes=facts.changes,
             doubts=[Doubt(recording_id=one, warning=in_app_words(why)) for one, why in facts.doubts.items()],
             n_healthy=facts.n_healthy,

@@ -7,8 +7,7 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import FileResponse, HTMLResponse
 
 from enginear.service.fleet import corrections
-from enginear.service.fleet.evidence import Basis, evidence_of, playable
-from enginear.service.fleet.pictures import pictures
+from enginear.service.fleet.evidence import Basis, evidence_of, pictures_of, playable
 from enginear.service.web.answers import attachment
 from enginear.service.web.inputs import TheSite, Zone
 
@@ -31,7 +30,7 @@ def get_evidence(
     return evidence.explained.as_dict(in_app=True) | {
         "model_version": evidence.model_version,
         "baseline_recording_id": evidence.baseline_id,
-        "pictures": pictures(evidence.explained),
+        "pictures": pictures_of(site, evidence),
     }
 
 

@@ -42,7 +42,10 @@ class Trend(BaseModel):
 
 @router.get("/trend")
 def get_trend(site: TheSite, machine_id: str) -> Trend:
-    """Every recording but repeated files, as last judged, with baselines and repairs. Oldest first."""
+    """Every recording but repeated files, as last judged, with baselines and repairs. Oldest first.
+
+    Two takes that were judged together are one point.
+    """
     with site.database.transaction() as db:
         history = recordings.history(db, machines.get(db, machine_id).id)[::-1]
         in_force = baselines.in_force(db, machine_id)
@@ -58,7 +61,7 @@ def get_trend(site: TheSite, machine_id: str) -> Trend:
                 model_version=one.latest.model_version,
             )
             for one in history
-            if not one.repeated
+            if not one.repeated and one.take != "first"
         ],
         marks=[
             Mark.model_validate(vars(mark) | {"at": iso_time(mark.at)}) for mark in marks(history, in_force)

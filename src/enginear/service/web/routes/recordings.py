@@ -86,6 +86,9 @@ def add_recording(
     confirm: Annotated[bool, Form(description=_CONFIRM)] = False,
     note: Annotated[Note, Form()] = "",
     capture: Annotated[str, Form(max_length=4000, description="The microphone's settings, as JSON.")] = "{}",
+    second_take_of: Annotated[
+        str | None, Form(pattern=ID_PATTERN, description="The Check that it follows, from another spot.")
+    ] = None,
 ) -> Recording:
     """Keep and judge a recording. Answers once it is on the disk: 201, or 200 for a repeated `id`."""
     try:
@@ -102,6 +105,7 @@ def add_recording(
         label=Naming(label, confirmed=confirm) if label else None,
         note=note,
         capture=settings,
+        second_take_of=second_take_of,
         by=caller.name,
     )
     recording, is_new = accept(site, machine_id, upload)
@@ -119,8 +123,9 @@ def list_recordings(
     """Newest first."""
     with site.database.transaction() as db:
         history = recordings.history(db, machines.get(db, machine_id).id, limit=limit, offset=offset)
+        pairs = [(recording, recordings.speaking_for(db, recording)) for recording in history]
     owner = overview(site, machine_id)
-    return [Recording.of(recording, owner) for recording in history]
+    return [Recording.of(recording, speaker, owner) for recording, speaker in pairs]
 
 
 @router.get("/recordings/{recording_id}")

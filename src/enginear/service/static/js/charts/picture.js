@@ -1,13 +1,16 @@
-// A recording's spectrum or beats, over those of its healthy baseline.
+// A recording's spectrum, beats or level, over those of its healthy baseline.
 /** @import uPlot from "uplot" */
 import { h } from "../dom.js";
-import { axis, chart, colour, drawMarks, key } from "./chart.js";
+import { axis, chart, colour, drawMarks, key, overlay } from "./chart.js";
 
 const LOGARITHMIC = 3;
-const ROUND_HZ = [20, 100, 500, 2000, 10_000];
+const ROUND_HZ = [20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000];
+const MOST_TICKS = 6;
+const LEAST_BAND_PX = 10;
 const WORDS = {
   spectrum: { title: "Loudness at each pitch", unit: " dB" },
   envelope: { title: "Knocks per second, and how strong", unit: "%" },
+  level: { title: "Loudness over time, against its own usual level", unit: "×" },
 };
 
 /** @param {number} hz */
@@ -17,36 +20,85 @@ const hertz = (hz) => (hz < 1000 ? `${hz} Hz` : `${hz / 1000} kHz`);
  * @param {Picture} picture
  * @param {AbortSignal} signal
  */
-export function pictureChart({ kind, hz, recording, baseline, markers }, signal) {
+export function pictureChart(picture, signal) {
+  const { kind, band_hz, recording, baseline, markers, caption } = picture;
   const { title, unit } = WORDS[kind];
+  const xs = picture.hz ?? picture.seconds ?? [];
   const isSpectrum = kind === "spectrum";
-  const [lowHz, highHz] = [hz[0], hz[hz.length - 1]];
+  const band = isSpectrum && band_hz;
   const marks = markers.map(({ name, hz }) => ({ x: hz, name, tone: "ink" }));
-  /** @type {uPlot.Axis} */
-  const logarithmic = {
-    splits: () => ROUND_HZ.filter((round) => round >= lowHz && round <= highHz),
-    filter: (_, splits) => splits,
-  };
-  /** @type {(tone: string) => uPlot.Series} */
-  const curve = (tone) => ({ stroke: () => colour(tone), width: 1.5, points: { show: false } });
+  const curves = [
+    { tone: "healthy-sound", values: baseline ?? xs.map(() => null) },
+    { tone: "this-sound", values: recording },
+  ];
+  // The calmer curve goes on top, where the other cannot hide it.
+  if (caption && !isSpectrum && baseline && Math.max(...baseline) < Math.max(...recording)) curves.reverse();
   /** @type {Omit<uPlot.Options, "width">} */
   const options = {
     height: 210,
     padding: [20, 24, 0, 0],
     cursor: { show: false },
-    scales: { x: { time: false, range: [lowHz, highHz], ...(isSpectrum && { distr: LOGARITHMIC }) } },
+    scales: {
+      x: { time: false, range: [xs[0], xs[xs.length - 1]], ...(isSpectrum && { distr: LOGARITHMIC }) },
+      ...(kind === "level" && { y: { range: (_, _least, most) => [0, 1.05 * most] } }),
+    },
     axes: [
-      axis({ ...(isSpectrum && logarithmic), size: 28, space: 60, values: (_, splits) => splits.map(hertz) }),
+      bottomAxis(kind, xs),
       axis({ size: isSpectrum ? 62 : 48, values: (_, splits) => splits.map((value) => value + unit) }),
     ],
-    series: [{}, curve("healthy-sound"), curve("this-sound")],
-    hooks: { drawAxes: [(plot) => drawMarks(plot, marks)] },
+    series: [
+      {},
+      ...curves.map(({ tone }) => ({
+        stroke: () => colour(tone),
+        width: kind === "level" ? 1 : 1.5,
+        points: { show: false },
+      })),
+    ],
+    hooks: { drawAxes: [(plot) => band && drawBand(plot, band), (plot) => drawMarks(plot, marks)] },
   };
-  const marked = markers.map(({ name, hz }) => `. ${name} at ${Math.round(hz)} Hz`).join("");
+  const marked = markers.map(({ name, hz }) => `${name} at ${Math.round(hz)} Hz`);
+  const summary = [caption, title, ...marked].filter(Boolean).join(". ");
   return h(
     "figure.picture",
-    h("figcaption", title),
-    chart(title + marked, options, [hz, baseline ?? hz.map(() => null), recording], signal),
-    h("p.legend", key("this-sound", "This recording"), baseline && key("healthy-sound", "Healthy baseline")),
+    h("figcaption", caption && h("strong", caption), title),
+    chart(summary, options, [xs, ...curves.map(({ values }) => values)], signal),
+    h(
+      "p.legend",
+      key("this-sound", "This recording"),
+      baseline && key("healthy-sound", "Healthy baseline"),
+      band && key("changed-band", "The change"),
+    ),
   );
+}
+
+/**
+ * @param {Picture["kind"]} kind
+ * @param {number[]} xs
+ */
+function bottomAxis(kind, xs) {
+  const within = ROUND_HZ.filter((hz) => hz >= xs[0] && hz <= xs[xs.length - 1]);
+  const ticks = within.filter((_, index) => within.length <= MOST_TICKS || index % 2 === 0);
+  return axis({
+    ...(kind === "spectrum" && { splits: () => ticks, filter: (_, splits) => splits }),
+    size: 28,
+    space: 60,
+    values: (_, splits) => splits.map((x) => (kind === "level" ? `${x} s` : hertz(x))),
+  });
+}
+
+/**
+ * That of a tone is made wide enough to see.
+ * @param {uPlot} plot
+ * @param {[number, number]} bandHz
+ */
+function drawBand(plot, bandHz) {
+  const { left, top, width, height } = plot.bbox;
+  const [from, to] = bandHz.map((hz) =>
+    Math.max(left, Math.min(left + width, plot.valToPos(Math.max(hz, 1), "x", true))),
+  );
+  overlay(plot, (pen, px) => {
+    const wide = Math.max(to - from, LEAST_BAND_PX * px);
+    pen.fillStyle = colour("changed-band");
+    pen.fillRect((from + to - wide) / 2, top, wide, height);
+  });
 }

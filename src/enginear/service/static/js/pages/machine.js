@@ -17,8 +17,9 @@ import { leadWithFinding } from "../parts/finding.js";
 import { icon } from "../parts/icons.js";
 import { columns, linkRow } from "../parts/layout.js";
 import { basisWords, titled } from "../parts/naming.js";
-import { doubtLinks, modelProgress } from "../parts/progress.js";
+import { doubtLinks, modelProgress, wideBaseline } from "../parts/progress.js";
 import { banner, notice, stateRow } from "../parts/status.js";
+import { historyOf, visitOf } from "../parts/takes.js";
 import { messageOf } from "../problem.js";
 import { mayChange } from "../roles.js";
 import { isDue, isOnRound, noteRecorded } from "../round.js";
@@ -44,6 +45,7 @@ export async function machinePage({ id, signal }) {
     content: columns(
       [
         machineBanner(machine),
+        wideBaseline(machine),
         doubtLinks(machine),
         modelProgress(machine, signal),
         mayChange() && recorder,
@@ -116,10 +118,12 @@ function schedule(machine) {
 }
 
 /** @param {Machine} machine */
-function microphoneLinks({ id, model }) {
+function microphoneLinks(machine) {
+  const { id, model } = machine;
+  const words = visitOf(machine)?.wants_second_take ? "Second take" : "Record";
   return h(
     "div.pair",
-    h("a.button.primary", { href: `#/machines/${id}/record` }, icon("microphone"), "Record"),
+    h("a.button.primary", { href: `#/machines/${id}/record` }, icon("microphone"), words),
     model && h("a.button", { href: `#/machines/${id}/live` }, icon("live"), "Listen live"),
   );
 }
@@ -156,7 +160,7 @@ function historyList(machineId, recordings, nRows) {
   }
   return [
     h("h2", "History"),
-    h("nav.rows.history", recordings.slice(0, nRows).map(recordingRow)),
+    h("nav.rows.history", historyOf(recordings.slice(0, nRows)).map(recordingRow)),
     recordings.length > nRows && action("button", "Show earlier recordings", showMore),
   ];
 }
@@ -171,10 +175,12 @@ function recordingRow({
   signatures,
   before_baseline,
   caveat,
+  other_take_id,
 }) {
   const remark = dotted(
     time_source === "unknown" ? "date unknown" : when(recorded_at),
     signatures.sound?.by,
+    other_take_id && "2 takes",
     before_baseline && "earlier baseline",
     caveat && "clears no alarm",
   );

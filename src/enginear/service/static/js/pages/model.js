@@ -55,7 +55,10 @@ function baselineCard(machine) {
       h("small", dotted(counted(n_healthy, "healthy recording"), started)),
     ),
     baseline_note && h("p.typed", baseline_note),
-    mayChange() && [baseline_at && undo, more("repair", "After a repair", repairForm(machine))],
+    mayChange() && [
+      baseline_at && undo,
+      more("repair", "After a repair, or to learn anew", repairForm(machine)),
+    ],
   );
 }
 

@@ -6,17 +6,22 @@ import { icon } from "../parts/icons.js";
 import { titled } from "../parts/naming.js";
 import { soundPicker } from "../parts/picking.js";
 import { needsHealthyRecordings } from "../parts/progress.js";
+import { spotCard, visitOf } from "../parts/takes.js";
+import { waiting } from "../queue/storage.js";
 import { submit } from "../queue/submit.js";
 import { recordSound } from "../sound/recorder.js";
 import { createScope } from "../sound/scope.js";
 
 const RECORDING_S = 10;
-const ADVICE =
-  "Hold the phone still, at the same spot each time, with the machine at its usual speed. Do not talk.";
+const ADVICE = "Hold the phone still, with the machine at its usual speed. Do not talk.";
 
 /** @type {Page} */
 export async function recordPage({ id, signal }) {
-  const machine = await knownMachine(id);
+  const [machine, unsent] = await Promise.all([knownMachine(id), waiting()]);
+  // Out of reach, the server has not counted the healthy takes that wait on the phone.
+  const nHealthy =
+    machine.n_healthy +
+    unsent.filter((one) => one.machineId === id && one.label === "healthy" && !one.refusal).length;
   const scope = createScope();
   const healthy = h("input", { type: "checkbox" }); // never ticked for the person: it is their word
   const progress = h("progress", {
@@ -34,7 +39,9 @@ export async function recordPage({ id, signal }) {
    * @param {RecordingDetails} details
    */
   async function send(file, details) {
-    const page = await submit(machine, file, { ...details, label: healthy.checked ? "healthy" : null });
+    const label = healthy.checked ? "healthy" : null;
+    const secondTakeOf = visitOf(machine)?.recording_id ?? null;
+    const page = await submit(machine, file, { ...details, label, secondTakeOf });
     if (!signal.aborted) location.replace(page);
   }
 
@@ -68,10 +75,11 @@ export async function recordPage({ id, signal }) {
   return {
     ...titled(machine),
     content: [
+      spotCard(machine, nHealthy),
       scope.element,
       progress,
       words,
-      needsHealthyRecordings(machine) && teachingCard(machine, healthy),
+      needsHealthyRecordings(machine) && teachingCard(machine, nHealthy, healthy),
       action("button.primary", [icon("microphone"), `Record ${RECORDING_S} seconds`], record),
       cancel,
       picker,
@@ -81,9 +89,11 @@ export async function recordPage({ id, signal }) {
 
 /**
  * @param {Machine} machine
+ * @param {number} nHealthy
  * @param {HTMLInputElement} checkbox
  */
-function teachingCard({ n_healthy, n_healthy_needed }, checkbox) {
-  const words = `The machine is running well: learn from this (${n_healthy + 1} of ${n_healthy_needed})`;
+function teachingCard({ n_healthy_needed }, nHealthy, checkbox) {
+  const count = nHealthy < n_healthy_needed ? ` (${nHealthy + 1} of ${n_healthy_needed})` : "";
+  const words = `The machine is running well: learn from this${count}`;
   return h("div.card", h("label.tick", checkbox, words));
 }

@@ -11,8 +11,9 @@ import { titled } from "../parts/naming.js";
 import { noteCard } from "../parts/note.js";
 import { onwardLinks } from "../parts/onward.js";
 import { player } from "../parts/player.js";
-import { modelProgress } from "../parts/progress.js";
+import { modelProgress, wideBaseline } from "../parts/progress.js";
 import { banner, notice, noticeLink, STAGE_WORDS } from "../parts/status.js";
+import { takesLink } from "../parts/takes.js";
 import { noteSeen } from "../queue/late.js";
 import { waiting } from "../queue/storage.js";
 import { mayChange } from "../roles.js";
@@ -26,10 +27,11 @@ export async function recordingPage({ id, signal }) {
   const [recording, machines, site] = await Promise.all([getRecording(id), knownMachines(), knownSite()]);
   const machine = await getMachine(recording.machine_id);
   noteSeen(id);
+  if (recording.other_take_id) noteSeen(recording.other_take_id);
   const isUsable = (recording.judged_again ?? recording).heard_as !== "retake";
   const isUndated = recording.time_source === "unknown";
   const verdict = verdictBanner(recording);
-  if (isUsable) leadWithFinding(verdict, recording);
+  if (isUsable && recording.take !== "first") leadWithFinding(verdict, recording);
   const others = machines.filter((other) => other.id !== machine.id && other.simulated === machine.simulated);
   const corrections = [
     !isUndated && dateForm(recording),
@@ -51,6 +53,7 @@ export async function recordingPage({ id, signal }) {
       [
         modelProgress(machine, signal),
         mayChange() && isUsable && labellingCard(recording, machine, site),
+        recording.take === "second" && takesLink(recording),
         noteCard(recording),
         h(
           "section.card.folds",
@@ -74,10 +77,22 @@ function verdictBanner(recording) {
   const source = dotted(
     time,
     signatures.sound?.by,
+    recording.other_take_id && "2 takes",
     model_version !== null && `Model version ${model_version}`,
   );
+  const stayed =
+    recording.take === "second" &&
+    state === "check" &&
+    h("p.remedy", "It stayed in the second take. Inspect the machine.");
   const answer = recording.label && signatures.label && `Answered: ${signed(signatures.label)}`;
-  return banner(state, headline, h("p", advice), h("small", source), !mayChange() && h("small", answer));
+  return banner(
+    state,
+    headline,
+    h("p", advice),
+    stayed,
+    h("small", source),
+    !mayChange() && h("small", answer),
+  );
 }
 
 /**
@@ -87,10 +102,16 @@ function verdictBanner(recording) {
 function warnings(recording, machine) {
   const { doubt, caveat, reading_notes, capture, judged_again, heard_headline, model_version } = recording;
   const isProcessed = capture.echoCancellation || capture.noiseSuppression || capture.autoGainControl;
-  const wasSaidOtherwise = judged_again && model_version && judged_again.heard_headline !== heard_headline;
+  const wasSaidOtherwise =
+    judged_again &&
+    !judged_again.together_with &&
+    model_version &&
+    model_version !== judged_again.model_version &&
+    judged_again.heard_headline !== heard_headline;
   return [
     [doubt, caveat].map((warning) => warning && notice("check", warning)),
-    machineNotice(recording, machine),
+    recording.take === "first" ? takesLink(recording) : machineNotice(recording, machine),
+    recording.state === "ok" && !recording.label && wideBaseline(machine),
     wasSaidOtherwise && notice("unchecked", `Model version ${model_version} first said: ${heard_headline}.`),
     reading_notes.map((note) => notice("unchecked", note)),
     isProcessed && notice("unchecked", "This phone kept its speech processing on, which can hide a fault."),
@@ -120,8 +141,8 @@ function details(recording) {
   const { verdict } = recording.judged_again ?? recording;
   return [
     facts({
-      Length: figure(verdict.duration_s, 1, " s"),
-      Level: figure(verdict.level_db, 0, " dB"),
+      Length: figure(recording.verdict.duration_s, 1, " s"),
+      Level: figure(recording.verdict.level_db, 0, " dB"),
       Change: verdict.change != null && `${figure(verdict.change, 2)} (limit 1)`,
       Wear: stage && STAGE_WORDS[stage],
     }),

@@ -8,6 +8,7 @@ import { icon } from "../parts/icons.js";
 import { facts, table } from "../parts/layout.js";
 import { about, basisWords, titled } from "../parts/naming.js";
 import { banner, STATE_WORDS } from "../parts/status.js";
+import { historyOf } from "../parts/takes.js";
 
 const LISTED = 30;
 
@@ -60,7 +61,7 @@ function detailsCard(machine) {
 
 /** @param {Recording[]} recordings */
 function recordingsCard(recordings) {
-  const rows = recordings.map((recording) => {
+  const rows = historyOf(recordings).map((recording) => {
     const { recorded_at, state, headline, note, signatures } = recording;
     const { verdict, model_version } = recording.judged_again ?? recording;
     const answered = recording.label && signatures.label?.by && ` (${signatures.label.by})`;

@@ -5,6 +5,7 @@ import { action } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { about, stateAge } from "../parts/naming.js";
 import { badge, stateRow } from "../parts/status.js";
+import { visitOf } from "../parts/takes.js";
 import { waiting } from "../queue/storage.js";
 import { currentRound, endRound, isDue, markStop, startRound, stopsOf } from "../round.js";
 import { redraw } from "../router.js";
@@ -92,6 +93,10 @@ function nextCard(machine) {
 function stopRow({ machine, progress }) {
   // What waits is not judged yet, so the old state must not pass for its verdict.
   const state = progress === "waiting" && machine.state === "ok" ? "unchecked" : machine.state;
-  const remark = dotted(PROGRESS_WORDS[progress], about(machine));
+  const remark = dotted(
+    PROGRESS_WORDS[progress],
+    visitOf(machine)?.wants_second_take && "second take wanted",
+    about(machine),
+  );
   return stateRow({ href: `#/machines/${machine.id}`, state, title: machine.name, remark });
 }

@@ -21,11 +21,14 @@ const DRIVERS_SHOWN = 3;
 export function evidenceCard(recording, signal, { isOpen = false } = {}) {
   const picture = h("div.stack", h("p.placeholder", "Looking at the sound…"));
   const body = h("div.stack");
+  const sounds = h("div.stack", player(recording, signal));
   const details = Object.assign(more("evidence", "Details of the evidence", body), { open: isOpen });
   evidenceOf(recording).then(
     (evidence) => {
       const [first, ...others] = evidence.pictures.map((one) => pictureChart(one, signal));
-      put(picture, first);
+      const [{ caption, baseline_recording_id }] = evidence.pictures;
+      put(picture, first, caption && reasonUnlessShown(evidence));
+      if (baseline_recording_id) put(sounds, player(recording, signal, baseline_recording_id));
       put(body, describe(evidence, recording), others, reportLinks(recording));
     },
     (error) => {
@@ -33,7 +36,16 @@ export function evidenceCard(recording, signal, { isOpen = false } = {}) {
       put(picture, notice("check", messageOf(error)), h("button", { onclick: tryAgain }, "Try again"));
     },
   );
-  return h("section.card.evidence", h("h2", "Evidence"), picture, player(recording, signal), details);
+  return h("section.card.evidence", h("h2", "Evidence"), picture, sounds, details);
+}
+
+/**
+ * The banner above has the reason, unless a finding or a person's answer has taken its place.
+ * @param {Evidence} evidence
+ */
+function reasonUnlessShown({ verdict }) {
+  const reason = verdict?.reason;
+  return reason && !document.querySelector(".banner")?.textContent.includes(reason) && h("p.reason", reason);
 }
 
 function tryAgain() {

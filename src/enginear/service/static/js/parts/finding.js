@@ -37,8 +37,8 @@ export const basisOf = (recording) => (recording.judged_again ? "latest" : "firs
  */
 export function evidenceOf(recording) {
   const { id, machine_id, judged_again } = recording;
-  const { model_version, baseline_recording_id } = judged_again ?? recording;
-  const key = JSON.stringify([id, machine_id, model_version, baseline_recording_id]);
+  const { model_version, baseline_recording_id, together_with } = judged_again ?? recording;
+  const key = JSON.stringify([id, machine_id, model_version, baseline_recording_id, together_with]);
   if (last?.key !== key) {
     last = { key, evidence: getEvidence(id, basisOf(recording)) };
     last.evidence.catch(() => setTimeout(forgetEvidence, RETRY_MS));
@@ -64,7 +64,7 @@ export async function leadWithFinding(banner, recording) {
   const remedy = h("p.remedy", REMEDIES[finding.code] ?? "Inspect the machine.");
   const isTroubled = !recording.label && (recording.state === "alarm" || recording.state === "check");
   if (isTroubled && verdict.status !== "match") {
-    // The model's general words give way to the particular ones.
+    // The model's general words give way to the particular ones. Its reason moves to the picture.
     heading.nextElementSibling?.replaceWith(remedy, h("small", `${heading.textContent}.`));
     heading.textContent = finding.title;
   } else if (isTroubled && measured_fault) heading.after(remedy);

@@ -3,6 +3,7 @@ import { h } from "../dom.js";
 import { isOnRound } from "../round.js";
 import { icon } from "./icons.js";
 import { needsHealthyRecordings } from "./progress.js";
+import { secondTakeCard, wantsSecondTake } from "./takes.js";
 
 /** @param {string} machineId */
 export const nextMachineLink = (machineId) =>
@@ -12,9 +13,10 @@ export const nextMachineLink = (machineId) =>
  * @param {Recording} recording
  * @param {Machine} machine
  */
-export function onwardLinks({ state }, machine) {
+export function onwardLinks(recording, machine) {
+  if (wantsSecondTake(machine, recording)) return secondTakeCard(machine);
   const next = nextMachineLink(machine.id);
-  const isUnusable = state === "retake";
+  const isUnusable = recording.state === "retake";
   if (machine.simulated || !(isUnusable || needsHealthyRecordings(machine))) return next;
   const href = `#/machines/${machine.id}/record`;
   if (isUnusable) return h("a.button.primary", { href }, icon("microphone"), "Record again");

@@ -7,8 +7,9 @@ import { icon } from "./icons.js";
 /**
  * @param {Pick<Recording, "id" | "baseline_recording_id" | "judged_again">} recording
  * @param {AbortSignal} signal
+ * @param {string} [healthyId] In place of the baseline that its lines were compared with.
  */
-export function player(recording, signal) {
+export function player(recording, signal, healthyId) {
   const audio = h("audio", { controls: true, hidden: true });
   signal.addEventListener("abort", () => URL.revokeObjectURL(audio.src));
 
@@ -24,7 +25,7 @@ export function player(recording, signal) {
     }
     return button;
   }
-  const baselineId = (recording.judged_again ?? recording).baseline_recording_id;
+  const baselineId = healthyId ?? (recording.judged_again ?? recording).baseline_recording_id;
   const hasBaseline = baselineId !== null && baselineId !== recording.id;
   const buttons = h(
     "div.pair",

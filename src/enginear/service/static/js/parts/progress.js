@@ -28,6 +28,20 @@ export function modelProgress(machine, signal) {
   ];
 }
 
+/**
+ * The remedy is a new baseline, so it leads to the page that starts one.
+ * @param {Machine} machine
+ */
+export function wideBaseline({ id, model }) {
+  if (!model?.wide_baseline) return null;
+  const words = [
+    h("b", "An OK means little on this machine. "),
+    model.wide_baseline,
+    " Start a new baseline first.",
+  ];
+  return noticeLink("check", `#/machines/${id}/model`, words);
+}
+
 /** @param {Machine} machine */
 export const doubtLinks = ({ doubts }) =>
   doubts.map(({ recording_id, warning }) => noticeLink("check", `#/recordings/${recording_id}`, warning));

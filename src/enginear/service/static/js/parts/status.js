@@ -40,7 +40,7 @@ export function notice(tone, text, { className, role } = {}) {
   return element;
 }
 
-/** @type {(tone: State, href: string, text: string) => HTMLElement} */
+/** @type {(tone: State, href: string, text: Content) => HTMLElement} */
 export const noticeLink = (tone, href, text) =>
   h(`a.notice.${tone}`, { href }, icon(tone), h("span", text), icon("next"));
 

@@ -31,6 +31,7 @@ export async function upload(unsent, file) {
     [time]: new Date(unsent.recordedAt).toISOString(),
     sent_at: new Date().toISOString(),
     label: unsent.label,
+    second_take_of: unsent.secondTakeOf ?? null,
     capture: JSON.stringify(unsent.capture),
     file,
   });

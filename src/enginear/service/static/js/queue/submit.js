@@ -14,7 +14,7 @@ const NO_ROOM = "This phone has no room to keep the recording, and it could not 
  * @param {File} file
  * @param {RecordingDetails} details
  */
-export async function submit(machine, file, { recordedAt, label = null, capture = {} }) {
+export async function submit(machine, file, { recordedAt, label = null, capture = {}, secondTakeOf = null }) {
   const limit = recalledSite()?.upload_limit_bytes ?? Infinity;
   if (file.size > limit) {
     throw new Problem(`${file.name} is over the limit of ${limit / 1e6} MB. Trim it: 10 s is enough.`);
@@ -27,6 +27,7 @@ export async function submit(machine, file, { recordedAt, label = null, capture 
     recordedAt,
     label,
     capture,
+    secondTakeOf,
   };
   try {
     await keep(unsent, file);

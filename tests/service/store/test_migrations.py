@@ -1,26 +1,62 @@
-"""The migration from schema version 1. tests/released opens the same folder through the API."""
+"""The steps from each released schema. tests/released opens the same folders through the API."""
 
 import json
+import re
 import shutil
+import signal
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from enginear.messages import in_app_words
+from enginear.messages import from_stored, in_app_words
 from enginear.service.errors import CannotServe
 from enginear.service.fleet.state import recording_state
-from enginear.service.store import baselines, models, recordings
+from enginear.service.store import baselines, migrations, models, recordings, schema
 from enginear.service.store.database import Database
-from enginear.service.store.version1 import message
+from enginear.service.store.migrations import version1_sentences
 
-RELEASED = Path(__file__).parents[2] / "released/0.1.0/data/enginear.sqlite"
+RELEASED = Path(__file__).parents[2] / "released"
+# Dies once every step has run, before the transaction ends.
+KILLED = """
+import os, pathlib, signal, sys
+from enginear.service.store import database, migrations, schema
+last = migrations.STEPS[schema.VERSION]
+migrations.STEPS[schema.VERSION] = lambda db: (last(db), os.kill(os.getpid(), signal.SIGKILL))
+database.Database(pathlib.Path(sys.argv[1]))
+"""
 
 
 @pytest.fixture
 def path(tmp_path):
-    return shutil.copy(RELEASED, tmp_path)
+    return shutil.copy(RELEASED / "0.1.0/data/enginear.sqlite", tmp_path)
+
+
+@pytest.fixture(params=sorted(RELEASED.glob("*/data/enginear.sqlite")), ids=lambda file: file.parts[-3])
+def released(request, tmp_path):
+    return shutil.copy(request.param, tmp_path)
+
+
+def as_it_was_written(stored):
+    code, values = stored["code"], stored["values"]
+    if code in ("sentences", "gravest-findings"):
+        (parts,) = values.values()
+        return (" " if code == "sentences" else ". ").join(map(as_it_was_written, parts))
+    if code == "text":
+        return values["text"]
+    words = {name: as_it_was_written(v) if isinstance(v, dict) else v for name, v in values.items()}
+    return (
+        version1_sentences._TEMPLATES[code]
+        .replace("{n:# damaged packet}", "1 damaged packet")
+        .format(**words)
+    )
+
+
+def message(sentence):
+    return from_stored(version1_sentences.message(sentence))
 
 
 def dump(path):
@@ -33,12 +69,43 @@ def run(path, statement, *values):
         return db.execute(statement, values).fetchall()
 
 
-def test_the_tables_end_up_as_in_a_new_database_and_hold_no_sentence(path, tmp_path):
-    Database(path).close()
+def tables(path):
+    """Each statement without its comments and spaces."""
+    rows = run(path, "SELECT name, sql FROM sqlite_master WHERE sql IS NOT NULL")
+    return {name: re.sub(r"--.*|\s", "", sql) for name, sql in rows}
+
+
+def test_the_tables_end_up_as_in_a_new_database_and_hold_no_sentence(released, tmp_path):
+    Database(released).close()
     Database(tmp_path / "new").close()
-    tables = "SELECT name, sql FROM sqlite_master ORDER BY name"
-    assert run(path, tables) == run(tmp_path / "new", tables)
-    assert [line for line in dump(path)[1] if json.dumps({"code": "text"})[:-1] in line] == []
+    assert tables(released) == tables(tmp_path / "new")
+    assert [line for line in dump(released)[1] if json.dumps({"code": "text"})[:-1] in line] == []
+
+
+def test_migrated_recordings_are_of_the_kind_that_todays_code_gives_them(released):
+    kinds = "SELECT id, kind FROM recordings ORDER BY id"
+    with closing(Database(released)) as database, database.transaction() as db:
+        before = list(map(tuple, db.execute(kinds)))
+        for recording_id, _ in before:
+            recordings.rewrite(db, recording := recordings.find(db, recording_id))
+            assert recording.stands_alone
+    assert run(released, kinds) == before != []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
+def test_a_killed_migration_changes_nothing_and_runs_again(released):
+    before = dump(released)
+    assert subprocess.run([sys.executable, "-c", KILLED, released], check=False).returncode == -signal.SIGKILL
+    assert dump(released) == before
+    Database(released).close()
+    assert dump(released)[0] == schema.VERSION
+
+
+def test_there_is_a_step_to_each_version_and_none_imports_todays_classes():
+    assert list(migrations.STEPS) == list(range(2, schema.VERSION + 1))
+    source = "".join(file.read_text() for file in Path(migrations.__file__).parent.glob("*.py"))
+    outside = re.findall(r"(?m)^ *(?:from|import) enginear(?!\.service\.store\.migrations).*", source)
+    assert set(outside) == {"from enginear.service.store.schema import Db"}  # a name for SQLite's connection
 
 
 def test_a_migration_happens_whole_or_not_at_all(path):
@@ -82,7 +149,10 @@ def test_a_newer_schema_is_refused(path):
     ],
 )
 def test_a_sentence_gets_its_code_and_loses_nothing(code, sentence):
-    assert (message(sentence).code, message(sentence)) == (code, sentence)
+    assert (message(sentence).code, as_it_was_written(version1_sentences.message(sentence))) == (
+        code,
+        sentence,
+    )
 
 
 def test_a_reworded_sentence_keeps_its_code_and_values():

@@ -1,0 +1,70 @@
+// Where to hold the phone: three spots to learn from, and another one for the second take after a Check.
+import { h } from "../dom.js";
+import { connection } from "../http.js";
+import { isOnRound } from "../round.js";
+import { icon } from "./icons.js";
+import { linkRow } from "./layout.js";
+import { needsHealthyRecordings } from "./progress.js";
+
+const LEARNING_SPOTS = [
+  "Hold the phone at the sticker, or at the spot that you will use on each round.",
+  "Hold the phone a hand's width to the left of the first spot.",
+  "Hold the phone a hand's width to the right of the first spot.",
+];
+const SECOND_SPOT = "Hold the phone a hand's width from where it was. The two takes are judged together.";
+
+/**
+ * Out of reach the list may be old, so the time counts as well as the server's word.
+ * @param {Machine} machine
+ */
+export const visitOf = ({ visit }) =>
+  visit && (connection.isUp || Date.now() <= Date.parse(visit.ends_at)) ? visit : null;
+
+/**
+ * Also on the page of a second take that could not be judged.
+ * @param {Machine} machine
+ * @param {Recording} recording
+ */
+export function wantsSecondTake(machine, { id, second_take_of }) {
+  const visit = visitOf(machine);
+  return visit?.wants_second_take && [id, second_take_of].includes(visit.recording_id);
+}
+
+/**
+ * @param {Machine} machine
+ * @param {number} nHealthy The takes that it has to learn from.
+ */
+export function spotCard(machine, nHealthy) {
+  /** @type {(title: string, words: string) => HTMLElement} */
+  const card = (title, words) => h("section.card", h("div", h("h2", title), h("p", words)));
+  if (visitOf(machine)?.wants_second_take) return card("Second take", SECOND_SPOT);
+  const spot = needsHealthyRecordings(machine) && LEARNING_SPOTS[nHealthy];
+  if (spot) return card(`Take ${nHealthy + 1} of ${LEARNING_SPOTS.length}`, spot);
+  return h("p", "Hold the phone within a hand's width of the usual spot.");
+}
+
+/** @param {Machine} machine */
+export function secondTakeCard({ id, simulated }) {
+  const page = `#/machines/${id}`;
+  return h(
+    "section.card",
+    h("p", h("b", "One more take, a hand's width away. "), "If it was only the spot, the Check goes away."),
+    h(
+      "div.pair",
+      h("a.button.primary", { href: simulated ? page : `${page}/record` }, icon("microphone"), "Second take"),
+      h("a.button", { href: isOnRound(id) ? "#/round" : "#/" }, "Skip"),
+    ),
+  );
+}
+
+/** @param {Recording} recording */
+export function takesLink({ take, other_take_id }) {
+  const words = take === "first" ? "Judged together with its second take" : "Open the first take";
+  return h("nav.rows", linkRow(`#/recordings/${other_take_id}`, "microphone", words));
+}
+
+/**
+ * Two takes that were judged together are one entry.
+ * @param {Recording[]} recordings
+ */
+export const historyOf = (recordings) => recordings.filter(({ take }) => take !== "first");
