@@ -86,13 +86,7 @@ class Method:
     only_background: float = 0.65  # the background's misfit over the best condition's
 
     # A whole recording
-    stopped_db: float = 20.0  # unfamiliar sound this far below the running machine is the room
-    dissent_share: float = 0.25  # of the windows: more than a door or a cough can account for
-    dissent_windows: int = 3  # likewise, in a row
     far_doubt: float = 1.5  # a segment this far out is a different part, whatever may excuse it
-    recurring_share: float = 0.02  # and in all, since an hour in a plant has a few doors in it
-    least_running_share: float = 1 / 3  # a bench may start its recorder early, and stop it late
-    least_present_percent: int = 50  # of a file that was cut short
 
     # Training
     n_folds: int = 6  # the paper's six recordings are then held out one at a time

@@ -36,6 +36,13 @@ def test_expect_sets_the_exit_code(run, model_file, splice, as_pcm, part, code):
     assert run("listen", model_file, *PIPE, "--expect=healthy", stdin=as_pcm(splice((part, 6)))).code == code
 
 
+def test_a_check_is_told_and_fails_expect(run, model_file, splice, as_pcm):
+    sound = as_pcm(splice(("healthy", 8), ("bearing", 2), ("healthy", 4)))
+    result = run("listen", model_file, *PIPE, "--json", "--expect=healthy", stdin=sound)
+    assert [line["machine_state"] for line in result.lines] == [None, None, *["ok"] * 3, *["check"] * 2]
+    assert (result.code, result.err.count("CHECK at 0:12: A different sound comes and goes")) == (3, 1)
+
+
 def test_a_long_run_without_a_verdict_is_told_once(run, model_file, splice, as_pcm):
     result = run("listen", model_file, *PIPE, stdin=as_pcm(splice(("clipped", 36), ("healthy", 2))))
     assert result.err.count("No clear verdict for 0:30. Too loud") == 1

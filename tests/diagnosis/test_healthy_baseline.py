@@ -110,12 +110,14 @@ def test_an_untaught_speed_asks_to_be_taught(baseline, read, rpm):
 
 
 @pytest.mark.parametrize("starts_s", [(10, 30, 50), (9, 27.5, 45.2)])
-def test_bursts_of_a_fault_are_no_match_and_their_times_are_told(baseline, with_fault, read, fresh, starts_s):
+def test_bursts_of_a_fault_are_an_alarm_and_their_times_are_told(baseline, with_fault, read, fresh, starts_s):
     samples = with_bursts(fresh, read("inner-race/air-1200", 10, 14), starts_s)
     for model, code in (with_fault, "fault-at-times"), (baseline, "partly-different"):
         verdict = judge(model, samples)
-        assert (verdict.status, verdict.code) == ("unsure", code)
-        assert verdict.reason.values["times"].values["times_s"] == pytest.approx(starts_s, abs=2)
+        why = verdict.reason or verdict.notes[0]
+        assert (verdict.state, why.code) == ("alarm", code)
+        told_s = {s for said in (why, *verdict.notes) for s in said.values["times"].values["times_s"]}
+        assert sorted(told_s) == pytest.approx(starts_s, abs=2.5)
         assert not enginear.timeline(model, samples, rate=RATE_HZ).keeps_to(("healthy",))
         assert alarms(model, samples)[0][0] == "raised"
 

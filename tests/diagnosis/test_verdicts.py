@@ -98,14 +98,13 @@ def test_one_door_slam_does_not_spoil_a_recording(motor_model):
     assert said(motor_model, slammed) == ("match", "healthy")
 
 
-@pytest.mark.parametrize(("n_healthy", "faulty_s"), [(1, 4), (6, 6)])
-def test_a_fault_in_part_of_a_recording_is_not_averaged_away(
-    motor_model, healthy_only_model, n_healthy, faulty_s
-):
-    mixed = np.r_[np.tile(HEALTHY, n_healthy), BEARING[: faulty_s * RATE_HZ] * HEALTHY.std() / BEARING.std()]
+@pytest.mark.parametrize("n_healthy", [1, 6])
+def test_a_fault_in_part_of_a_recording_is_not_averaged_away(motor_model, healthy_only_model, n_healthy):
+    mixed = np.r_[np.tile(HEALTHY, n_healthy), BEARING[: 6 * RATE_HZ] * HEALTHY.std() / BEARING.std()]
     for model in motor_model, healthy_only_model:
-        assert said(model, mixed)[0] == "unsure"
-        assert f"at {10 * n_healthy} s" in model.diagnose(mixed, rate=RATE_HZ).reason
+        verdict = model.diagnose(mixed, rate=RATE_HZ)
+        assert verdict.state == "alarm"
+        assert f"at {10 * n_healthy} s" in (verdict.reason or verdict.notes[0])
 
 
 def test_room_noise_after_the_machine_stops_is_left_out(healthy_only_model):

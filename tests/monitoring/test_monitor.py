@@ -54,14 +54,16 @@ def test_a_reading_comes_before_more_sound_is_asked_for(model, splice):
 
 @pytest.mark.parametrize(("fault", "label"), [("bearing", "bearing"), ("rattle", None)])
 def test_a_lasting_fault_raises_the_alarm_and_lasting_health_clears_it(splice, listen_to, fault, label):
-    readings = listen_to(splice(("healthy", 6), (fault, 10), ("healthy", 10)))
-    assert events(readings) == [("raised", 12), ("cleared", 22)]
+    readings = listen_to(splice(("healthy", 6), (fault, 10), ("healthy", 12)))
+    (raised, cleared) = events(readings)
+    assert (raised, cleared[0]) == (("raised", 12), "cleared")
+    assert 22 <= cleared[1] <= 26  # a verdict may lag two windows behind the end of a fault
     assert {(r.alarm.since_s, r.alarm.label) for r in readings if r.alarm} == {(6, label)}
 
 
 def test_a_new_cause_is_told_without_clearing(splice, listen_to):
-    readings = listen_to(splice(("bearing", 8), ("rattle", 8)))
-    assert events(readings) == [("raised", 6), ("changed", 14)]
+    readings = listen_to(splice(("bearing", 8), ("rattle", 12)))
+    assert events(readings) == [("raised", 6), ("changed", 18)]
 
 
 def test_a_short_noise_across_two_windows_raises_nothing(splice, listen_to):

@@ -84,8 +84,9 @@ def test_neither_a_restart_nor_a_new_model_clears_or_repeats_an_alarm_in_bursts(
     assert box.start().hear(bursts).reports("alarm")[0].in_bursts
     box.start().hear(bursts)
     box.listener.assign(replace(SHARED, model=ModelId("m", 2)), model)
-    assert box.hear(bursts).told() == ["ok", "alarm"]
-    assert box.start().hear(splice(("healthy", 92))).told() == ["ok", "alarm", "ok"]
+    assert box.hear(bursts).told() == ["ok", "check", "alarm"]
+    assert box.start().hear(splice(("healthy", 110))).told() == ["ok", "check", "alarm"]
+    assert box.hear(splice(("healthy", 12))).told() == ["ok", "check", "alarm", "ok"]
 
 
 def test_a_new_baseline_forgets_the_alarm(box, splice):
@@ -105,9 +106,9 @@ def test_an_ok_is_the_word_of_the_model_that_gave_it(box, splice, model):
 
 
 def test_lasting_doubt_is_not_ok(box, splice):
-    box.start().hear(splice(("healthy", 8), ("clipped", 20), ("healthy", 20)))
+    box.start().hear(splice(("healthy", 8), ("clipped", 28)))
     assert box.told() == ["ok"]
-    box.hear(splice(*[("clipped", 20), ("healthy", 2)] * 2))
+    box.hear(splice(("clipped", 4)))
     assert box.told() == ["ok", "check"]
     assert box.start().hear(splice(("healthy", 20))).told() == ["ok", "check"]
     assert box.hear(splice(("healthy", 12))).told() == ["ok", "check", "ok"]

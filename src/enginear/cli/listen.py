@@ -58,7 +58,7 @@ def listen(
         list[str] | None,
         typer.Option(
             metavar="LABEL",
-            help="The normal condition; repeatable. Exit with 3 after an alarm, or unless it mostly matched.",
+            help="The normal condition; repeatable. Exit with 3 unless it mostly matched and stayed OK.",
             show_default="a label such as healthy",
         ),
     ] = None,
@@ -88,8 +88,7 @@ def listen(
     """Diagnose a microphone or a pipe live, and raise an alarm when a change lasts."""
     from enginear.cli.live_output import LiveOutput
     from enginear.monitoring.monitor import watch
-    from enginear.monitoring.normal import is_normal, normal_labels
-    from enginear.monitoring.stops import check_continuous
+    from enginear.monitoring.normal import check_continuous, is_normal, normal_labels
     from enginear.monitoring.wording import clock
 
     _check_source(source, rate, device, channel)
@@ -97,7 +96,7 @@ def listen(
     check_continuous(model)
     named_normal = normal_labels(model, expect)
     heard_s, n_alarms, matched_s = 0.0, 0, 0.0
-    judged_s = 0.0
+    judged_s, was_check = 0.0, False
 
     with _until_interrupted(), ExitStack() as stack:
         name, sound = stack.enter_context(_open(source, rate, device, channel))
@@ -117,6 +116,7 @@ def listen(
         updates = watch(model, sound, expect=expect, hold_s=hold)
         for update in _without_last_scrap(updates, model.recipe.sound.shortest_s, sound.notes):
             heard_s, n_alarms = update.end_s, n_alarms + (update.event == "raised")
+            was_check = was_check or update.state == "check"
             if update.verdict.status != "unusable":
                 judged_s += update.verdict.duration_s
                 matched_s += update.verdict.duration_s * is_normal(update.verdict, update.normal)
@@ -128,7 +128,7 @@ def listen(
 
     if not as_json:
         say(f"Heard {clock(heard_s)}, with {counted(n_alarms, 'alarm')}.", stderr=True)
-    if expect and (n_alarms or 2 * matched_s <= judged_s):
+    if expect and (n_alarms or was_check or 2 * matched_s <= judged_s):
         raise typer.Exit(_UNEXPECTED)
 
 
@@ -137,10 +137,12 @@ def _without_last_scrap(
 ) -> Iterator[MonitorUpdate]:
     """A stream seldom ends with a whole window, and what is left over deserves no complaint."""
     held: list[MonitorUpdate] = []
+    state = None
     for update in updates:
         yield from held
         is_scrap = update.start_s > 0 and update.end_s - update.start_s < shortest_s
-        held = [update] if is_scrap and update.verdict.status == "unusable" and not update.event else []
+        is_news, state = update.event or update.state != state, update.state
+        held = [update] if is_scrap and update.verdict.status == "unusable" and not is_news else []
         if not held:
             yield update
     notes += (note for update in held for note in update.verdict.notes)

@@ -91,6 +91,11 @@ class LiveOutput:
             self.tell(f"ALARM at {at}: {alarm_cause(update.alarm)}.", style="bold red")
         elif update.event:
             self.tell(f"The alarm cleared at {at}.", style="green")
+        was_check = self._last is not None and self._last.state == "check"
+        if update.state == "check" and not was_check:
+            self.tell(f"CHECK at {at}: {update.why_check}", style="bold yellow")
+        elif update.state == "ok" and was_check:
+            self.tell(f"The check cleared at {at}.", style="green")
 
         was_blind = self._last is not None and _unwatched(self._last)
         if _unwatched(update) and not was_blind:
@@ -113,5 +118,5 @@ def _plain_line(update: MonitorUpdate) -> str:
     level = "-" if verdict.level_db is None else f"{verdict.level_db:.0f} dB"
     name = printable(verdict.short_name(stopped=update.stopped))
     why = f"  {printable(str(verdict.reason))}" if verdict.status == "unusable" and not update.stopped else ""
-    alarm = "ALARM" if update.alarm else ""
-    return f"{clock(update.start_s, decimals=1):>10}  {level:>7}  {alarm:5}  {name}{why}"
+    state = update.state.upper() if update.state and update.state != "ok" else ""
+    return f"{clock(update.start_s, decimals=1):>10}  {level:>7}  {state:5}  {name}{why}"

@@ -82,6 +82,8 @@ class LiveView:
             return alarm + " (no sound is coming)" * self.waiting, "red"
         if self.waiting:
             return "No sound is coming", "yellow"
+        if now.why_check:
+            return f"CHECK: {now.why_check}", "yellow"
         if now.stopped and now.verdict.status == "unusable":
             return "No alarm: the machine is stopped", "blue"
         if now.blind:

@@ -60,7 +60,8 @@ def timeline(
         write_page(report, timeline_page(mapped, model, expect=expect))
     if as_json:
         for stretch in mapped.stretches:
-            say_json({"path": str(file), **stretch.as_dict(), "notes": list(mapped.notes)})
+            notes = [*mapped.notes, *stretch.verdict.notes]
+            say_json({"path": str(file), **stretch.as_dict(), "notes": notes})
     else:
         _show(mapped, normal)
     for path in filter(None, [] if as_json else [labels, report]):

@@ -11,10 +11,12 @@ from enginear.arrays import Floats
 from enginear.datasets.labels import names_a_fault
 from enginear.diagnosis.analyser import WindowResult
 from enginear.diagnosis.classifier import probabilities
-from enginear.diagnosis.completeness import checked_for_length
+from enginear.diagnosis.completeness import checked_for_cut, checked_for_stops
+from enginear.diagnosis.episodes import describe, episodes, starts
 from enginear.diagnosis.gate import measured, refusal
-from enginear.diagnosis.interruptions import Heard, interruption, starts
 from enginear.diagnosis.scores import Scores
+from enginear.diagnosis.stops import sort_recording
+from enginear.diagnosis.tracker import Heard, Lasting, default_hold_s
 from enginear.diagnosis.verdict import Difference, State, Verdict
 from enginear.messages import Message
 from enginear.method import METHOD
@@ -31,39 +33,57 @@ class Rules:
     sharpness: float
 
     def judge(self, windows: Sequence[WindowResult], notes: Sequence[str] = ()) -> Verdict:
-        """`notes` are the reader's."""
+        """The verdict on the running machine, or any worse one that the tracker reaches on the way.
+
+        `notes` are the reader's.
+        """
         if refused := refusal(windows, self.recipe.sound):
             return measured(replace(refused, notes=tuple(notes)), windows)
-        running = _while_running(windows)
-        verdict = replace(self._pool(running), notes=tuple(notes))
-        if verdict.status == "match":
-            verdict = self.checked_for_interruptions(verdict, [window for window, _ in running])
+        verdict = self._follow(windows) if len(windows) > 1 else self._together(windows)
         if verdict.status == "match" and verdict.state != "alarm":
-            verdict = checked_for_length(verdict, windows, [window for window, _ in running])
-        return measured(verdict, windows)
+            verdict = checked_for_cut(verdict, notes)
+        return measured(replace(verdict, notes=(*notes, *verdict.notes)), windows)
 
-    def checked_for_interruptions(self, match: Verdict, windows: Sequence[WindowResult]) -> Verdict:
-        heard = [self._beside(match, window.start_s, window.scores) for window in windows if window.scores]
-        if reason := interruption(heard, str(match.label)):
-            return match.declined("unsure", reason)
-        if any(suspects := [window.suspect for window in heard]):
-            return replace(match, notes=(*match.notes, Message("passed-over", times=starts(heard, suspects))))
-        return match
+    def judge_together(self, windows: Sequence[WindowResult]) -> Verdict:
+        """One verdict on these windows, whatever their order."""
+        return measured(self._together(windows), windows)
 
-    def _beside(self, match: Verdict, start_s: float, scores: Scores) -> Heard:
-        guess = self.labels[int(scores.misfits.argmin())]
-        another = (
-            guess != match.label
-            and probabilities(scores.misfits, self.sharpness).max() >= self.recipe.verdict.confidence
-        )
-        unknown = scores.is_far or _is_louder(scores)
-        is_fault = another and match.label in self.healthy and guess not in self.healthy
-        return Heard(
-            start_s,
-            dissents=unknown or (another and scores.doubt < 1),
-            suspect=(unknown or is_fault) and not scores.talking and match.state != "alarm",
-            fault=guess if is_fault and scores.doubt < 1 and not scores.masked else None,
-        )
+    def raised(self, whole: Verdict, state: Lasting, causes: Sequence[Heard], label: str | None) -> Verdict:
+        """For sound that is mostly `label`, where some windows have raised the tracker to `state`."""
+        reason = describe(causes, label)
+        if state == "alarm":
+            part = self._together([one.window for one in [one for one in causes if one.fault] or causes])
+            if part.status != "match":
+                return part.declined("unknown", reason)
+            if part.state == "alarm":
+                return replace(part, notes=(reason,))
+        return whole.declined("unsure", reason)
+
+    def _follow(self, windows: Sequence[WindowResult]) -> Verdict:
+        verdicts = [self._together([window]) for window in windows]
+        [(usual, _)] = Counter(v.best_guess for v in verdicts if v.best_guess).most_common(1)
+        normal = self.healthy or (usual,)
+        heard = sort_recording(windows, verdicts, normal)
+        whole = self._together([one.window for one in heard if one.window.scores and not one.stopped])
+        if whole.state == "alarm" or (self.healthy and whole.best_guess not in self.healthy):
+            return whole
+        found = episodes(heard, default_hold_s(self.recipe.sound))
+        state: Lasting = "alarm" if any(episode.state == "alarm" for episode in found) else "check"
+        causes = {index for episode in found if episode.state == state for index in episode.causes}
+        if causes and (state == "alarm" or whole.status == "match"):
+            whole = self.raised(whole, state, [heard[index] for index in sorted(causes)], whole.best_guess)
+        elif whole.status == "match":
+            whole = checked_for_stops(whole, heard)
+        else:
+            return whole
+        if others := [one for index, one in enumerate(heard) if one.is_suspect and index not in causes]:
+            return replace(whole, notes=(*whole.notes, Message("passed-over", times=starts(others))))
+        return whole
+
+    def _together(self, windows: Sequence[WindowResult]) -> Verdict:
+        scored = [(window, window.scores) for window in windows if window.scores]
+        refused = refusal(windows, self.recipe.sound) if len(scored) < len(windows) else None
+        return refused or self._pool(scored)
 
     def _pool(self, running: Sequence[tuple[WindowResult, Scores]]) -> Verdict:
         windows = [scores for _, scores in running]
@@ -144,13 +164,3 @@ def _spoilt(windows: Sequence[Scores]) -> Message | None:
     if _mostly(scores.cut_off_hz is not None for scores in windows):
         return Message("narrow-band", top_hz=round(median(s.cut_off_hz for s in windows if s.cut_off_hz), -2))
     return None
-
-
-def _while_running(windows: Sequence[WindowResult]) -> list[tuple[WindowResult, Scores]]:
-    """Without the room noise from before the machine starts or after it stops."""
-    scored = [(window, window.scores) for window in windows if window.scores]
-    # The running level comes from this recording alone, so the recorder's gain still has no say.
-    floor = 0.0
-    if familiar := [w.power for w, scores in scored if scores.alone.novelty < 1 and not scores.masked]:
-        floor = median(familiar) * 10 ** (-METHOD.stopped_db / 10)
-    return [(w, s) for w, s in scored if (s.alone.novelty < 1 and not s.masked) or w.power >= floor]

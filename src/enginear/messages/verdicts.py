@@ -67,6 +67,13 @@ WORDINGS = {
         "Mostly '{label}', but part of the recording sounds different, at {times}.",
         "Listen to it: it may be a fault that is not steady.",
     ),
+    "partly-unusable": Wording("Mostly '{label}', but a long part could not be judged, at {times}. {reason}"),
+    "comes-and-goes": Wording(
+        "A different sound comes and goes.", "Listen for it: it may be a fault that is not steady."
+    ),
+    "lasting-doubt": Wording(
+        "For some time it has not sounded clearly healthy.", "Check the machine and the microphone."
+    ),
     "mostly-stopped": Wording(
         "It sounds like '{label}', but the machine was stopped for most of the recording: it ran for "
         "{running_s:.0f} s of {total_s:.0f} s.",

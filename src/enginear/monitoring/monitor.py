@@ -1,51 +1,74 @@
 """Follow a stream window by window, for as long as it lasts and in constant memory."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 from enginear.arrays import Samples
 from enginear.audio.recording import Sound
-from enginear.diagnosis.analyser import Analyser, Analysis
+from enginear.diagnosis.analyser import Analyser, WindowResult
+from enginear.diagnosis.stops import Sorter
+from enginear.diagnosis.tracker import DOUBT_S, Heard, Lasting, Tracker, default_hold_s
 from enginear.diagnosis.verdict import Verdict
 from enginear.errors import BadOption
+from enginear.messages import Message
 from enginear.model.model import Model
-from enginear.monitoring.alarm import Alarm, Debouncer, Event, default_hold_s
-from enginear.monitoring.normal import Expect, normal_labels
-from enginear.monitoring.stops import StopTracker, check_continuous, judge_alone
+from enginear.monitoring.normal import Expect, check_continuous, normal_labels, trained_level_db
 
-BLIND_S = 30.0  # undecided for this long, the lack of an alarm no longer means that all is well
+Event = Literal["raised", "changed", "cleared"]
+
+
+@dataclass(frozen=True)
+class Alarm:
+    since_s: float  # where the change began, which is before the alarm was raised
+    label: str | None  # the trained condition that was matched, or None for any other abnormal sound
 
 
 @dataclass(frozen=True)
 class MonitorUpdate:
-    """The verdict on one window, and the state of the alarm after it."""
+    """The verdict on one window, and the machine's state after it."""
 
-    verdict: Verdict
-    start_s: float
-    end_s: float
+    heard: Heard
+    state: Lasting | None  # None until enough has been heard
+    why_check: Message | None
     alarm: Alarm | None
     event: Event | None  # what this window did to the alarm
     normal: tuple[str, ...]  # the conditions that raise no alarm; empty until one has been settled on
-    stopped: bool
     undecided_s: float  # since a window last spoke for or against the machine
-    talking: bool = False
-    ramping: bool = False  # between a stop and steady running, which is no evidence either way
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.heard.verdict
+
+    @property
+    def start_s(self) -> float:
+        return round(self.heard.window.start_s, 4)
+
+    @property
+    def end_s(self) -> float:
+        return round(self.heard.window.end_s, 4)
+
+    @property
+    def stopped(self) -> bool:
+        return self.heard.stopped
 
     @property
     def blind(self) -> bool:
-        return self.undecided_s >= BLIND_S
+        """Whether the lack of an alarm no longer means that all is well."""
+        return self.undecided_s >= DOUBT_S
 
     def as_dict(self) -> dict[str, Any]:
         return {
             **self.verdict.as_dict(),
             "start_s": self.start_s,
             "end_s": self.end_s,
+            "machine_state": self.state,
             "alarm": self.alarm is not None,
             "alarm_event": self.event,
             "alarm_label": self.alarm.label if self.alarm else None,
-            "alarm_since_s": round(self.alarm.since_s, 4) if self.alarm else None,
+            "alarm_since_s": self.alarm.since_s if self.alarm else None,
             "stopped": self.stopped,
             "undecided_s": self.undecided_s,
         }
@@ -55,8 +78,7 @@ class Monitor:
     """Feed it live samples. `expect` names the normal condition, or several.
 
     `hold_s` is how long a change must last to raise or clear the alarm. `running_db` and `room_db` are
-    what is known of this microphone's levels: see StopTracker. With `excuses_talk`, unknown sound under a
-    voice counts neither way, for a caller that acts on lasting doubt.
+    what is known of this microphone's levels: see Sorter.
     """
 
     def __init__(
@@ -68,50 +90,77 @@ class Monitor:
         hold_s: float | None = None,
         running_db: Sequence[float] = (),
         room_db: float | None = None,
-        excuses_talk: bool = False,
     ) -> None:
         check_continuous(model)
-        hold_s = default_hold_s(model) if hold_s is None else hold_s
+        hold_s = default_hold_s(model.recipe.sound) if hold_s is None else hold_s
         if not (math.isfinite(hold_s) and hold_s > 0):
             raise BadOption(f"hold_s is {hold_s}. Give a number of seconds above 0.")
-        self._model, self._analyser, self._stops = (
-            model,
+        self._rules, self._analyser, self._scorer = (
+            model.rules,
             Analyser(model.features, rate_hz),
-            StopTracker(model, running_db=running_db, room_db=room_db),
+            model.scorer(),
         )
-        self._scorer = model.scorer()
-        confidence = model.recipe.verdict.confidence
-        self._debouncer = Debouncer(
-            normal_labels(model, expect), hold_s=hold_s, confidence=confidence, excuses_talk=excuses_talk
+        self._sorter = Sorter(
+            normal_labels(model, expect),
+            running_db=running_db,
+            trained_db=trained_level_db(model),
+            room_db=room_db,
         )
+        self._tracker = Tracker(hold_s)
+        self._alarm: Alarm | None = None
+        self._matched_s: defaultdict[str, float] = defaultdict(float)
+        self._decided_at_s = 0.0
+
+    @property
+    def hold_s(self) -> float:
+        return self._tracker.hold_s
+
+    @property
+    def running_db(self) -> float | None:
+        return self._sorter.running_db
 
     def feed(self, samples: Samples) -> list[MonitorUpdate]:
         """An update for each window that these samples complete."""
-        return self._follow(self._analyser.feed(samples))
+        return [self.step(window) for window in self._scorer.score(self._analyser.feed(samples))]
 
     def finish(self) -> list[MonitorUpdate]:
-        return self._follow(self._analyser.finish())
+        windows = self._scorer.score(self._analyser.finish())
+        return [self.step(window, is_last=window is windows[-1]) for window in windows]
 
-    def _follow(self, analysis: Analysis) -> list[MonitorUpdate]:
-        updates, debouncer = [], self._debouncer
-        for scored in self._scorer.score(analysis):
-            window = self._stops.step(judge_alone(self._model, scored))
-            event = debouncer.step(window)
-            updates.append(
-                MonitorUpdate(
-                    window.verdict,
-                    round(window.start_s, 4),
-                    round(window.end_s, 4),
-                    debouncer.alarm,
-                    event,
-                    debouncer.normal,
-                    window.stopped,
-                    round(debouncer.undecided_s, 4),
-                    window.talking,
-                    window.ramping,
-                )
-            )
-        return updates
+    def step(self, window: WindowResult, *, is_last: bool = False) -> MonitorUpdate:
+        """Follow the next window, which has been scored."""
+        verdict, tracker = self._rules.judge_together([window]), self._tracker
+        self._settle_on_normal(verdict)
+        tracker.step(heard := self._sorter.sort(window, verdict))
+        if is_last:
+            tracker.end_burst()
+        if heard.kind in ("healthy", "abnormal"):
+            self._decided_at_s = window.end_s
+        why_check = None
+        if tracker.state == "check":
+            why_check = Message("comes-and-goes") if tracker.in_bursts else Message("lasting-doubt")
+        event = self._move_alarm(window.end_s)
+        undecided_s = round(window.end_s - self._decided_at_s, 4)
+        return MonitorUpdate(
+            heard, tracker.state, why_check, self._alarm, event, self._sorter.normal, undecided_s
+        )
+
+    def _settle_on_normal(self, verdict: Verdict) -> None:
+        """With no normal condition, it is the first to fill the hold time, unless that names a fault."""
+        if not self._sorter.normal and verdict.status == "match" and verdict.state != "alarm":
+            self._matched_s[label := str(verdict.label)] += verdict.duration_s
+            if self._matched_s[label] >= self.hold_s:
+                self._sorter.normal = (label,)
+
+    def _move_alarm(self, now_s: float) -> Event | None:
+        before, tracker = self._alarm, self._tracker
+        if tracker.state != "alarm":
+            self._alarm = None
+            return "cleared" if before else None
+        self._alarm = Alarm(
+            before.since_s if before else max(0.0, round(now_s - tracker.age_s, 4)), tracker.label
+        )
+        return None if self._alarm == before else "changed" if before else "raised"
 
 
 def watch(
@@ -132,6 +181,6 @@ def watch(
     def with_notes(update: MonitorUpdate) -> MonitorUpdate:
         notes = tuple(sound.notes)
         del sound.notes[: len(notes)]
-        return replace(update, verdict=replace(update.verdict, notes=notes))
+        return replace(update, heard=replace(update.heard, verdict=replace(update.verdict, notes=notes)))
 
     return (with_notes(update) for update in updates())

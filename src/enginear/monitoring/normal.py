@@ -1,13 +1,24 @@
-"""Which conditions are normal, and whether a verdict speaks for or against them."""
+"""Which conditions are normal, and whether a model can follow a stream at all."""
 
 from collections.abc import Iterable
 
 from enginear.datasets.labels import find_label
 from enginear.diagnosis.verdict import Verdict
+from enginear.errors import BadModel
+from enginear.messages import Message
 from enginear.model.model import Model
-from enginear.monitoring.stops import is_familiar
 
 Expect = str | Iterable[str] | None
+
+
+def check_continuous(model: Model) -> None:
+    if model.recipe.sound.events:
+        raise BadModel(Message("events-model"))
+
+
+def trained_level_db(model: Model) -> float:
+    """Of the quietest condition."""
+    return min(condition.level_db for condition in model.summary.conditions)
 
 
 def normal_labels(model: Model, expect: Expect = None) -> tuple[str, ...]:
@@ -22,16 +33,7 @@ def is_normal(verdict: Verdict, normal: tuple[str, ...]) -> bool:
     return verdict.status == "match" and verdict.label in normal
 
 
-def is_abnormal(verdict: Verdict, normal: tuple[str, ...], *, confidence: float, disturbed: bool) -> bool:
-    """Unknown, or surely some other condition than a normal one, even if unsure which.
-
-    Otherwise a fault would raise an alarm when it matches and when it is unknown, but not in between. A guess
-    at sound that is `disturbed` by talk or background noise does not count.
-    """
-    if verdict.status == "unknown":
-        return True
-    if not normal or not is_familiar(verdict) or verdict.best_guess in normal:
-        return False
-    if verdict.status == "match":
-        return True
-    return not disturbed and sum(verdict.probabilities[label] for label in normal) <= 1 - confidence
+def is_abnormal(verdict: Verdict, normal: tuple[str, ...]) -> bool:
+    if verdict.status == "match" and normal:
+        return verdict.label not in normal
+    return verdict.state == "alarm"

@@ -1,35 +1,23 @@
 """Divide a long recording into stretches of one condition. Its samples are never held whole."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from typing import Any
 
 from enginear.audio.recording import Recording, Source, as_recording
-from enginear.diagnosis.analyser import Analysis, analyse
+from enginear.diagnosis.analyser import Analysis, WindowResult, analyse
 from enginear.diagnosis.completeness import checked_for_cut
+from enginear.diagnosis.episodes import episodes, spans_s
 from enginear.diagnosis.gate import measured
+from enginear.diagnosis.stops import sort_recording
+from enginear.diagnosis.tracker import RUNNING_SHARE, STOPPED_DB, Heard, default_hold_s
 from enginear.diagnosis.verdict import Verdict
-from enginear.messages import Message
-from enginear.method import METHOD
+from enginear.messages import Message, as_message
 from enginear.model.model import Model
-from enginear.monitoring.alarm import default_hold_s
-from enginear.monitoring.boundaries import Run, place_change
-from enginear.monitoring.normal import is_normal
-from enginear.monitoring.smoothing import State, smooth
-from enginear.monitoring.stops import (
-    JudgedWindow,
-    StopTracker,
-    check_continuous,
-    judge_alone,
-    running_levels,
-    trained_level_db,
-)
+from enginear.monitoring.normal import check_continuous, is_normal, trained_level_db
+from enginear.monitoring.runs import MIXED, Run, runs, sound_of
 from enginear.progress import Progress, quiet
-
-_LEAST_RUN_S = 10.0  # in a long recording with stops: one segment, which is what hears a subtle fault
-_REMARK_WINDOWS = 2  # talk that touches no more than this never speaks for a stretch
 
 
 @dataclass(frozen=True)
@@ -38,7 +26,6 @@ class Stretch:
     start_s: float
     end_s: float
     stopped: bool  # only the room is heard
-    disturbed: bool  # mostly under talk or background noise
     passed_over: tuple[tuple[float, float], ...]  # the start and end of each brief other sound within it
 
     @property
@@ -59,14 +46,15 @@ class Stretch:
 class Timeline:
     recording: Recording
     stretches: tuple[Stretch, ...]  # from 0 s to the end, without gap or overlap
-    windows: tuple[JudgedWindow, ...]  # the windows, before smoothing
+    windows: tuple[Heard, ...]
     notes: tuple[str, ...]  # what happened while reading
+    hold_s: float
 
     def keeps_to(self, normal: tuple[str, ...]) -> bool:
         """Whether the machine ran, and matched one of these conditions whenever it did."""
         running = [s.verdict for s in self.stretches if not s.stopped]
         ran_s = sum(verdict.duration_s for verdict in running)
-        has_run = ran_s >= min(_LEAST_RUN_S, METHOD.least_running_share * self.stretches[-1].end_s)
+        has_run = ran_s >= min(2 * self.hold_s, RUNNING_SHARE * self.stretches[-1].end_s)
         return bool(running) and has_run and all(is_normal(verdict, normal) for verdict in running)
 
 
@@ -82,20 +70,27 @@ def timeline(
     check_continuous(model)
     recording = as_recording(source, rate=rate, channel=channel)
     with recording.open() as sound:
-        scored = model.score(_reporting(analyse(sound, model.features), progress))
-    judged = [judge_alone(model, window) for window in scored]
-    windows = tuple(map(StopTracker(model, running_db=running_levels(judged)).step, judged))
-
-    states = smooth(windows, model.labels, hold_s=default_hold_s(model))
-    runs = _joined(model, _runs(states, windows))
-    edges_s = [0.0, *(place_change(*pair) for pair in pairwise(runs)), windows[-1].end_s]
-    stretches = [
-        _stretch(model, run, *span, _inner(run, is_first=run is runs[0], is_last=run is runs[-1]))
-        for run, span in zip(runs, pairwise(edges_s), strict=True)
-    ]
+        windows = model.score(_reporting(analyse(sound, model.features), progress))
+    heard, stretches = divide(model, windows)
     if (last := stretches[-1]).verdict.status == "match":
         stretches[-1] = replace(last, verdict=checked_for_cut(last.verdict, sound.notes))
-    return Timeline(recording, tuple(stretches), windows, (*sound.notes, *model.notes))
+    notes = *sound.notes, *model.notes
+    return Timeline(recording, tuple(stretches), tuple(heard), notes, default_hold_s(model.recipe.sound))
+
+
+def divide(model: Model, windows: Sequence[WindowResult]) -> tuple[list[Heard], list[Stretch]]:
+    hold_s = default_hold_s(model.recipe.sound)
+    verdicts = [model.rules.judge_together([window]) for window in windows]
+    heard = sort_recording(windows, verdicts, model.healthy_labels or model.labels)
+    found = runs(heard, episodes(heard, hold_s), hold_s)
+    edges_s = [0.0, *(_change_s(*pair) for pair in pairwise(found)), windows[-1].end_s]
+    stretches = [
+        _stretch(model, run, heard, *span) for run, span in zip(found, pairwise(edges_s), strict=True)
+    ]
+    alike = groupby(
+        stretches, key=lambda stretch: (stretch.name, stretch.verdict.code, stretch.verdict.notes)
+    )
+    return heard, [_joined(list(group)) for _, group in alike]
 
 
 def _reporting(analyses: Iterable[Analysis], progress: Progress) -> Iterator[Analysis]:
@@ -105,47 +100,66 @@ def _reporting(analyses: Iterable[Analysis], progress: Progress) -> Iterator[Ana
         yield analysis
 
 
-def _runs(states: Sequence[State], windows: Sequence[JudgedWindow]) -> list[Run]:
-    pairs = groupby(zip(states, windows, strict=True), key=lambda pair: pair[0])
-    return [Run(state, [window for _, window in run]) for state, run in pairs]
+def _change_s(before: Run, after: Run) -> float:
+    """A window with both sounds in it is like neither side, so the change is placed in its middle."""
+    last, first = before.heard[-1], after.heard[0]
+    if first.window.flaw == "silent" and last.window.sound_s:
+        return last.window.start_s + last.window.sound_s
+    for run, one in (before, last), (after, first):
+        if run.sound != MIXED and sound_of(one) != run.sound and one.window.scores:
+            return (one.window.start_s + one.window.end_s) / 2
+    return first.window.start_s
 
 
-def _joined(model: Model, runs: Sequence[Run]) -> list[Run]:
-    """Neighbours of one condition, where pooling their windows leaves them with the same verdict."""
-    groups = groupby(runs, key=lambda run: (run.state.label or run.state, _pooled(model, run).status))
-    joined = [list(group) for _, group in groups]
-    return [Run(group[0].state, [window for run in group for window in run.windows]) for group in joined]
-
-
-def _pooled(model: Model, run: Run) -> Verdict:
-    own = run.own or run.windows
-    undisturbed = [window for window in own if not window.talking]
-    if undisturbed and (run.state.kind == "match" or len(own) - len(undisturbed) <= _REMARK_WINDOWS):
-        own = undisturbed
-    if stopped := [window for window in own if window.stopped]:
-        reason = Counter(window.verdict.reason for window in stopped).most_common(1)[0][0]
-        return measured(Verdict("unusable", reason=reason), stopped)
-    silent = [window for window in own if window.idle] if run.state.kind == "idle" else []
-    return replace(model.judge(silent or own), notes=())
-
-
-def _inner(run: Run, *, is_first: bool, is_last: bool) -> Sequence[JudgedWindow]:
-    """Its running windows, less those at its ends that hold a change to another stretch."""
-    owned = [index for index, window in enumerate(run.windows) if run.state.owns(window)] or [0]
-    inner = run.windows[0 if is_first else owned[0] : None if is_last else owned[-1] + 1]
-    return [window for window in inner if not (window.stopped or window.ramping)]
-
-
-def _stretch(model: Model, run: Run, start_s: float, end_s: float, inner: Sequence[JudgedWindow]) -> Stretch:
+def _stretch(model: Model, run: Run, heard: Sequence[Heard], start_s: float, end_s: float) -> Stretch:
     start_s, end_s = round(start_s, 2), round(end_s, 2)
-    verdict = replace(_pooled(model, run), duration_s=round(end_s - start_s, 2))
-    if verdict.status == "match":
+    stops = [one for one in run.heard if one.stopped]
+    if stops:
+        verdict = measured(stops[0].verdict, [one.window for one in stops])
+    elif len(run.heard) == len(heard):
+        verdict = model.judge([one.window for one in heard])
         verdict = replace(
-            model.rules.checked_for_interruptions(verdict, [w for w in inner if not w.talking]), notes=()
+            verdict, notes=tuple(n for n in verdict.notes if as_message(n).code != "passed-over")
         )
-    if verdict.status == "unknown" and (verdict.level_db or 0) <= trained_level_db(model) - METHOD.stopped_db:
-        reason = Message("unfamiliar-and-quiet", reason=verdict.reason)
-        verdict = replace(verdict, reason=reason)
-    stopped = verdict.status == "unusable" and any(window.stopped for window in run.own)
-    disturbed = 2 * sum(window.talking or window.masked for window in run.windows) >= len(run.windows)
-    return Stretch(verdict, start_s, end_s, stopped, disturbed, run.interruptions())
+    else:
+        verdict = _part(model, run, heard)
+    if verdict.status == "unknown" and (verdict.level_db or 0) <= trained_level_db(model) - STOPPED_DB:
+        verdict = replace(verdict, reason=Message("unfamiliar-and-quiet", reason=verdict.reason))
+    verdict = replace(verdict, duration_s=round(end_s - start_s, 2))
+    return Stretch(verdict, start_s, end_s, bool(stops), _passed_over(run))
+
+
+def _part(model: Model, run: Run, heard: Sequence[Heard]) -> Verdict:
+    """The run's own windows say what it sounds like, and the tracker says how bad that is."""
+    own = [one for one in run.heard if sound_of(one) == run.sound] or run.heard
+    verdict = model.rules.judge_together([one.window for one in own])
+    labels = [one.verdict.label for one in run.heard if one.kind == "healthy"]
+    usual = [*labels, *model.healthy_labels, verdict.best_guess][0]
+    if run.episode and verdict.state not in (run.episode.state, "retake"):
+        causes = [heard[index] for index in run.episode.causes]
+        return replace(
+            model.rules.raised(verdict, run.episode.state, causes, usual), level_db=verdict.level_db
+        )
+    if verdict.status == "unknown" and not run.episode:
+        return model.rules.raised(verdict, "check", own, usual)
+    return verdict
+
+
+def _passed_over(run: Run) -> tuple[tuple[float, float], ...]:
+    """Doubt is no other sound, and the windows at a run's ends hold the changes."""
+    others = [
+        one
+        for one in (() if run.sound == MIXED else run.heard[1:-1])
+        if sound_of(one) != run.sound and (one.is_suspect or one.kind in ("healthy", "talk"))
+    ]
+    return tuple((round(start_s, 2), round(end_s, 2)) for start_s, end_s in spans_s(others))
+
+
+def _joined(alike: Sequence[Stretch]) -> Stretch:
+    """Neighbours with the same verdict are one stretch, which has the figures of the longest."""
+    longest = max(alike, key=lambda stretch: stretch.verdict.duration_s)
+    start_s, end_s = alike[0].start_s, alike[-1].end_s
+    verdict = replace(longest.verdict, duration_s=round(end_s - start_s, 2))
+    return Stretch(
+        verdict, start_s, end_s, longest.stopped, tuple(s for one in alike for s in one.passed_over)
+    )

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from enginear.monitoring.alarm import Alarm
+from enginear.monitoring.monitor import Alarm
 from enginear.monitoring.timeline import Stretch, Timeline
 
 STRETCH_HEADERS = "Start", "End", "Length", "Status", "Condition", "Confidence", "Novelty", "Level"
@@ -45,7 +45,8 @@ def _reasons(stretches: Sequence[Stretch]) -> list[str]:
     """Each reason once, after the starts of the stretches that have it."""
     starts_s = defaultdict(list)
     for stretch in stretches:
-        starts_s[stretch.verdict.reason].append(stretch.start_s)
+        for reason in stretch.verdict.reason, *stretch.verdict.notes:
+            starts_s[reason].append(stretch.start_s)
     return [f"From {_times(times_s)}: {reason}" for reason, times_s in starts_s.items() if reason]
 
 

@@ -26,12 +26,8 @@ _NAMES_IN_LEGEND, _LEGEND_CHARACTERS = 12, 24
 
 def timeline_page(mapped: Timeline, model: Model, *, expect: Expect = None) -> str:
     """Reads the recording again, a block at a time, for the spectrogram."""
-    normal, confidence = normal_labels(model, expect), model.recipe.verdict.confidence
-    abnormal = [
-        s
-        for s in mapped.stretches
-        if is_abnormal(s.verdict, normal, confidence=confidence, disturbed=s.disturbed)
-    ]
+    normal = normal_labels(model, expect)
+    abnormal = [stretch for stretch in mapped.stretches if is_abnormal(stretch.verdict, normal)]
     seconds: dict[str, float] = defaultdict(float)
     for stretch in mapped.stretches:
         seconds[stretch.name] += stretch.verdict.duration_s
@@ -50,7 +46,7 @@ def timeline_page(mapped: Timeline, model: Model, *, expect: Expect = None) -> s
 
 
 def _figure(mapped: Timeline, labels: tuple[str, ...], normal: tuple[str, ...]) -> str:
-    duration_s = mapped.windows[-1].end_s
+    duration_s = mapped.windows[-1].window.end_s
     power, top_hz = overview(mapped.recording, duration_s=duration_s)
     with drawing(height_in=5.6) as figure:
         strip, spectrogram, level, novelty = figure.subplots(4, sharex=True, height_ratios=[0.4, 3, 1, 1])
@@ -102,8 +98,8 @@ def _draw_strip(
 
 
 def _draw_traces(level: Axes, novelty: Axes, mapped: Timeline) -> None:
-    edges_s = [0.0, *(window.end_s for window in mapped.windows)]
-    verdicts = [window.verdict for window in mapped.windows]
+    edges_s = [0.0, *(heard.window.end_s for heard in mapped.windows)]
+    verdicts = [heard.verdict for heard in mapped.windows]
     for axes, values in ((level, [v.level_db for v in verdicts]), (novelty, [v.novelty for v in verdicts])):
         heights = np.array(values, dtype=float)  # None becomes a gap
         axes.plot(np.repeat(edges_s, 2)[1:-1], np.repeat(heights, 2), color=ACCENT, linewidth=1)

@@ -10,7 +10,7 @@ from pathlib import Path
 from enginear.atomic import write_atomically
 from enginear.errors import BadModel, CannotWrite
 from enginear.model.model import Model, load
-from enginear.monitoring.stops import check_continuous
+from enginear.monitoring.normal import check_continuous
 from enginear.sensor.protocol import Assignment, read_assignment
 
 _log = logging.getLogger(__name__)

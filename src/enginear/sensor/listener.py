@@ -65,7 +65,7 @@ class Listener:
         self._is_learning = bool(last and last.hearing == "learning")
         self._told = (last.state, last.label, last.hearing, last.trouble) if last else None
         if last and not 0 <= time.time() - last.at < SILENT_AFTER_S:
-            self._condition.lose_track()
+            self._condition.tracker.lose_track()
         self._trial = Trial()
         self._recent: RecentSound | None = None
         self._level_db: float | None = None
@@ -121,11 +121,9 @@ class Listener:
         running_db, self._monitor = self._condition.running_db, None
         if self._model:
             levels_db, room_db = [running_db] if running_db else [], self.assignment.room_db
-            self._monitor = Monitor(
-                self._model, self._rate_hz, running_db=levels_db, room_db=room_db, excuses_talk=True
-            )
+            self._monitor = Monitor(self._model, self._rate_hz, running_db=levels_db, room_db=room_db)
+            self._condition.start_again(self._monitor.hold_s)
         self._gatherer = Gatherer(self._rate_hz)
-        self._condition.start_again()
         self._flawed_s = self._talked_at_s = self._unsteady_at_s = 0.0
         return RecentSound(self._rate_hz)
 
@@ -144,7 +142,7 @@ class Listener:
                 self._level_db = round(10 * math.log10(window.power), 2) if window.power else None
                 self._note_flaw(window.flaw, window.end_s - window.start_s)
                 self._recognised, self._is_learning = None, True
-                self._condition.lose_track()
+                self._condition.tracker.lose_track()
                 self._tell_any_change()
             if is_wanted:
                 self._report("baseline", recent.flac(window.end_s - CLIP_S, window.end_s))
@@ -154,34 +152,39 @@ class Listener:
         verdict, model_id, end_s = update.verdict, self.assignment.model, update.end_s
         self._level_db, self._change = verdict.level_db, verdict.change
         self._note_flaw(verdict.code, end_s - update.start_s)
-        if update.talking:
+        scores, tracker = update.heard.window.scores, self._condition.tracker
+        is_talk = scores is not None and scores.talking
+        if is_talk:
             self._talked_at_s = end_s
-        if update.talking or update.stopped or update.ramping or verdict.status == "unusable":
+        if is_talk or update.stopped or update.heard.kind == "ramp" or verdict.status == "unusable":
             self._unsteady_at_s = end_s
 
         is_own = model_id is not None and model_id.owner_id != self.assignment.machine_id
         if self._recognised and model_id and self._recognised.owner_id != model_id.owner_id:
             self._recognised = None
+        updates = [update]
         if not (self._recognised or is_own):
-            self._condition.lose_track()
+            tracker.lose_track()
             if not self._trial.passes(update):
                 self._is_learning = self._is_learning or self._trial.is_overdue
                 return self._tell_any_change()
-            self._condition.vouch(update)
-        before = self._condition.state, self._condition.label
-        self._condition.step(update)
+            updates = [*self._trial.updates]  # they count too, or the first verdict would take twice as long
+        before = tracker.state, tracker.label
+        for one in updates:
+            self._condition.step(one.heard)
+        self._condition.running_db = self._monitor.running_db if self._monitor else None
         # An OK stays the word of the model that gave it, which the service may since have withdrawn.
-        if not self._recognised or self._condition.state != "ok" or self._condition.is_sure:
+        if not self._recognised or tracker.state != "ok" or self._condition.is_sure:
             self._recognised, self._is_learning = model_id, False
 
-        if (self._condition.state, self._condition.label) == before:
+        if (tracker.state, tracker.label) == before:
             self._tell_any_change()
             if self._heard_s >= self._routine_due_s and end_s - self._unsteady_at_s >= CLIP_S:
                 self._routine_due_s = self._heard_s + ROUTINE_EVERY_S
                 self._report("routine", recent.flac(end_s - CLIP_S, end_s))
-        elif update.alarm:
+        elif tracker.state == "alarm":
             # From where the change began: a label on healthy sound before it would teach the wrong thing.
-            began_s = update.alarm.since_s if before[0] != "alarm" else end_s
+            began_s = end_s - tracker.age_s if before[0] != "alarm" else end_s
             start_s = min(max(began_s, end_s - LONGEST_CLIP_S), end_s - _CHANGE_CLIP_S)
             if sound := self._clip(recent, start_s, end_s):
                 self._routine_due_s, self._unsteady_at_s = 0.0, end_s  # for the sound that follows
@@ -209,7 +212,7 @@ class Listener:
 
     def _go_deaf(self, trouble: Trouble) -> None:
         self._trouble, self._level_db, self._change = trouble, None, None
-        self._condition.lose_track()
+        self._condition.tracker.lose_track()
         self._tell_any_change()
 
     @property
@@ -222,7 +225,7 @@ class Listener:
 
     @property
     def _news(self) -> tuple[Any, ...]:
-        return self._condition.state, self._condition.label, self._hearing, self._trouble
+        return self._condition.tracker.state, self._condition.tracker.label, self._hearing, self._trouble
 
     def _tell_any_change(self) -> None:
         if self._news != self._told:
@@ -248,9 +251,9 @@ class Listener:
             hearing=self._hearing,
             trouble=self._trouble,
             model=self._recognised,
-            state=condition.state,
-            label=condition.label,
-            in_bursts=condition.in_bursts,
+            state=condition.tracker.state,
+            label=condition.tracker.label,
+            in_bursts=condition.tracker.in_bursts,
             stopped_s=condition.stopped_s,
             level_db=self._level_db,
             running_db=condition.running_db,

@@ -18,7 +18,7 @@ class Trial:
 
     def __init__(self) -> None:
         self._heard_s = 0.0  # its own count, since a monitor's starts again with each connection
-        self._heard: deque[MonitorUpdate] = deque()
+        self.updates: deque[MonitorUpdate] = deque()  # of the last minute
 
     @property
     def is_overdue(self) -> bool:
@@ -26,12 +26,12 @@ class Trial:
 
     def passes(self, update: MonitorUpdate) -> bool:
         self._heard_s += update.end_s - update.start_s
-        self._heard.append(update)
-        while sum(one.end_s - one.start_s for one in self._heard) > TRIAL_S:
-            self._heard.popleft()
+        self.updates.append(update)
+        while sum(one.end_s - one.start_s for one in self.updates) > TRIAL_S:
+            self.updates.popleft()
         if self.is_overdue:
-            healthy_s = sum(u.verdict.duration_s for u in self._heard if is_normal(u.verdict, u.normal))
+            healthy_s = sum(u.verdict.duration_s for u in self.updates if is_normal(u.verdict, u.normal))
             return healthy_s >= _LATE_SHARE * TRIAL_S
-        judged = [u.verdict for u in self._heard if u.verdict.status != "unusable" and not u.stopped]
+        judged = [u.verdict for u in self.updates if u.verdict.status != "unusable" and not u.stopped]
         matched_s = sum(verdict.duration_s for verdict in judged if verdict.status == "match")
         return matched_s >= max(_LEAST_MATCHED_S, _EARLY_SHARE * sum(v.duration_s for v in judged))

@@ -47,7 +47,7 @@ class LiveSession:
             n_heard = max(self.n_samples - start, 0)
             self.n_samples = max(self.n_samples, start + len(samples))
             fresh = samples[n_heard:]
-            updates = [self._told(window) for window in self.monitor.feed(fresh)] if len(fresh) else []
+            updates = [self.told(window) for window in self.monitor.feed(fresh)] if len(fresh) else []
             self.latest = updates[-1:] or self.latest
             return updates or (self.latest if n_heard else [])
         finally:
@@ -58,17 +58,26 @@ class LiveSession:
     def silent_s(self) -> float:
         return 0 if self.feeding.locked() else time.monotonic() - self.fed_at
 
-    def _told(self, window: MonitorUpdate) -> LiveUpdate:
+    def told(self, window: MonitorUpdate) -> LiveUpdate:
         if window.alarm:
             label = window.alarm.label
             headline = Message("sounds-like", label=label) if label else Message("sound-changed")
             return LiveUpdate(window, "alarm", headline, Message("inspect-and-record"))
-        verdict = window.verdict
-        state = verdict.state or "retake"
-        if state == "alarm":
+        verdict, kind = window.verdict, window.heard.kind
+        if window.why_check:
+            return LiveUpdate(window, "check", Message("unusual-sound"), window.why_check)
+        if kind == "abnormal":
             return LiveUpdate(window, "check", Message("unusual-sound"), Message("alarm-if-it-lasts"))
-        headline = Message("cannot-judge") if state == "retake" else verdict_headline(verdict)
-        return LiveUpdate(window, state, headline, verdict.reason)
+        if verdict.status == "unusable":
+            return LiveUpdate(window, "retake", Message("cannot-judge"), verdict.reason)
+        if verdict.status == "match":
+            return LiveUpdate(window, verdict.state or "check", verdict_headline(verdict), None)
+        # A moment of doubt does not unsettle the screen. If it lasts, the person with the phone can end it.
+        if window.state == "ok" and window.undecided_s < self.monitor.hold_s:
+            return LiveUpdate(window, "ok", Message("sounds-healthy"), None)
+        if verdict.status == "unknown":  # under talk, or on the way to or from a stop
+            return LiveUpdate(window, "check", Message("unusual-sound"), None)
+        return LiveUpdate(window, "check", verdict_headline(verdict), verdict.reason)
 
 
 class LiveSessions:

@@ -10,8 +10,8 @@ from statistics import median
 
 from enginear.audio.windows import WindowCutter
 from enginear.datasets.labels import label_key
+from enginear.diagnosis.stops import LEAST_DROP_DB
 from enginear.messages import Message
-from enginear.monitoring.stops import LEAST_DROP_DB
 from enginear.recipe import DEFAULT
 from enginear.service.errors import Conflict
 from enginear.service.fleet.labels import Naming
