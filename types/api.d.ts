@@ -177,6 +177,8 @@ interface Capture extends MediaTrackSettings {
 
 interface Judgement {
   verdict: Verdict;
+  /** What has changed most, and in which band. */
+  difference: { kind: string; low_hz: number; high_hz: number } | null;
   /** The first take, where this is the verdict on both. */
   together_with: string | null;
   heard_as: SoundState;

@@ -9,10 +9,11 @@ import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
+from string import Formatter
 
 import pytest
 
-from enginear.messages import from_stored, in_app_words
+from enginear.messages import CATALOGUE, from_stored, in_app_words
 from enginear.service.errors import CannotServe
 from enginear.service.fleet.state import recording_state
 from enginear.service.store import baselines, migrations, models, recordings, schema
@@ -153,6 +154,15 @@ def test_a_sentence_gets_its_code_and_loses_nothing(code, sentence):
         code,
         sentence,
     )
+
+
+@pytest.mark.parametrize("code", version1_sentences._TEMPLATES)
+def test_todays_words_need_no_value_that_a_stored_message_lacks(code):
+    def fields(template):
+        return {name for _, name, _, _ in Formatter().parse(template) if name}
+
+    stored = fields(version1_sentences._TEMPLATES[code]) | set(version1_sentences._NOT_STORED.get(code, ()))
+    assert fields(" ".join(filter(None, CATALOGUE[code]))) <= stored
 
 
 def test_a_reworded_sentence_keeps_its_code_and_values():

@@ -57,21 +57,33 @@ def _spectra(difference: Difference, sounds: Sequence[Excerpt]) -> Picture:
     gain_db = np.median(_smoothed(spectra[0], whole_hz) - _smoothed(spectra[-1], whole_hz))
     curves = [curves[0], *(curve + gain_db for curve in curves[1:])]
 
-    if difference.kind != "spectrum":
-        caption = Message(f"shows-{difference.kind}", hz=(difference.low_hz + difference.high_hz) / 2)
-    else:
-        rise_db = np.interp(np.geomspace(low_hz, high_hz, _N_BANDS), hz, curves[0] - curves[-1])
-        code = "shows-louder-band" if rise_db.mean() > 0 else "shows-quieter-band"
-        is_one_way = abs(rise_db.mean()) > _ONE_WAY * np.abs(rise_db).mean()
-        caption = _caption(code if is_one_way else "shows-band", difference)
+    rise_db = np.interp(np.geomspace(low_hz, high_hz, _N_BANDS), hz, curves[0] - curves[-1])
+    caption = _spectrum_caption(difference, rise_db)
     curves = [curve + sounds[0].level_db for curve in curves]
     return replace(_picture(difference, caption, curves), hz=listed(hz))
+
+
+def _spectrum_caption(difference: Difference, rise_db: Floats) -> Message:
+    """`rise_db` runs across the band."""
+    hz, band = (difference.low_hz + difference.high_hz) / 2, _band(difference)
+    if difference.kind == "new-tone":
+        return Message("shows-new-tone", hz=hz)
+    if difference.kind == "lost-tone":
+        return Message("shows-lost-tone", hz=hz)
+    if abs(rise_db.mean()) <= _ONE_WAY * np.abs(rise_db).mean():
+        return Message("shows-band", band=band)
+    if rise_db.mean() > 0:
+        return Message("shows-louder-band", band=band)
+    return Message("shows-quieter-band", band=band)
 
 
 def _levels(difference: Difference, sounds: Sequence[Excerpt]) -> Picture:
     span_s = min(_LEVELS_S, *(sound.duration_s for sound in sounds))
     curves = [_busiest(_level(sound, difference, step_s=span_s / N_POINTS)) for sound in sounds]
-    picture = _picture(difference, _caption(f"shows-{difference.kind}", difference), curves)
+    band = _band(difference)
+    is_knocking = difference.kind == "knocking"
+    caption = Message("shows-knocking", band=band) if is_knocking else Message("shows-smoother", band=band)
+    picture = _picture(difference, caption, curves)
     seconds = np.arange(N_POINTS) * span_s / N_POINTS
     return replace(picture, kind="level", seconds=np.round(seconds, 4).tolist())
 
@@ -104,7 +116,7 @@ def _rhythm(difference: Difference, sounds: Sequence[Excerpt]) -> Picture:
         curves.append(100 * np.sqrt(2 * 10 ** (thinned(beats, hz) / 10)))
     beat_hz = float(hz[np.abs(curves[0] - (curves[1] if len(curves) > 1 else 0)).argmax()])
     marker = Marker(in_app_words(Message("per-second", hz=beat_hz)), round(beat_hz, 2))
-    picture = _picture(difference, _caption("shows-rhythm", difference), curves)
+    picture = _picture(difference, Message("shows-rhythm", band=_band(difference)), curves)
     return replace(picture, kind="envelope", hz=listed(hz), markers=[marker])
 
 
@@ -114,8 +126,8 @@ def _picture(difference: Difference, caption: Message, curves: Sequence[Floats])
     return Picture("spectrum", band_hz, None, now, before, [], caption=in_app_words(caption))
 
 
-def _caption(code: str, difference: Difference) -> Message:
-    return Message(code, low_hz=difference.low_hz, high_hz=difference.high_hz)
+def _band(difference: Difference) -> Message:
+    return Message("shown-band", low_hz=difference.low_hz, high_hz=difference.high_hz)
 
 
 def _envelope(sound: Excerpt, difference: Difference) -> Floats:

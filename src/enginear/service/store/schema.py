@@ -185,6 +185,7 @@ def verdict_to_stored(verdict: Verdict) -> dict[str, Any]:
 
 
 def verdict_from_stored(stored: dict[str, Any]) -> Verdict:
-    messages = {name: from_stored(stored[name]) for name in ("reason", "notes")}
-    difference = stored.get("difference")
-    return Verdict(**stored | messages | {"difference": difference and Difference(**difference)})
+    fields = stored | {name: from_stored(stored[name]) for name in ("reason", "notes")}
+    if difference := stored.get("difference"):
+        fields["difference"] = Difference(**difference)
+    return Verdict(**fields)

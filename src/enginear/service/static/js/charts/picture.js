@@ -10,7 +10,7 @@ const LEAST_BAND_PX = 10;
 const WORDS = {
   spectrum: { title: "Loudness at each pitch", unit: " dB" },
   envelope: { title: "Knocks per second, and how strong", unit: "%" },
-  level: { title: "Loudness over time, against its own usual level", unit: "×" },
+  level: { title: "Loudness over time (1× is usual)", unit: "×" },
 };
 
 /** @param {number} hz */
@@ -31,8 +31,9 @@ export function pictureChart(picture, signal) {
     { tone: "healthy-sound", values: baseline ?? xs.map(() => null) },
     { tone: "this-sound", values: recording },
   ];
-  // The calmer curve goes on top, where the other cannot hide it.
-  if (caption && !isSpectrum && baseline && Math.max(...baseline) < Math.max(...recording)) curves.reverse();
+  // The curve that stands out goes behind, where it cannot hide the other.
+  const rises = baseline?.map((before, index) => recording[index] - before) ?? [];
+  if (caption && Math.max(...rises) > -Math.min(...rises)) curves.reverse();
   /** @type {Omit<uPlot.Options, "width">} */
   const options = {
     height: 210,

@@ -5,7 +5,7 @@ import { h, put } from "../dom.js";
 import { figure } from "../format.js";
 import { messageOf } from "../problem.js";
 import { redraw } from "../router.js";
-import { basisOf, evidenceOf, forgetEvidence } from "./finding.js";
+import { basisOf, evidenceOf, findingLeads, forgetEvidence } from "./finding.js";
 import { more, table } from "./layout.js";
 import { player } from "./player.js";
 import { notice } from "./status.js";
@@ -16,10 +16,14 @@ const DRIVERS_SHOWN = 3;
 /**
  * @param {Recording} recording
  * @param {AbortSignal} signal
- * @param {{ isOpen?: boolean }} [options]
+ * @param {{ isOpen?: boolean }} [options] Open, it is part of a machine's report.
  */
 export function evidenceCard(recording, signal, { isOpen = false } = {}) {
-  const picture = h("div.stack", h("p.placeholder", "Looking at the sound…"));
+  const { difference } = recording.judged_again ?? recording;
+  const picture = h(
+    "div.stack",
+    h(difference ? "p.placeholder.captioned" : "p.placeholder", "Looking at the sound…"),
+  );
   const body = h("div.stack");
   const sounds = h("div.stack", player(recording, signal));
   const details = Object.assign(more("evidence", "Details of the evidence", body), { open: isOpen });
@@ -27,7 +31,11 @@ export function evidenceCard(recording, signal, { isOpen = false } = {}) {
     (evidence) => {
       const [first, ...others] = evidence.pictures.map((one) => pictureChart(one, signal));
       const [{ caption, baseline_recording_id }] = evidence.pictures;
-      put(picture, first, caption && reasonUnlessShown(evidence));
+      const reason = caption && evidence.verdict?.reason;
+      const isInBanner = !isOpen && reason === recording.advice && !findingLeads(recording, evidence);
+      // The banner names a measured fault, so its lines are not folded away behind the model's picture.
+      const lines = caption && evidence.severity === "fault" && others.shift();
+      put(picture, first, reason && !isInBanner && h("p.reason", reason), lines);
       if (baseline_recording_id) put(sounds, player(recording, signal, baseline_recording_id));
       put(body, describe(evidence, recording), others, reportLinks(recording));
     },
@@ -37,15 +45,6 @@ export function evidenceCard(recording, signal, { isOpen = false } = {}) {
     },
   );
   return h("section.card.evidence", h("h2", "Evidence"), picture, sounds, details);
-}
-
-/**
- * The banner above has the reason, unless a finding or a person's answer has taken its place.
- * @param {Evidence} evidence
- */
-function reasonUnlessShown({ verdict }) {
-  const reason = verdict?.reason;
-  return reason && !document.querySelector(".banner")?.textContent.includes(reason) && h("p.reason", reason);
 }
 
 function tryAgain() {

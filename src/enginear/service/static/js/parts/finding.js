@@ -50,6 +50,22 @@ export function forgetEvidence() {
   last = undefined;
 }
 
+/** @param {Recording} recording */
+const isTroubled = ({ label, state }) => !label && (state === "alarm" || state === "check");
+
+/** @param {Evidence} evidence */
+const faultOf = ({ findings }) => findings.find(({ severity }) => severity === "fault");
+
+/**
+ * Whether a measured fault takes the place of the model's words in the banner.
+ * @param {Recording} recording
+ * @param {Evidence} evidence
+ */
+export function findingLeads(recording, evidence) {
+  const { verdict } = recording.judged_again ?? recording;
+  return faultOf(evidence) !== undefined && isTroubled(recording) && verdict.status !== "match";
+}
+
 /**
  * Once the lines name a fault, a banner says so. A fault that a person named or taught keeps the headline.
  * @param {HTMLElement} banner
@@ -57,16 +73,15 @@ export function forgetEvidence() {
  */
 export async function leadWithFinding(banner, recording) {
   const evidence = await evidenceOf(recording).catch(() => null); // the evidence card tells of a failure
-  const finding = evidence?.findings.find(({ severity }) => severity === "fault");
+  const finding = evidence && faultOf(evidence);
   const heading = banner.querySelector("h2");
   if (!finding || !heading) return;
-  const { verdict, measured_fault } = recording.judged_again ?? recording;
+  const { measured_fault } = recording.judged_again ?? recording;
   const remedy = h("p.remedy", REMEDIES[finding.code] ?? "Inspect the machine.");
-  const isTroubled = !recording.label && (recording.state === "alarm" || recording.state === "check");
-  if (isTroubled && verdict.status !== "match") {
+  if (findingLeads(recording, evidence)) {
     // The model's general words give way to the particular ones. Its reason moves to the picture.
     heading.nextElementSibling?.replaceWith(remedy, h("small", `${heading.textContent}.`));
     heading.textContent = finding.title;
-  } else if (isTroubled && measured_fault) heading.after(remedy);
+  } else if (isTroubled(recording) && measured_fault) heading.after(remedy);
   else heading.after(h("p", h("b", "Measured: "), `${finding.title}.`), remedy);
 }

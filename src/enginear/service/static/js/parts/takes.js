@@ -2,7 +2,6 @@
 import { h } from "../dom.js";
 import { connection } from "../http.js";
 import { isOnRound } from "../round.js";
-import { icon } from "./icons.js";
 import { linkRow } from "./layout.js";
 import { needsHealthyRecordings } from "./progress.js";
 
@@ -51,7 +50,7 @@ export function secondTakeCard({ id, simulated }) {
     h("p", h("b", "One more take, a hand's width away. "), "If it was only the spot, the Check goes away."),
     h(
       "div.pair",
-      h("a.button.primary", { href: simulated ? page : `${page}/record` }, icon("microphone"), "Second take"),
+      h("a.button.primary", { href: simulated ? page : `${page}/record` }, "Second take"),
       h("a.button", { href: isOnRound(id) ? "#/round" : "#/" }, "Skip"),
     ),
   );
