@@ -139,6 +139,7 @@ def test_a_short_file_that_matches_stays_ok(scripted, script):
 @pytest.mark.parametrize(
     ("script", "status", "code"),
     [
+        ("HHX", "unsure", "partly-different"),
         ("HHBHH", "unsure", "fault-at-times"),
         ("HHHHB", "unsure", "fault-at-times"),
         ("XHHHHXHHHHX", "unsure", "partly-different"),

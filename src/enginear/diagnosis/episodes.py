@@ -34,6 +34,10 @@ def episodes(heard: Sequence[Heard], hold_s: float) -> list[Episode]:
                 first -= 1
             span = range(first, last + 1)
             found.append(Episode(state, [i for i in span if _is_cause(heard[i], state, in_bursts)]))
+    # A burst is passed over only beside enough healthy sound to earn an OK.
+    if not found and sum(one.window.sound_s for one in heard if one.kind == "healthy") < hold_s:
+        suspects = [index for index, one in enumerate(heard) if one.is_suspect]
+        return [Episode("check", suspects)] if suspects else []
     return found
 
 
