@@ -1,4 +1,4 @@
-"""A released model opens whole and gives the best guesses that it gave, and still tells health from a fault."""
+"""A released model opens whole, gives the best guesses that it gave, and still tells health from a fault."""
 
 import json
 

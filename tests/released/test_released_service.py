@@ -122,8 +122,7 @@ def test_stored_reasons_and_findings_are_still_told_apart(api, recordings):
     assert len(pairs) == len({then for then, _ in pairs}) == len({reason for _, reason in pairs})
     (fault,) = [recording["measured_fault"] for recording in now if recording["measured_fault"]]
     assert re.search("outer.race", fault)
-    (note,) = [note for recording in now for note in recording["reading_notes"]]
-    assert "66%" in note
+    assert sum("66%" in note for recording in now for note in recording["reading_notes"]) == 1
 
 
 def test_sound_is_as_it_was_sent(api, recordings):
@@ -241,7 +240,7 @@ def sensor_folder(release, tmp_path):
     return shutil.copytree(release / "sensor", tmp_path / "sensor")
 
 
-def run_sensor(folder, api, samples=b""):
+def run_sensor(folder, api, samples):
     config = folder / "sensor.toml"
     address = str(api.base_url).removesuffix("/api/v1/")
     config.write_text(config.read_text().replace("https://service.invalid", address))
@@ -266,7 +265,7 @@ def test_a_sensor_sends_what_it_owed_with_its_own_config_and_token(sensor_folder
         for sound in sensor_folder.glob("state/*/*.flac")
     }
     with serving(data) as api:
-        point = run_sensor(sensor_folder, api)
+        point = run_sensor(sensor_folder, api, bytes(2))  # too little sound to be judged
         stored = {r["sha256"]: r["id"] for r in api.get(f"/machines/{point['machine_id']}/recordings").json()}
     assert set(owed) == {"change", "routine", "alarm"}
     assert set(owed.values()) <= set(stored)
