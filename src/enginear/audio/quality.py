@@ -1,31 +1,51 @@
 """Whether a window can be judged at all. Level has no say, short of rounding noise."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
 
 from enginear.arrays import Flags, Samples
 from enginear.audio.windows import Window
+from enginear.messages import Message
 
-Flaw = Literal["silent", "short", "long", "clipped", "narrow"]
+Flaw = Literal["silent", "short", "long", "clipped", "narrow", "gaps", "suppressed", "fading"]
+RECORDER_FLAWS: tuple[Flaw, ...] = "gaps", "suppressed"  # they would pass for a fault of the machine
 
 USABLE_BAND = 0.45  # of the sample rate: above it, anti-alias filters shape the sound
 _CLIPPED_SHARE = 0.05  # knocks may touch full scale; past this the flat tops are a sound of their own
+_SPOILT_SHARE = 1 / 3  # past this, the rest has probably got the same flaw, though too faint to be found
+_UNFADED_SHARE = 2 / 3  # a long fade has no clear end, so little that is beside it can be trusted
 _FEW_LEVELS = 8  # a sound that spans fewer steps than this is the recorder's rounding noise
 _STEP_16_BIT = 2**-15
 
 
 def find_flaw(window: Window, *, shortest_s: float, longest_s: float, top_hz: float) -> Flaw | None:
     samples = window.samples
+    if window.has_fade and window.sound_s < max(shortest_s, _UNFADED_SHARE * (window.end_s - window.start_s)):
+        return "fading"
     if not len(samples):
         return "silent"
     if window.rate_hz * USABLE_BAND < top_hz:
         return "narrow"
     if window.sound_s < shortest_s:
-        return "short"
+        return "gaps" if window.has_gaps else "short"
     if window.sound_s > longest_s + 1 / window.rate_hz:
         return "long"
-    return level_flaw(samples)
+    return level_flaw(samples) or ("gaps" if window.has_gaps else None)
+
+
+def spoiling_flaw(seconds: Mapping[Flaw | None, float]) -> Flaw | None:
+    """The recorder's flaw that spoils a whole recording, given how long each flaw lasts in it."""
+    spoilt_s = {flaw: seconds.get(flaw, 0.0) for flaw in RECORDER_FLAWS}
+    share = sum(spoilt_s.values()) / (sum(spoilt_s.values()) + seconds.get(None, 0.0) or 1)
+    return max(spoilt_s, key=spoilt_s.__getitem__) if round(share - _SPOILT_SHARE, 6) > 0 else None
+
+
+def left_out_note(flaw: Flaw, left_out_s: float) -> Message:
+    if flaw == "gaps":
+        return Message("gaps-left-out", left_out_s=left_out_s)
+    return Message("suppressed-left-out", left_out_s=left_out_s)
 
 
 def level_flaw(samples: Samples) -> Literal["silent", "clipped"] | None:

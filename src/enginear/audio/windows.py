@@ -1,5 +1,7 @@
 """Cut a stream of samples into windows. The result never depends on how the stream was chunked."""
 
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,20 +9,23 @@ import numpy as np
 import soxr
 
 from enginear.arrays import Samples
+from enginear.audio.fades import LONGEST_FADE_S, codec_fade, recorder_fade
+from enginear.audio.gaps import has_gaps
 
 _GAP_S = 0.02  # the shortest run of silence that is not just a quiet moment of the waveform
-_MOST_FADE_STEPS = 12  # of a quarter of a gap each
 _SILENT_RATIO = 10 ** (-55 / 20)  # of the window's range; lossy codecs turn zeros into less than this
 
 
 @dataclass(frozen=True)
 class Window:
-    """Windows follow one another without gap or overlap. `samples` leaves out digital silence."""
+    """Windows follow one another without gap or overlap. `samples` leaves out silence and fades."""
 
     start_s: float
     end_s: float
     samples: Samples
     rate_hz: float
+    has_gaps: bool = False
+    has_fade: bool = False
 
     @property
     def sound_s(self) -> float:
@@ -42,13 +47,18 @@ class Window:
 
 
 class WindowCutter:
-    """Silence before a sound is a window of its own, so the sound is cut as it would be without it."""
+    """Silence before a sound is a window of its own, so the sound is cut as it would be without it.
 
-    def __init__(self, rate_hz: float, *, window_s: float) -> None:
-        self._rate_hz = rate_hz
+    An event keeps its slow rise and fall, which are the machine's own.
+    """
+
+    def __init__(self, rate_hz: float, *, window_s: float, is_event: bool = False) -> None:
+        self._rate_hz, self._is_event = rate_hz, is_event
         self._length, self._gap = round(window_s * rate_hz), max(2, round(_GAP_S * rate_hz))
         self._waiting: list[Samples] = []
         self._n_waiting = self._position = 0
+        self._fade_in_end: int | None = 0 if is_event else None  # None until some sound has come
+        self._fade_out_start = math.inf
 
     def feed(self, samples: Samples) -> list[Window]:
         """The windows that these samples complete."""
@@ -59,41 +69,51 @@ class WindowCutter:
     def finish(self) -> list[Window]:
         return self._cut(at_least=1)
 
+    def cut_all(self, blocks: Iterable[Samples]) -> Iterator[list[Window]]:
+        """For sound that is not live. Its last seconds are held back, so that a fade out is found in time."""
+        held, n_held = np.empty(0, np.float32), round(2 * LONGEST_FADE_S * self._rate_hz)
+        for block in blocks:
+            if len(held) > n_held:
+                yield self.feed(held[:-n_held])
+            held = np.concatenate([held[-n_held:], block]) if len(held) else block
+        if len(held) and not self._is_event:
+            backwards = held[::-1]
+            n_silent = _silent_run(backwards[:n_held], self._gap, float(np.ptp(held[-n_held:])))
+            if n_fading := recorder_fade(backwards[n_silent:], self._rate_hz):
+                self._fade_out_start = self._position + self._n_waiting + len(held) - n_silent - n_fading
+        yield self.feed(held) + self.finish()
+
     def _cut(self, *, at_least: int) -> list[Window]:
         if self._n_waiting < at_least:
             return []
         rest = self._waiting[0] if len(self._waiting) == 1 else np.concatenate(self._waiting)
-        windows, rate_hz = [], self._rate_hz
+        windows = []
         while len(rest) >= at_least:
-            used, sound = _next_piece(rest[: self._length], self._gap)
-            windows.append(
-                Window(self._position / rate_hz, (self._position + used) / rate_hz, sound, rate_hz)
-            )
+            used, window = self._next_window(rest[: self._length])
+            windows.append(window)
             rest, self._position = rest[used:], self._position + used
         self._waiting, self._n_waiting = [rest] if len(rest) else [], len(rest)
         return windows
 
-
-def _next_piece(samples: Samples, gap: int) -> tuple[int, Samples]:
-    """How many of these samples the next window covers, and the sound among them."""
-    extent = float(np.ptp(samples))
-    if lead := _silent_run(samples, gap, extent):
-        return lead, samples[:0]
-    sound = samples[: len(samples) - _silent_run(samples[::-1], gap, extent)]
-    sound = _without_dropouts(sound, gap)
-    step = max(2, gap // 4)
-    return len(samples), sound[_fade(sound, step, extent) : len(sound) - _fade(sound[::-1], step, extent)]
-
-
-def _fade(samples: Samples, step: int, extent: float) -> int:
-    """How many samples a codec or a recorder takes to fade in. Left in, they would pass for a knock."""
-    if len(samples) < 8 * _MOST_FADE_STEPS * step or np.ptp(samples[:step]) > 0.1 * extent:
-        return 0
-    ranges = np.ptp(samples[: len(samples) // step * step].reshape(-1, step), axis=1)
-    quiet = np.quantile(ranges, 0.2)  # so that the lulls of a knocking machine are no fade
-    if ranges[0] > 0.35 * quiet:
-        return 0
-    return step * int(np.argmax(np.r_[ranges[:_MOST_FADE_STEPS] >= 0.7 * quiet, True]))
+    def _next_window(self, samples: Samples) -> tuple[int, Window]:
+        """Also gives how many of these samples it covers."""
+        rate_hz, at, extent = self._rate_hz, self._position, float(np.ptp(samples))
+        if lead := _silent_run(samples, self._gap, extent):
+            return lead, Window(at / rate_hz, (at + lead) / rate_hz, samples[:0], rate_hz)
+        whole = samples[: len(samples) - _silent_run(samples[::-1], self._gap, extent)]
+        if self._fade_in_end is None:
+            self._fade_in_end = at + recorder_fade(whole, rate_hz)
+        steady = whole[
+            max(0, self._fade_in_end - at) : int(np.clip(self._fade_out_start - at, 0, len(whole)))
+        ]
+        sound = _without_dropouts(steady, self._gap)
+        sound = sound[
+            codec_fade(sound, rate_hz, extent) : len(sound) - codec_fade(sound[::-1], rate_hz, extent)
+        ]
+        start_s, end_s = at / rate_hz, (at + len(samples)) / rate_hz
+        return len(samples), Window(
+            start_s, end_s, sound, rate_hz, has_gaps(steady, rate_hz), has_fade=len(steady) < len(whole)
+        )
 
 
 def _silent_run(samples: Samples, gap: int, extent: float) -> int:

@@ -1,12 +1,13 @@
 """The one loop over windows. Files, live sound, training, evaluation and the service all feed it samples."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from enginear.arrays import Floats, Samples
 from enginear.audio.quality import USABLE_BAND, Flaw, find_flaw
 from enginear.audio.recording import Sound
+from enginear.audio.suppression import SuppressionFinder
 from enginear.audio.windows import Window, WindowCutter
 from enginear.diagnosis.scores import Scores
 from enginear.features.feature_set import FeatureSet
@@ -55,8 +56,10 @@ class Analyser:
 
     def __init__(self, features: FeatureSet, rate_hz: float) -> None:
         self._features, self._recipe, self._rate_hz = features, features.recipe.sound, rate_hz
+        recipe = self._recipe
         # An event is cut a second late, so that one past the limit shows as too long and not as two events.
-        self._cutter = WindowCutter(rate_hz, window_s=self._recipe.window_s + self._recipe.events)
+        self._cutter = WindowCutter(rate_hz, window_s=recipe.window_s + recipe.events, is_event=recipe.events)
+        self._suppression = SuppressionFinder(recipe.rate_hz, top_hz=recipe.top_hz, is_event=recipe.events)
 
     def feed(self, samples: Samples) -> Analysis:
         """The windows that these samples complete."""
@@ -65,6 +68,9 @@ class Analyser:
     def finish(self) -> Analysis:
         return self._analyse(self._cutter.finish())
 
+    def analyse_all(self, blocks: Iterable[Samples]) -> Iterator[Analysis]:
+        return map(self._analyse, self._cutter.cut_all(blocks))
+
     def _analyse(self, windows: Sequence[Window]) -> Analysis:
         if not windows:
             return Analysis([], [], [])
@@ -72,9 +78,11 @@ class Analyser:
         results, samples, watched = [], [], []
         for w in windows:
             flaw = find_flaw(w, shortest_s=recipe.shortest_s, longest_s=recipe.window_s, top_hz=recipe.top_hz)
+            if flaw is None and self._suppression.is_suppressed(resampled := w.resampled(recipe.rate_hz)):
+                flaw = "suppressed"
             results.append(WindowResult(w.start_s, w.end_s, w.sound_s, w.rate_hz, w.power, flaw))
             if flaw is None:
-                samples.append(w.resampled(recipe.rate_hz))
+                samples.append(resampled)
                 watched.append(w.samples if self._features.baseline_view_ids else w.samples[:0])
         rate_hz = self._rate_hz
         peaks = full_band_peaks(watched, rate_hz, top_hz=recipe.top_hz, held_hz=USABLE_BAND * rate_hz)
@@ -84,6 +92,4 @@ class Analyser:
 
 def analyse(sound: Sound, features: FeatureSet) -> Iterator[Analysis]:
     """A file is a stream that ends. Its windows come in batches, a block's worth at a time."""
-    analyser = Analyser(features, sound.rate_hz)
-    yield from map(analyser.feed, sound.blocks)
-    yield analyser.finish()
+    return Analyser(features, sound.rate_hz).analyse_all(sound.blocks)

@@ -1,11 +1,11 @@
 """The quality gate: sound that no model could judge, and why."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from enginear.audio.quality import USABLE_BAND, Flaw
+from enginear.audio.quality import RECORDER_FLAWS, USABLE_BAND, Flaw, left_out_note, spoiling_flaw
 from enginear.audio.recording import Recording
 from enginear.diagnosis.analyser import WindowResult, analyse
 from enginear.diagnosis.verdict import Verdict
@@ -23,11 +23,17 @@ def inspect_sound(recording: Recording) -> Verdict:
 
 
 def measured(verdict: Verdict, windows: Sequence[WindowResult]) -> Verdict:
-    """With the length and the level filled in."""
+    """With the length and the level filled in, and a note of any sound that the recorder spoilt."""
     sound_s = sum(w.sound_s for w in windows)
     power = sum(w.power * w.sound_s for w in windows) / sound_s if sound_s else 0.0
+    notes = tuple(
+        left_out_note(flaw, seconds)
+        for flaw in RECORDER_FLAWS
+        if verdict.status != "unusable" and (seconds := _seconds(windows)[flaw])
+    )
     return replace(
         verdict,
+        notes=(*verdict.notes, *(note for note in notes if note not in verdict.notes)),
         duration_s=round(windows[-1].end_s - windows[0].start_s, 4) if windows else 0.0,
         level_db=round(10 * math.log10(power), 2) if power else None,
     )
@@ -48,9 +54,19 @@ def ruling_flaw(windows: Sequence[WindowResult]) -> Flaw | None:
         return "long"
     if flaws["clipped"] > flaws[None]:
         return "clipped"
+    if flaw := spoiling_flaw(_seconds(windows)):
+        return flaw
     if flaws[None]:
         return None
-    return "narrow" if flaws["narrow"] else "short" if flaws["short"] else "silent"
+    lesser: tuple[Flaw, ...] = "narrow", "fading", "short"
+    return next((flaw for flaw in lesser if flaws[flaw]), "silent")
+
+
+def _seconds(windows: Sequence[WindowResult]) -> dict[Flaw | None, float]:
+    seconds: dict[Flaw | None, float] = defaultdict(float)
+    for window in windows:
+        seconds[window.flaw] += window.end_s - window.start_s
+    return seconds
 
 
 def describe_flaw(flaw: Flaw, recipe: SoundRecipe, rate_hz: float, sound_s: float) -> Message:
@@ -60,5 +76,8 @@ def describe_flaw(flaw: Flaw, recipe: SoundRecipe, rate_hz: float, sound_s: floa
         "short": Message("too-short", sound_s=sound_s, needed_s=needed_s),
         "long": Message("too-long", limit_s=recipe.window_s),
         "clipped": Message("clipped"),
+        "gaps": Message("gaps"),
+        "suppressed": Message("suppressed"),
+        "fading": Message("fading"),
         "narrow": Message("low-rate", rate_hz=rate_hz, top_hz=recipe.top_hz, needed_hz=needed_hz),
     }[flaw]

@@ -217,7 +217,34 @@ WORDINGS = {
         "has uneven time steps, so samples may be missing: {column} goes from {before} to {after} at "
         "sample {number}"
     ),
+    # What a recorder did to the sound
+    "gaps": Wording(
+        "The sound has gaps: the recorder dropped short pieces of it, which would pass for knocks.",
+        "Check the microphone's cable, close other programs, then record again.",
+        "Close other apps, use no wireless microphone, then record again.",
+    ),
+    "suppressed": Wording(
+        "The recorder seems to use noise suppression, which takes out the machine's steady sound.",
+        "Turn off noise suppression and automatic gain, or use another recorder. Then record again.",
+        "Turn off the phone's noise suppression or voice isolation, or use another phone.",
+    ),
+    "fading": Wording(
+        "The sound fades in or out, and too little of it is steady.",
+        "Turn off the recorder's fade, or record about 10 s.",
+        "Record about 10 s.",
+    ),
     # Notes
+    "gaps-left-out": Wording(
+        "Left out {left_out_s:.1f} s in which the recorder dropped pieces of the sound."
+    ),
+    "suppressed-left-out": Wording(
+        "Left out {left_out_s:.1f} s that the recorder's noise suppression changed."
+    ),
+    "dead-channel-passed-over": Wording(
+        "Channel {number} was read, as channel {dead} holds only hum, hiss or a pop.",
+        "Pass --channel for another.",
+        "",
+    ),
     "only-one-channel": Wording("There is only one channel, so it was read in place of channel {channel}."),
     "channels-unnamed": Wording(
         "The channels have no names,",

@@ -1,0 +1,64 @@
+"""Find dropouts: moments in which a recorder lost the sound, and wrote zeros or held a sample.
+
+A machine's sound dies away, and its lulls recur. A dropout starts and ends at once, far below those lulls.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from enginear.arrays import Samples
+
+_CELL_S = 0.0004  # a gap of 1 ms always covers a whole cell
+_LEAST_CELL = 6  # samples
+_NULL_HZ = 8000  # differences are taken over one period of this, near which resampling rings
+_EMPTY = 10 ** (-30 / 10)
+# Cells joined, power re the lulls, and the longest gap in seconds. Resampling and lossy codecs fill a gap
+# with noise. Over a longer time, a shallower dip is beyond chance.
+_SCALES = (1, _EMPTY, math.inf), (4, 10 ** (-20 / 10), 0.06), (16, 10 ** (-15 / 10), 0.06)
+_CLIPPING_MARGIN = 0.1  # of the range
+
+
+def has_gaps(samples: Samples, rate_hz: float) -> bool:
+    """Silence at either end is no gap."""
+    lag, cell = max(1, round(rate_hz / _NULL_HZ)), max(_LEAST_CELL, round(_CELL_S * rate_hz))
+    changes = samples[lag:] - samples[:-lag]
+    powers = _means(changes * changes, cell)
+    for n_joined, depth, longest_s in _SCALES:
+        joined = _means(powers, n_joined)
+        if not len(joined) or joined.min() >= depth * joined.mean():
+            continue
+        if not len(_dips(joined, depth)):
+            continue
+        # A very quiet sound stays on one step of the converter by chance.
+        step = np.abs(changes).min(where=changes != 0, initial=np.inf)
+        starts, stops = _dips(joined + float(step) ** 2 / 6, depth).T * n_joined * cell
+        levels = samples[(starts + stops) // 2][stops - starts <= longest_s * rate_hz]
+        if len(levels) and not _are_flat_tops(levels, samples):
+            return True
+    return False
+
+
+def _means(values: Samples, n: int) -> Samples:
+    """Of each `n` in a row. A product is several times as fast as `mean` on such short rows."""
+    return values if n == 1 else values[: len(values) // n * n].reshape(-1, n) @ np.full(n, 1 / n, np.float32)
+
+
+def _dips(powers: Samples, depth: float) -> NDArray[np.intp]:
+    """The start and stop of each run that is `depth` below the lulls, with the usual sound on both sides."""
+    ordered = np.sort(powers)
+    sounding = ordered[np.searchsorted(ordered, _EMPTY * ordered[len(ordered) // 2]) :]
+    if ordered[0] >= depth * (lull := sounding[len(sounding) // 5]):
+        return np.empty((0, 2), np.intp)
+    runs = np.flatnonzero(np.diff(powers < depth * lull, prepend=False, append=False)).reshape(-1, 2)
+    runs = runs[(runs[:, 0] >= 2) & (runs[:, 1] < len(powers) - 1)]
+    beside = np.minimum(powers[runs[:, 0] - 2], powers[runs[:, 1] + 1])  # the nearest cells are part gap
+    return np.asarray(runs[beside >= lull / 2])
+
+
+def _are_flat_tops(levels: Samples, samples: Samples) -> bool:
+    """Zero is no flat top, though it is an extreme of a sound with a large offset."""
+    low, high = np.quantile(samples, [0.01, 0.99])  # resampling adds an overshoot to flat tops
+    margin = _CLIPPING_MARGIN * (high - low)
+    return bool(np.all((np.minimum(levels - low, high - levels) < margin) & (np.abs(levels) > margin)))
