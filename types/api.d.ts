@@ -15,6 +15,9 @@ interface Site {
   is_shared: boolean;
   has_model: boolean;
   certificate_sha256: string | null;
+  certificate_expires_at: string | null;
+  /** Of the service itself, worst first. A site that an older app remembered has none. */
+  warnings?: string[];
   n_undelivered: number;
   faults: string[];
   places: string[];
@@ -33,6 +36,7 @@ interface Pairing {
 }
 
 interface Phone {
+  on_hold: boolean;
   id: string;
   person: string;
   role: Role;
@@ -50,6 +54,7 @@ interface OutputStatus {
   trouble: string | null;
   n_owed: number;
   n_given_up: number;
+  is_running: boolean;
 }
 
 interface OutputTest {

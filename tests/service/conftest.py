@@ -3,12 +3,13 @@
 import io
 import os
 import re
+import resource
 import sqlite3
 import ssl
 import subprocess
 import sys
 import uuid
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import cache
 
 import httpx
@@ -88,6 +89,15 @@ class Server:
         self.kill()
         for client in self._clients:
             client.close()
+
+    @contextmanager
+    def full_disk(self):
+        """Meanwhile it can write no byte to any file."""
+        before = resource.prlimit(self.process.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(self.process.pid, resource.RLIMIT_FSIZE, (0, before[1]))
+        yield
+        if self.process.poll() is None:
+            resource.prlimit(self.process.pid, resource.RLIMIT_FSIZE, before)
 
     def as_phone(self, person, role="technician"):
         """The phone, and a client with its token."""

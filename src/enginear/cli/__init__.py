@@ -23,6 +23,7 @@ COMMANDS = (
     "trend",
     "serve",
     "backup",
+    "restore",
     "sensor",
 )
 

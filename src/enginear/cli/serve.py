@@ -138,8 +138,10 @@ def _welcome(context: Context) -> None:
     link = address.pairing_link(context.access.token)
     say(f"Serving {address.url}", style="bold")
     say(f"Data: {folder.root}")
+    if context.tls:
+        say(f"The certificate is valid until {context.tls.current.expires_at.astimezone():%Y-%m-%d}.")
     if context.tls and context.tls.fingerprint:
-        say("The certificate is the service's own, so browsers warn at first. Its authority's SHA-256:")
+        say("It is the service's own, so browsers warn at first. Its authority's SHA-256:")
         say(context.tls.fingerprint)
     if not sys.stdout.isatty():  # anything else is a log, and the code holds the token
         segno.make(link).save(content := io.BytesIO(), kind="png", scale=8)

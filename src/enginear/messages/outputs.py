@@ -14,7 +14,34 @@ WORDINGS = {
     "title-sensor-trouble": Wording("Sensor trouble. {title}"),
     "test-title": Wording("Test from enginear"),
     "test-body": Wording("This is a test. Alarms will reach you in the same way."),
+    "recipient": Wording("{title}, recipient {place} of {n}"),
+    # Trouble of the service itself
+    "warning-title": Wording("The enginear server needs attention"),
+    "disk-filling": Wording("The server's disk has only {free_mb} MB free.", "Free some space soon."),
+    "disk-has-filled": Wording("The server's disk is full, so it takes no recordings.", "Free some space."),
+    "sensor-alarm-unsaved": Wording(
+        "The sensor raised an alarm, which the server's full disk could not save"
+    ),
+    "alarm-unsaved": Wording("Alarm: {name}. The server could not save it.", "Inspect the machine."),
+    "certificate-ending": Wording(
+        "The server's certificate ends in {n_days:# day}.", "Renew it, or phones and sensors cannot connect."
+    ),
+    "certificate-ended": Wording(
+        "The server's certificate has ended.", "Renew it, or phones and sensors cannot connect."
+    ),
+    "certificate-not-renewed": Wording(
+        "The server's new certificate cannot be used, so the old one stays.", "See the server's log."
+    ),
+    # Phones
+    "phone-on-hold": Wording(
+        "The server was restored from a backup.", "Ask an admin to let this phone in again."
+    ),
+    "revoked-until-restart": Wording(
+        "The phone is locked out, but the server's disk could not save that.",
+        "Mend the disk, then press Revoke again before the server restarts.",
+    ),
     # Why a delivery failed
+    "output-left-out": Wording("the server was started without it"),
     "webhook-refused": Wording("it answered {status}"),
     "webhook-unreached": Wording("it could not be reached"),
     "webhook-timed-out": Wording("it did not answer within {limit_s} s"),

@@ -56,10 +56,20 @@ class Sender:
                 self._send(folder, report)
         except EnginearError as error:
             self._complain(f"{error} Reports wait on this computer.")
+            if isinstance(error, Refused) and error.reason == "disk-full":
+                self._show_alarms()
             is_refusal = isinstance(error, Refused) and error.status in (401, 403)
             self.refusal = error if isinstance(error, Refused) and is_refusal else None
             return self._backoff.next_s()
         return 0 if due else None
+
+    def _show_alarms(self) -> None:
+        """A service that can save nothing still passes an alarm on, so none may wait behind other reports."""
+        for listener in self._listeners.values():
+            alarms = [report for report in listener.spool.in_turn() if report.state == "alarm"]
+            if alarms:
+                with suppress(EnginearError):
+                    self._client.send(max(alarms, key=lambda report: report.sequence), None)
 
     def _next(self, folder: MachineFolder) -> Report | None:
         now = time.monotonic()

@@ -24,3 +24,4 @@ TRAINING_S = 1800
 UNDELETE_DAYS = 30
 SENSOR_MACHINES = 256  # of one sensor
 SENSOR_DISK_GB = 5.0  # for the recordings that may be thinned
+BACKUP_DAYS = 30  # on which a backup was made

@@ -31,14 +31,17 @@ from enginear.service.jobs.thinning import thin
 from enginear.service.jobs.upkeep import keep_up, renew_models
 from enginear.service.jobs.worker import working
 from enginear.service.outputs.output import Output
+from enginear.service.outputs.warnings import Warnings, disk_warning
 from enginear.service.store.files import DataFolder
 from enginear.service.web import addresses, certificates
 from enginear.service.web.access import Access
 from enginear.service.web.app import create_app
+from enginear.service.web.https import Https
 from enginear.service.web.inputs import Context
 from enginear.service.web.phones import Phones
 
 _FAREWELL_S = 5
+WATCH_EVERY_S = 10
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -75,7 +78,8 @@ def run(settings: Settings, *, on_ready: Callable[[Context], None]) -> None:
         site, stop = context.site, threading.Event()
         stack.enter_context(working(partial(retrain_next, site, stop), wake=site.training_owed, stop=stop))
         for output in settings.outputs:
-            stack.enter_context(output.running(site, context.address, stop))
+            stack.enter_context(output.running(site, context.address, context.warnings, stop))
+        stack.enter_context(working(partial(_watch, context), wake=threading.Event(), stop=stop))
         stack.enter_context(working(partial(measure_next, site), wake=site.measuring_owed, stop=stop))
         thinning = partial(thin, most_bytes=round(settings.sensor_disk_gb * 1e9))
         for upkeep in (keep_up, renew_models, notice_silence, thinning):
@@ -83,8 +87,6 @@ def run(settings: Settings, *, on_ready: Callable[[Context], None]) -> None:
 
         config = uvicorn.Config(
             create_app(context),
-            ssl_certfile=context.tls.cert if context.tls else None,
-            ssl_keyfile=context.tls.key if context.tls else None,
             lifespan="off",
             ws="none",
             access_log=False,  # a client might put the token in an address
@@ -92,9 +94,18 @@ def run(settings: Settings, *, on_ready: Callable[[Context], None]) -> None:
             server_header=False,
             timeout_graceful_shutdown=_FAREWELL_S,
         )
+        config.load()
+        config.ssl = context.tls.listening_context() if context.tls else None
         _warm_up(site)
         on_ready(context)
         uvicorn.Server(config).run([listener])
+
+
+def _watch(context: Context) -> float:
+    """Renew the certificate, and warn of what needs a person. Gives the seconds to wait."""
+    of_certificate = context.tls.renew() if context.tls else []
+    context.warnings.replace([disk_warning(context.site.folder.free_bytes()), *of_certificate])
+    return WATCH_EVERY_S
 
 
 def _warm_up(site: Site) -> None:
@@ -119,22 +130,22 @@ def _open(settings: Settings, folder: DataFolder, port: int, stack: ExitStack) -
     model = load(settings.model) if settings.model else None
     tls = None
     if settings.cert and settings.key:
-        tls = certificates.given_certificate(settings.cert, settings.key)
+        tls = Https(partial(certificates.given_certificate, settings.cert, settings.key))
     address = addresses.find_address(
         url=addresses.checked_url(settings.url) if settings.url else None,
         scheme="https" if tls or settings.lan else "http",
         port=port,
         lan=settings.lan,
-        certified=tls.names if tls else (),
+        certified=tls.current.names if tls else (),
     )
     database = stack.enter_context(folder.opened())
     certificates.move_key_aside(folder.secrets)
     if settings.lan and not tls:
         hosts = ["localhost", "127.0.0.1", *addresses.lan_addresses(), *addresses.own_names()]
-        tls = certificates.own_certificate(
-            folder.secrets, hosts, reached_as=urlsplit(address.url).hostname or ""
-        )
+        reached_as = urlsplit(address.url).hostname or ""
+        tls = Https(partial(certificates.own_certificate, folder.secrets, hosts, reached_as=reached_as))
     access = Access.of(folder.secrets, given=settings.token, renew=settings.new_token, lan=address.is_shared)
     wakes = {output.name: output.wake for output in settings.outputs}
     site = Site(folder, database, model=model, outputs=wakes, run_apart=Helpers().run)
-    return Context(site, access, Phones(database, access), address, tls, LiveSessions(), settings.outputs)
+    phones, warnings = Phones(database, access, folder), Warnings(wakes.values())
+    return Context(site, access, phones, address, tls, LiveSessions(), settings.outputs, warnings)

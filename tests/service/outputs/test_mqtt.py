@@ -182,8 +182,11 @@ def test_what_keeps_it_from_connecting_is_told_in_plain_words(broker):
     assert trouble() == "it could not be reached"
 
 
-def test_a_broker_that_lacks_version_5_is_spoken_to_in_3_1_1():
+@pytest.mark.parametrize("refusal", [b"\x20\x02\x00\x01", b"\x20\x02\x00\x02", "hangs up", "says nothing"])
+def test_a_broker_that_lacks_version_5_is_spoken_to_in_3_1_1(refusal, monkeypatch):
     """Mosquitto cannot be made to refuse it, so this one is scripted."""
+    if refusal == "says nothing":
+        monkeypatch.setattr("enginear.service.outputs.broker.TIMEOUT_S", 2)
     versions, published = [], []
 
     class Old(socketserver.StreamRequestHandler):
@@ -192,7 +195,10 @@ def test_a_broker_that_lacks_version_5_is_spoken_to_in_3_1_1():
                 packet = self.rfile.read(header[1])
                 if header[0] == 0x10:  # CONNECT
                     versions.append(packet[6])
-                    self.wfile.write(bytes([0x20, 2, 0, packet[6] != 4]))
+                    if packet[6] == 4 or isinstance(refusal, bytes):
+                        self.wfile.write(b"\x20\x02\x00\x00" if packet[6] == 4 else refusal)
+                    elif refusal == "hangs up":
+                        return
                 elif header[0] == 0x33:  # PUBLISH, retained, at QoS 1
                     published.append(packet[5:])
                     self.wfile.write(b"\x40\x02" + packet[3:5])

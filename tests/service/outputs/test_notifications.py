@@ -1,16 +1,17 @@
 import email
 import email.policy
 import json
+import re
 import socketserver
 import threading
 import time
+import uuid
 from types import SimpleNamespace
 
 import pytest
 
 from enginear.errors import BadOption
 from enginear.messages import Message
-from enginear.service.errors import DiskFull
 from enginear.service.fleet.site import Site
 from enginear.service.outputs.notifications import notifiers
 from enginear.service.store import machines, outbox
@@ -29,7 +30,7 @@ def no_proxy(monkeypatch):
 
 def change(machine, previous, state, *, label=None, code=None):
     return StateChange(
-        id=f"{time.time()}",
+        id=uuid.uuid4().hex,
         at=time.time(),
         machine_id=machine.id,
         machine_name=machine.name,
@@ -117,22 +118,27 @@ def test_a_receiver_that_was_away_gets_the_same_story(told):
     assert told("ok alarm 1 ok 1 alarm 1 ok 20 alarm 7", is_behind=True) == "30 Alarm, 30 OK again, 30 Alarm"
 
 
-def test_a_full_disk_does_not_repeat_a_message(tmp_path, receiver):
+def test_a_full_disk_neither_repeats_a_message_nor_holds_up_an_alarm(tmp_path, receiver):
     with (folder := DataFolder(tmp_path)).opened() as database:
         (notifier,) = notifiers([receiver.apprise], settle_s=0)
         notifier.site, notifier.links = Site(folder, database), ADDRESS
         with database.transaction() as db:
-            machine = machines.create(db, machines.Details("Fan"))
-            outbox.add(db, Delivery(notifier.name, change(machine, "ok", "alarm"), due_at=0))
+            fan, pump = (machines.create(db, machines.Details(name)) for name in ("Fan", "Pump"))
+            for news in (
+                change(fan, "ok", "check"),
+                change(fan, "check", "alarm"),
+                change(pump, "ok", "alarm"),
+            ):
+                outbox.add(db, Delivery(notifier.name, news, due_at=news.at))
         with database.transaction() as db:
             db.execute("PRAGMA query_only = ON")
         for _ in range(3):
-            with pytest.raises(DiskFull):
-                notifier.step()
+            assert notifier.step() > 0
+            assert receiver.titles() == ["Check: Fan", "Alarm: Fan", "Alarm: Pump"]
         with database.transaction() as db:
             db.execute("PRAGMA query_only = OFF")
-        assert (notifier.step(), notifier.step()) == (0, None)
-    assert receiver.titles() == ["Alarm: Fan"]
+        assert [notifier.step() for _ in range(4)] == [0, 0, 0, None]
+    assert len(receiver.titles()) == 3
 
 
 def send(url, name):
@@ -167,26 +173,112 @@ def test_a_chat_that_takes_only_markdown_gets_a_link_to_follow(receiver):
     assert link.endswith("](https://motors.example:8000/#/machines/5f4c60295001)")
 
 
-def test_mail_arrives():
-    mails = []
+class MailServer(socketserver.ThreadingTCPServer):
+    """Keeps each mail with its recipient, and refuses those in `refused`."""
 
-    class Smtp(socketserver.StreamRequestHandler):
+    daemon_threads = True
+
+    class Handler(socketserver.StreamRequestHandler):
         def handle(self):
             self.wfile.write(b"220 ready\r\n")
+            recipients = []
             for line in self.rfile:
-                if line.upper().startswith(b"DATA"):
+                answer = b"250 ok\r\n"
+                if line.upper().startswith(b"RCPT"):
+                    if (name := line.decode().partition("<")[2].partition("@")[0]) in self.server.refused:
+                        answer = b"550 no such user\r\n"
+                        self.server.n_refusals += 1
+                    else:
+                        recipients.append(name)
+                elif line.upper().startswith(b"DATA"):
                     self.wfile.write(b"354 go on\r\n")
                     content = b"".join(iter(self.rfile.readline, b".\r\n"))
-                    mails.append(email.message_from_bytes(content, policy=email.policy.default))
-                self.wfile.write(b"250 ok\r\n")
+                    mail = email.message_from_bytes(content, policy=email.policy.default)
+                    self.server.mails += [(name, mail) for name in recipients]
+                    recipients = []
+                self.wfile.write(answer)
 
-    with socketserver.TCPServer(("127.0.0.1", 0), Smtp) as smtp:
-        threading.Thread(target=smtp.handle_request, daemon=True).start()
-        url = f"mailto://127.0.0.1:{smtp.server_address[1]}?from=motors@plant.example&to=ana@plant.example"
-        assert send(url, "Lüfter <3> & co") is None
-    (mail,) = mails
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), self.Handler)
+        self.mails, self.refused, self.n_refusals = [], set(), 0
+
+    def url(self, recipients):
+        """Such as "to=ana,bo&cc=cy"."""
+        addresses = re.sub(r"(?<=[=,])\w+", r"\g<0>@plant.example", recipients)
+        return f"mailto://127.0.0.1:{self.server_address[1]}?from=motors@plant.example&{addresses}"
+
+    def subjects(self, recipient):
+        return [mail["Subject"] for name, mail in list(self.mails) if name == recipient]
+
+
+@pytest.fixture
+def smtp():
+    with MailServer() as smtp:
+        threading.Thread(target=smtp.serve_forever, args=[0.05], daemon=True).start()
+        yield smtp
+        smtp.shutdown()
+
+
+def test_mail_arrives(smtp):
+    assert send(smtp.url("to=ana"), "Lüfter <3> & co") is None
+    ((_, mail),) = smtp.mails
     assert (mail["To"], mail["Subject"]) == ("ana@plant.example", "Alarm: Lüfter \u20393\u203a & co")
     assert "/#/machines/5f4c60295001" in mail.get_body(["plain"]).get_content()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("recipients", ["to=gone,ana,bo", "to=ana&cc=gone&bcc=bo"])
+def test_a_refused_recipient_repeats_and_blocks_nothing_for_the_others(start, smtp, until, recipients):
+    smtp.refused, story = {"gone"}, ["Alarm: Fan", "Learning: Fan"]
+    server = start("--notify", smtp.url(recipients))
+    machine = server.add_machine("Fan")
+    machine.record("bearing", label="rub")
+    until(lambda: smtp.n_refusals >= 2)
+    server.api.post(f"{machine.path}/baseline").raise_for_status()
+    until(lambda: sorted(one["n_owed"] for one in server.api.get("/outputs").json()) == [0, 0, 2])
+    assert [smtp.subjects(name) for name in ("ana", "bo", "gone")] == [story, story, []]
+    (failing,) = (one for one in server.api.get("/outputs").json() if one["trouble"])
+    assert failing["title"] == f"E-Mail, recipient {1 if 'cc' not in recipients else 2} of 3"
+
+    server.kill()
+    smtp.refused = set()
+    server = start("--notify", smtp.url(recipients))
+    until(lambda: not any(one["n_owed"] for one in server.api.get("/outputs").json()))
+    assert [smtp.subjects(name) for name in ("ana", "bo", "gone")] == [story] * 3
+
+
+@pytest.mark.slow
+def test_what_is_owed_follows_a_change_of_recipients_and_is_never_hidden(start, smtp, until):
+    smtp.refused = {"ana", "gone"}
+    server = start("--notify", smtp.url("to=ana"))
+    server.add_machine("Fan").record("bearing", label="rub")
+    server.kill()
+
+    server = start()
+    (output,), (alert,) = (server.api.get(path).json() for path in ("/outputs", "/alerts"))
+    assert (output["n_owed"], output["is_running"]) == (1, False)
+    assert alert["trouble"] == output["trouble"] == "the server was started without it"
+    assert server.api.get("/site").json()["n_undelivered"] == 1
+    server.kill()
+
+    smtp.refused = {"gone"}
+    server = start("--notify", smtp.url("to=gone,ana,bo"))
+    until(lambda: sorted(one["n_owed"] for one in server.api.get("/outputs").json()) == [0, 0, 1])
+    server.kill()
+
+    server = start("--notify", smtp.url("to=ana,bo"))
+    assert [one["n_owed"] for one in server.api.get("/outputs").json()] == [0, 0, 1]
+    server.api.delete(f"/alerts/{alert['id']}").raise_for_status()
+    assert [one["is_running"] for one in server.api.get("/outputs").json()] == [True, True]
+    assert smtp.subjects("ana") == smtp.subjects("bo") == ["Alarm: Fan"]
+
+
+def test_each_topic_is_a_recipient_of_its_own(receiver):
+    url = f"ntfy://127.0.0.1:{receiver.server_port}/day/night?mode=private&to=boss,day"
+    for n_sent, notifier in enumerate(notifiers([url], settle_s=0), start=1):
+        notifier.links = ADDRESS
+        assert (notifier.send_test(), len(receiver.taken())) == (None, n_sent)
+    assert sorted(sent["topic"] for sent in receiver.taken()) == ["boss", "day", "night"]
 
 
 @pytest.mark.parametrize("url", ["secret", "nosuch://secret@localhost", "json://", "slack://secret"])
@@ -239,3 +331,14 @@ def test_an_admin_can_test_each_output(start, receiver):
         assert server.api.post(f"/outputs/{name}/test").json() == {"delivered": True, "trouble": None}
     call, notification = receiver.taken()
     assert (call["event"], notification["title"]) == ("test", "Test from enginear")
+
+
+@pytest.mark.slow
+def test_a_failed_test_is_remembered_until_something_arrives(start, receiver, until):
+    server = start("--webhook", receiver.url)
+    receiver.status = 500
+    assert not server.api.post("/outputs/webhook/test").json()["delivered"]
+    assert server.api.get("/outputs").json()[0]["trouble"] == "it answered 500"
+    receiver.status = 200
+    server.add_machine().record("bearing", label="rub")
+    until(lambda: server.api.get("/outputs").json()[0]["trouble"] is None)

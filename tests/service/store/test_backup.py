@@ -1,14 +1,19 @@
 import hashlib
+import os
+import re
 import shutil
 import sqlite3
 import threading
 from contextlib import closing
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
 
 from enginear.service.store import backup
 from enginear.service.store.files import DataFolder
+
+RELEASED = Path(__file__).parents[2] / "released"
 
 
 def sql(folder, statement, *values):
@@ -75,7 +80,7 @@ def test_a_backup_made_during_uploads_serves_all_that_was_acknowledged(start, ru
     assert [path for path in [copy, *private] if path.stat().st_mode & 0o077] == []
 
     shutil.rmtree(server.data)
-    shutil.copytree(copy, server.data)
+    assert run("restore", copy, "--data", server.data).code == 0
     restored = start()
     assert restored.token == server.token
     machine = restored.machine(machine.id)
@@ -87,12 +92,102 @@ def test_a_backup_made_during_uploads_serves_all_that_was_acknowledged(start, ru
     assert (machine.get()["state"], machine.record("healthy")["state"]) == ("alarm", "ok")
 
 
-def test_a_second_backup_copies_what_is_new_and_drops_what_is_deleted(run, data, copy):
-    assert "2 files (2 new)" in run("backup", copy, "--data", data).out
+@pytest.fixture
+def back_up_on(run, data, copy, monkeypatch):
+    def back_up_on(day, *options):
+        class Clock(datetime):
+            @classmethod
+            def now(cls):
+                return datetime(2026, 3, 1, 2, 30) + timedelta(days=day - 1)
+
+        monkeypatch.setattr(backup, "datetime", Clock)
+        return run("backup", copy, "--data", data, *options).out
+
+    return back_up_on
+
+
+def test_what_was_deleted_can_be_restored_from_an_earlier_day(run, data, copy, back_up_on):
+    assert "2 files (2 new)" in back_up_on(1)
+    first = sounds(data)
     add_sound(data, "c.wav")
     delete_sound(data, "a.wav")
-    assert "2 files (1 new)" in run("backup", copy, "--data", data).out
+    assert "2 files (1 new)" in back_up_on(2)
+    latest = sounds(data)
+    assert sorted(path.name for path in copy.rglob("*.wav")) == ["a.wav", "b.wav", "c.wav"]
+
+    assert run("restore", copy, "--data", data, "--date", "2026-03-01").code == 0
+    assert (sounds(data), sql(data, "SELECT file FROM later_table")) == (first, [("a.wav",), ("b.wav",)])
+    assert [sounds(aside) for aside in data.glob("replaced-*")] == [latest]
+    assert run("restore", copy, "--data", data).code == 0
+    assert sounds(data) == latest
+    unknown = run("restore", copy, "--data", data, "--date", "2026-02")
+    assert (unknown.code, "2026-03-01_023000" in unknown.err) == (2, True)
+
+
+def test_days_with_a_backup_are_counted_and_a_file_goes_with_the_last_that_has_it(data, copy, back_up_on):
+    back_up_on(1)
+    delete_sound(data, "a.wav")
+    for day in (1, 300):
+        back_up_on(day, "--keep-days", "2")
+    assert (len(backup.dated(DataFolder(copy))), "a.wav" in sounds(copy)) == (3, True)
+    assert "2 backups, from 2026-12-25_023000 on" in back_up_on(301, "--keep-days", "2")
     assert sounds(copy) == sounds(data)
+    add_sound(data, "c.wav")
+    assert "3 backups, from 2026-03-02" in back_up_on(2, "--keep-days", "2")  # its clock was set back
+    assert sounds(copy) == sounds(data)
+
+
+@pytest.mark.parametrize("damage", [lambda old: old[:-99], lambda old: old[:999] + b"xx" + old[1001:]])
+def test_a_damaged_model_is_told_and_never_replaces_a_good_copy(run, copy, tmp_path, damage):
+    data = shutil.copytree(RELEASED / "0.2.0/data", tmp_path / "old")
+    model = next(data.glob("models/*"))
+    model.write_bytes(damage(good := model.read_bytes()))
+    result = run("backup", copy, "--data", data)
+    assert (result.code, model.name in result.err) == (1, True)
+    (copy / "models" / model.name).write_bytes(damage(good))  # as release 0.2 copied it
+    model.write_bytes(good)
+    assert run("backup", copy, "--data", data).code == 0
+    model.write_bytes(damage(good))
+    assert model.name in run("backup", copy, "--data", data).err
+    assert run("restore", copy, "--data", data).code == 0
+    assert model.read_bytes() == good
+
+
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+def test_a_backup_from_before_the_upgrade_is_kept_and_added_to(run, copy, tmp_path, release):
+    data = shutil.copytree(RELEASED / release / "data", tmp_path / "old")
+    shutil.copytree(data, copy, ignore=shutil.ignore_patterns("enginear.lock"))  # as release 0.2 made it
+    (copy / "enginear.backup").touch()
+    os.utime(copy / "enginear.sqlite", (0, datetime(2026, 3, 1, 2, 30).timestamp()))
+    version = sql(data, "PRAGMA user_version")
+    (data / "secrets/token").write_text("replaced since")
+    with DataFolder(data).opened():
+        pass
+    assert "2 backups, from 2026-03-01_023000 on" in run("backup", copy, "--data", data).out
+    restored = run("restore", copy, "--data", data, "--date", "2026-03-01")
+    assert (restored.code, "on hold" in restored.out) == (0, True)
+    assert (sql(data, "PRAGMA user_version"), sounds(data)) == (version, sounds(RELEASED / release / "data"))
+
+
+def test_a_restore_that_cannot_be_done_changes_nothing(run, data, copy, tmp_path):
+    run("backup", copy, "--data", data)
+    add_sound(data, "c.wav")
+    with DataFolder(data).opened():
+        assert "Stop it first" in run("restore", copy, "--data", data).err
+    assert "holds no backup" in run("restore", tmp_path, "--data", data).err
+    assert "must be apart" in run("restore", copy, "--data", copy).err
+    (copy / "enginear.sqlite").write_bytes(b"damaged" * 1000)
+    assert "Nothing was deleted" in run("restore", copy, "--data", data).err
+    assert (len(sounds(data)), len(sql(data, "SELECT * FROM later_table"))) == (3, 3)
+
+
+def test_a_restore_takes_a_damaged_file_from_the_data_folder_or_names_it(run, data, copy):
+    run("backup", copy, "--data", data)
+    for path in (copy / "sounds/a.wav", copy / "sounds/b.wav", data / "sounds/b.wav"):
+        path.write_bytes(b"x")
+    result = run("restore", copy, "--data", data)
+    assert (result.code, re.findall(r"\w\.wav", result.err)) == (1, ["b.wav"])
+    assert sounds(data) == {"a.wav": b"a.wav" * 100}
 
 
 def test_damage_on_either_side_is_mended_or_told(run, data, copy):
@@ -102,7 +197,10 @@ def test_damage_on_either_side_is_mended_or_told(run, data, copy):
     for path in (data / "sounds/a.wav", copy / "sounds/b.wav", data / "sounds/c.wav"):
         path.write_bytes(b"x" * 500)
     result = run("backup", copy, "--data", data)
-    assert (result.code, result.err.splitlines()[1:]) == (1, ["c.wav"])
+    assert (result.code, re.findall(r"Kept|Left out|\w\.wav", result.err)) == (
+        1,
+        ["Kept", "a.wav", "Left out", "c.wav"],
+    )
     assert sounds(copy) == good
 
 
@@ -160,5 +258,5 @@ def test_a_folder_from_the_last_release_is_copied_without_being_migrated(run, co
 
 
 def test_two_backups_do_not_write_at_once(run, data, copy):
-    with backup._locked(DataFolder(copy)):
+    with backup.locked_backup(DataFolder(copy)):
         assert "Another backup" in run("backup", copy, "--data", data).err

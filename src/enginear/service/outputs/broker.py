@@ -30,8 +30,8 @@ class BrokerTrouble(EnginearError):
     """The connection is of no more use."""
 
 
-class _OldBroker(BrokerTrouble):
-    """It does not speak this version of MQTT."""
+class _MayBeOld(BrokerTrouble):
+    """It may not speak this version of MQTT. Some brokers say so, and others hang up or fall silent."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -96,7 +96,7 @@ class Connection:
         self._broker, self._client_id, self._wake = broker, client_id, wake
         try:
             self._open(MQTTProtocolVersion.MQTTv5)  # has messages that expire, and says what it refuses
-        except _OldBroker:
+        except _MayBeOld:
             self._open(MQTTProtocolVersion.MQTTv311)
 
     def _open(self, version: MQTTProtocolVersion) -> None:
@@ -128,18 +128,20 @@ class Connection:
             raise BrokerTrouble(unreached(error)) from error
         client.loop_start()
         try:
-            self._check_welcome(self._answer())
+            self._await_welcome()
         except BrokerTrouble:
             self.close()
             raise
 
-    @staticmethod
-    def _check_welcome(reason: ReasonCode) -> None:
+    def _await_welcome(self) -> None:
+        try:
+            reason = self._answer()
+        except BrokerTrouble as error:
+            raise _MayBeOld(error.message) from None
         if reason in ("Bad user name or password", "Not authorized"):
             raise BrokerTrouble(Message("broker-wrong-password"))
         if reason.is_failure:
-            trouble = _OldBroker if reason == "Unsupported protocol version" else BrokerTrouble
-            raise trouble(Message("broker-refused", reason=str(reason)))
+            raise _MayBeOld(Message("broker-refused", reason=str(reason)))
 
     def _answer(self) -> ReasonCode:
         try:

@@ -6,6 +6,7 @@ import uuid
 
 from enginear.messages import in_app_words
 from enginear.service.fleet.dating import iso_time
+from enginear.service.outputs.warnings import ServiceWarning
 from enginear.service.store.outbox import StateChange
 
 
@@ -22,6 +23,12 @@ def change_event(change: StateChange) -> bytes:
         and {"id": change.recording_id, "label": change.label, "verdict": change.verdict.as_dict()},
     }
     return json.dumps(event).encode()
+
+
+def warning_event(warning: ServiceWarning) -> bytes:
+    event = {"id": warning.id, "event": "service_warning", "at": iso_time(warning.at)}
+    words = {"code": warning.message.code, "headline": in_app_words(warning.message)}
+    return json.dumps(event | words).encode()
 
 
 def trial_event() -> bytes:

@@ -20,9 +20,10 @@ from enginear.service.fleet.dating import iso_time
 from enginear.service.fleet.machines import overview
 from enginear.service.fleet.site import Site
 from enginear.service.outputs.broker import OFFLINE, ONLINE, Broker, BrokerTrouble, Connection
-from enginear.service.outputs.events import change_event, trial_event
+from enginear.service.outputs.events import change_event, trial_event, warning_event
 from enginear.service.outputs.home_assistant import discovery
 from enginear.service.outputs.output import Links, Output
+from enginear.service.outputs.warnings import ServiceWarning, Warnings
 from enginear.service.store import machines, outbox
 from enginear.service.store.machines import Machine
 from enginear.service.store.outbox import StateChange
@@ -46,9 +47,9 @@ class Mqtt(Output):
         self._online_at = 0.0
 
     @contextmanager
-    def running(self, site: Site, links: Links, stop: threading.Event) -> Iterator[None]:
+    def running(self, site: Site, links: Links, warnings: Warnings, stop: threading.Event) -> Iterator[None]:
         try:
-            with super().running(site, links, stop):
+            with super().running(site, links, warnings, stop):
                 yield
         finally:
             if connection := self._connection:
@@ -78,6 +79,13 @@ class Mqtt(Output):
                     self._retain_state(connection, machine, change.state, change.headline)
                 topic = self._topic(change.machine_id, "sensor" if change.is_sensor_trouble else "event")
                 connection.publish(topic, change_event(change), retain=False)
+                return None
+        return self.trouble
+
+    def send_warning(self, warning: ServiceWarning) -> Message | None:
+        with self._talking():
+            if connection := self._connection:
+                connection.publish(f"{self._broker.prefix}/warning", warning_event(warning), retain=False)
                 return None
         return self.trouble
 
@@ -113,8 +121,7 @@ class Mqtt(Output):
         connection.subscribe(topics)
         connection.publish(self._broker.status_topic, OFFLINE, retain=True)  # until all that is owed is sent
         self._read_back(connection)
-        with self.site.database.transaction() as db:
-            outbox.make_due(db, self.name)
+        self.retry_now()
         return connection
 
     def _read_back(self, connection: Connection) -> None:
@@ -141,7 +148,9 @@ class Mqtt(Output):
                 return False
             if self._broker.discovery_prefix:
                 self._retain_device(connection, machine)
-            if machine.id not in owed and self._is_behind(machine):
+            if alarm := self.warnings.unsaved_alarms.get(machine.id):
+                self._retain_state(connection, machine, alarm.state, alarm.headline)
+            elif machine.id not in owed and self._is_behind(machine):
                 with suppress(NotFound):
                     self._renew_state(connection, machine)
         known = {machine.id for machine in present}

@@ -1,11 +1,12 @@
-"""Tell people, through Apprise: mail, ntfy, Teams and the rest. Each address is an output of its own."""
+"""Tell people, through Apprise: mail, ntfy, Teams and the rest. Each recipient is an output of its own."""
 
 import logging
 import re
 import threading
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import datetime
 
 from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, NotifyType
@@ -13,8 +14,12 @@ from apprise.conversion import text_to_markdown
 
 from enginear.errors import BadOption
 from enginear.messages import Message, in_app_words
-from enginear.service.outputs.output import Output
+from enginear.service.errors import DiskFull
+from enginear.service.fleet.site import Site
+from enginear.service.outputs.output import Links, Output
+from enginear.service.outputs.recipients import each_recipient
 from enginear.service.outputs.urgency import urgency
+from enginear.service.outputs.warnings import ServiceWarning, Warnings
 from enginear.service.store import notified, outbox
 from enginear.service.store.outbox import Delivery, StateChange
 from enginear.service.store.schema import Db
@@ -39,15 +44,30 @@ def notifiers(urls: Sequence[str], *, settle_s: float) -> list["Notifier"]:
                 "ntfys://HOST/TOPIC or mailtos://USER:PASSWORD@HOST?to=ADDRESS, with spaces between several."
             )
         counts[scheme[0]] += 1
-        found.append(Notifier(f"notify-{scheme[0]}-{counts[scheme[0]]}", service, settle_s=settle_s))
+        name, title = f"notify-{scheme[0]}-{counts[scheme[0]]}", str(service.service_name)
+        # Not named by their place, or taking a recipient out would hand its backlog to the next.
+        parts = {f"{name}-{key}": part for key, part in each_recipient(url, service, asset).items()}
+        for place, (own_name, part) in enumerate((parts or {name: service}).items(), start=1):
+            own_title = Message("recipient", title=title, place=place, n=len(parts)) if parts else title
+            found.append(Notifier(own_name, part, title=own_title, settle_s=settle_s))
+            found[-1].split_from = (name, list(parts)) if parts else None
     return found
 
 
 class Notifier(Output):
-    def __init__(self, name: str, service: NotifyBase, *, settle_s: float) -> None:
-        super().__init__(name, title=str(service.service_name))
+    def __init__(self, name: str, service: NotifyBase, *, title: str, settle_s: float) -> None:
+        super().__init__(name, title=title)
+        self.split_from: tuple[str, list[str]] | None = None  # the names of its address, and of all its parts
         self._apprise, self._settle_s, self._lock = Apprise(service), settle_s, threading.Lock()
         self._wants_markdown = service.resolve_format(NotifyFormat.TEXT) == NotifyFormat.MARKDOWN
+
+    @contextmanager
+    def running(self, site: Site, links: Links, warnings: Warnings, stop: threading.Event) -> Iterator[None]:
+        if self.split_from:  # the address may be owed something from when it was one output
+            with suppress(DiskFull), site.database.transaction() as db:
+                outbox.share_out(db, *self.split_from)
+        with super().running(site, links, warnings, stop):
+            yield
 
     def hold_back(self, db: Db, delivery: Delivery) -> bool:
         change, told = delivery.change, notified.told_before(db, delivery)
@@ -82,6 +102,10 @@ class Notifier(Output):
         )
         link = self.links.machine_link(change.machine_id)
         return self._notify(title, body, link, _TYPES.get(change.state, NotifyType.WARNING))
+
+    def send_warning(self, warning: ServiceWarning) -> Message | None:
+        text = Message("text", text=in_app_words(warning.message))
+        return self._notify(Message("warning-title"), text, self.links.url, NotifyType.WARNING)
 
     def send_test(self) -> Message | None:
         return self._notify(Message("test-title"), Message("test-body"), self.links.url, NotifyType.INFO)

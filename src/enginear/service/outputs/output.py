@@ -10,18 +10,21 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Protocol
 
 from enginear.messages import Message
+from enginear.service.errors import DiskFull
 from enginear.service.fleet.site import Site
 from enginear.service.jobs.worker import working
+from enginear.service.outputs.warnings import ServiceWarning, Warnings
 from enginear.service.store import outbox
 from enginear.service.store.outbox import Delivery, StateChange
 from enginear.service.store.schema import Db
 
 TIMEOUT_S = 10
 _LONGEST_WAIT_S = 300
+_FULL_DISK_WAIT_S = 10
 _GIVE_UP_S = 3 * 24 * 3600  # a receiver may be down over a weekend
 _log = logging.getLogger(__name__)
 
@@ -45,41 +48,97 @@ class Output(ABC):
         self.name, self.title = name, title
         self.wake = threading.Event()
         self.trouble: Message | None = None  # of a connection, which can be down while nothing is owed
-        self._last_sent: int | None = None  # a full disk may keep it in the outbox
+        self.last_failure: Message | None = None  # of a test or a warning, until anything arrives
+        self.warnings = Warnings()
+        self._sent: set[str] = set()  # ids of warnings, and of changes that a full disk keeps in the outbox
+        self._n_warning_failures, self._warn_at = 0, 0.0
 
     @abstractmethod
     def send(self, change: StateChange) -> Message | None:
         """What went wrong, or None."""
 
     @abstractmethod
+    def send_warning(self, warning: ServiceWarning) -> Message | None:
+        """The same, for trouble of the service itself."""
+
+    @abstractmethod
     def send_test(self) -> Message | None:
         """The same, for a message that a person asks for. It is called on the request's thread."""
 
     @contextmanager
-    def running(self, site: Site, links: Links, stop: threading.Event) -> Iterator[None]:
-        self.site, self.links = site, links
+    def running(self, site: Site, links: Links, warnings: Warnings, stop: threading.Event) -> Iterator[None]:
+        self.site, self.links, self.warnings = site, links, warnings
         with working(self.step, wake=self.wake, stop=stop):
             yield
 
+    def test(self) -> Message | None:
+        """If it arrives, what is owed is tried at once."""
+        trouble = self.last_failure = self.send_test()
+        if trouble is None:
+            self.retry_now()
+            self.wake.set()
+        return trouble
+
+    def retry_now(self) -> None:
+        self._warn_at = 0
+        with suppress(DiskFull), self.site.database.transaction() as db:
+            outbox.make_due(db, self.name)
+
     def step(self) -> float | None:
-        """Try the delivery that is due. Gives the seconds until there is more to do, or None."""
+        """Try what is due. Gives the seconds until there is more to do, or None."""
+        try:
+            outbox_wait_s = self._send_due()
+        except DiskFull:
+            self._send_owed_alarms()
+            outbox_wait_s = _FULL_DISK_WAIT_S
+        return min((wait_s for wait_s in (outbox_wait_s, self._warn()) if wait_s is not None), default=None)
+
+    def _send_due(self) -> float | None:
         with self.site.database.transaction() as db:
-            delivery = outbox.soonest(db, self.name)
+            # An older OK must not follow an alarm that could not be saved.
+            delivery = outbox.soonest(db, self.name, but_machines=list(self.warnings.unsaved_alarms))
             if delivery is None or delivery.due_at is None:
                 return None
             if (wait_s := delivery.due_at - time.time()) > 0:
                 return wait_s
             if self.hold_back(db, delivery):
                 return 0
-        error = None if delivery.position == self._last_sent else self.send(delivery.change)
-        if error is None:
-            self._last_sent = delivery.position
+        error = self._send_once(delivery.change)
         with self.site.database.transaction() as db:
             if error is None:
                 self.note_sent(db, delivery)
             else:
                 self._note_failure(db, delivery, error)
+        self._sent.discard(delivery.change.id)
         return 0
+
+    def _send_owed_alarms(self) -> None:
+        """The outbox is stuck, but can be read. What comes before an alarm goes too, to keep the order."""
+        with self.site.database.transaction() as db:
+            owed = outbox.up_to_last_alarms(db, self.name)
+        for delivery in owed:
+            if self._send_once(delivery.change):
+                return
+
+    def _warn(self) -> float | None:
+        news: list[StateChange | ServiceWarning] = [*self.warnings.alarms(), *self.warnings.standing]
+        if not (unsent := [one for one in news if one.id not in self._sent]):
+            return None
+        if (wait_s := self._warn_at - time.monotonic()) > 0:
+            return wait_s
+        if error := self._send_once(unsent[0]):
+            self._warn_at = time.monotonic() + _retry_wait_s(self._n_warning_failures)
+            self.last_failure = error
+        self._n_warning_failures = self._n_warning_failures + 1 if error else 0
+        return 0
+
+    def _send_once(self, news: StateChange | ServiceWarning) -> Message | None:
+        if news.id not in self._sent:
+            if error := self.send(news) if isinstance(news, StateChange) else self.send_warning(news):
+                return error
+            self._sent.add(news.id)
+            self.last_failure = None
+        return None
 
     def hold_back(self, db: Db, delivery: Delivery) -> bool:
         """Whether it was put off or dropped, in place of being sent now."""
@@ -95,8 +154,11 @@ class Output(ABC):
             return
         if error != delivery.last_error:
             _log.warning("A delivery to %s failed, and will be tried again: %s.", self.name, error)
-        wait_s = min(2**delivery.n_attempts, _LONGEST_WAIT_S)
-        outbox.note_failure(db, delivery, error, due_at=time.time() + wait_s)
+        outbox.note_failure(db, delivery, error, due_at=time.time() + _retry_wait_s(delivery.n_attempts))
+
+
+def _retry_wait_s(n_failures: int) -> int:
+    return min(1 << n_failures, _LONGEST_WAIT_S)
 
 
 def unreached(cause: object) -> Message:

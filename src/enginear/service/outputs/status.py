@@ -1,4 +1,4 @@
-"""How each output is doing."""
+"""How each output is doing, and what is left of those that the server was started without."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,12 +16,18 @@ class Status:
     trouble: Message | None
     n_owed: int
     n_given_up: int
+    is_running: bool
 
 
 def statuses(site: Site, outputs: Sequence[Output]) -> list[Status]:
+    running = {output.name: output for output in outputs}
     with site.database.transaction() as db:
-        backlogs = [outbox.backlog(db, output.name) for output in outputs]
-    return [
-        Status(output.name, output.title, output.trouble or owed.last_error, owed.n_owed, owed.n_given_up)
-        for output, owed in zip(outputs, backlogs, strict=True)
-    ]
+        backlogs = {name: outbox.backlog(db, name) for name in [*running, *outbox.outputs(db)]}
+    found = []
+    for name, owed in backlogs.items():
+        if output := running.get(name):
+            title, trouble = output.title, output.trouble or owed.last_error or output.last_failure
+        else:
+            title, trouble = name, Message("output-left-out")
+        found.append(Status(name, title, trouble, owed.n_owed, owed.n_given_up, name in running))
+    return found

@@ -8,8 +8,9 @@ from urllib.parse import urlsplit
 
 from enginear.errors import BadOption
 from enginear.messages import Message
-from enginear.service.outputs.events import change_event, trial_event
+from enginear.service.outputs.events import change_event, trial_event, warning_event
 from enginear.service.outputs.output import TIMEOUT_S, Output, unreached
+from enginear.service.outputs.warnings import ServiceWarning
 from enginear.service.store.outbox import WEBHOOK, StateChange
 
 
@@ -37,6 +38,9 @@ class Webhook(Output):
 
     def send(self, change: StateChange) -> Message | None:
         return self.post(change_event(change))
+
+    def send_warning(self, warning: ServiceWarning) -> Message | None:
+        return self.post(warning_event(warning))
 
     def send_test(self) -> Message | None:
         return self.post(trial_event())

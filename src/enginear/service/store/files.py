@@ -76,6 +76,11 @@ class Files:
         write_atomically(self.path(name), content)
         self.path(name).chmod(0o600)
 
+    def mark(self, name: str) -> None:
+        """An empty file, for which a full disk still has room."""
+        self.path(name).touch(mode=0o600)
+        self._sync_names()
+
     def remove(self, *names: str) -> None:
         for name in names:
             self.path(name).unlink(missing_ok=True)

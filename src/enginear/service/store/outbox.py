@@ -2,7 +2,8 @@
 
 import json
 import sqlite3
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 from enginear.diagnosis.verdict import Verdict
 from enginear.messages import Message, from_stored, to_stored
@@ -17,6 +18,8 @@ from enginear.service.store.schema import (
 
 WEBHOOK = "webhook"  # the name of that output
 _OWED = "output = ? AND due_at IS NOT NULL"
+_LIST = "(SELECT value FROM json_each(?))"
+_ABANDONED = f"(due_at IS NULL OR output NOT IN {_LIST})"  # given up, or its output does not run
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,12 +79,33 @@ def _delivery(row: sqlite3.Row) -> Delivery:
     return Delivery(row["output"], change, row["due_at"], row["n_attempts"], last_error, row["position"])
 
 
-def soonest(db: Db, output: str) -> Delivery | None:
+def soonest(db: Db, output: str, *, but_machines: Sequence[str] = ()) -> Delivery | None:
     """A machine's deliveries go in order, so the last one to arrive has its present state."""
     firsts = f"SELECT min(position) FROM outbox WHERE {_OWED} GROUP BY machine_id"
-    query = f"SELECT * FROM outbox WHERE position IN ({firsts}) ORDER BY due_at LIMIT 1"
-    row = db.execute(query, (output,)).fetchone()
+    query = f"SELECT * FROM outbox WHERE position IN ({firsts}) AND machine_id NOT IN {_LIST} ORDER BY due_at"
+    row = db.execute(f"{query} LIMIT 1", (output, json.dumps(but_machines))).fetchone()
     return _delivery(row) if row else None
+
+
+def up_to_last_alarms(db: Db, output: str) -> list[Delivery]:
+    """In order: what each machine is owed, as far as its last alarm."""
+    query = f"SELECT * FROM outbox WHERE {_OWED} ORDER BY position"
+    owed = list(map(_delivery, db.execute(query, (output,))))
+    last = {one.change.machine_id: at for at, one in enumerate(owed) if one.change.state == "alarm"}
+    return [one for at, one in enumerate(owed) if at <= last.get(one.change.machine_id, -1)]
+
+
+def outputs(db: Db) -> list[str]:
+    return [name for (name,) in db.execute("SELECT DISTINCT output FROM outbox ORDER BY output")]
+
+
+def share_out(db: Db, output: str, heirs: Sequence[str]) -> None:
+    """What one output is owed is from now on owed to each of several others."""
+    query = f"SELECT * FROM outbox WHERE {_OWED} ORDER BY position"
+    for delivery in list(map(_delivery, db.execute(query, (output,)))):
+        remove(db, delivery)
+        for heir in heirs:
+            add(db, Delivery(heir, delivery.change, due_at=delivery.change.at))
 
 
 def next_after(db: Db, delivery: Delivery) -> Delivery | None:
@@ -116,11 +140,13 @@ def remove(db: Db, delivery: Delivery) -> None:
     db.execute("DELETE FROM outbox WHERE position = ?", (delivery.position,))
 
 
-def undelivered(db: Db) -> list[Delivery]:
-    """Those that failed, and those that wait behind one that did. Newest first."""
+def undelivered(db: Db, running: Collection[str]) -> list[Delivery]:
+    """Those that failed, wait behind one that did, or have no running output. Newest first."""
     held_up = "SELECT output, machine_id FROM outbox WHERE last_error IS NOT NULL AND due_at IS NOT NULL"
-    query = f"SELECT * FROM outbox WHERE due_at IS NULL OR (output, machine_id) IN ({held_up})"
-    return [_delivery(row) for row in db.execute(f"{query} ORDER BY position DESC")]
+    query = f"SELECT * FROM outbox WHERE {_ABANDONED} OR (output, machine_id) IN ({held_up})"
+    found = map(_delivery, db.execute(f"{query} ORDER BY position DESC", (json.dumps(list(running)),)))
+    left_out = Message("output-left-out")
+    return [one if one.output in running else replace(one, due_at=None, last_error=left_out) for one in found]
 
 
 @dataclass(frozen=True)
@@ -138,7 +164,11 @@ def backlog(db: Db, output: str) -> Backlog:
     return Backlog(n_owed, n_given_up, read_message(failing and failing["last_error"]))
 
 
-def dismiss(db: Db, change_id: str) -> bool:
-    """Whether there was such a one, and given up."""
-    query = "DELETE FROM outbox WHERE due_at IS NULL AND json_extract(change, '$.id') = ?"
-    return db.execute(query, (change_id,)).rowcount > 0
+def dismiss(db: Db, change_id: str, running: Collection[str]) -> bool:
+    """Whether there was such a one that nothing tries to send."""
+    query = f"DELETE FROM outbox WHERE {_ABANDONED} AND json_extract(change, '$.id') = ?"
+    return db.execute(query, (json.dumps(list(running)), change_id)).rowcount > 0
+
+
+def dismiss_all(db: Db, output: str, running: Collection[str]) -> None:
+    db.execute(f"DELETE FROM outbox WHERE {_ABANDONED} AND output = ?", (json.dumps(list(running)), output))

@@ -1,10 +1,10 @@
-"""The service's own certificate, under an authority that a phone can be told to trust."""
+"""A given certificate, or the service's own under an authority that a phone can be told to trust."""
 
 import ipaddress
 import re
 import ssl
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -30,6 +30,8 @@ _PEM = serialization.Encoding.PEM
 class Tls:
     cert: Path
     key: Path
+    expires_at: datetime
+    context: ssl.SSLContext = field(compare=False)
     names: tuple[str, ...] = ()  # of a certificate that the user gave
     authority: x509.Certificate | None = None  # of the service's own
 
@@ -44,14 +46,14 @@ class Tls:
 
 def given_certificate(cert: Path, key: Path) -> Tls:
     try:
-        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(cert, key, password="")
-        hosts = _hosts(x509.load_pem_x509_certificates(cert.read_bytes())[0])
+        own, context = x509.load_pem_x509_certificates(cert.read_bytes())[0], _context(cert, key)
     except (OSError, ValueError) as error:
         raise CannotServe(
             f"{cert} and {key} could not be used: {error}. "
             "Give a PEM certificate and its own key, without a passphrase."
         ) from error
-    return Tls(cert, key, tuple(host.lower() for host in hosts if "*" not in host and ":" not in host))
+    names = tuple(host.lower() for host in _hosts(own) if "*" not in host and ":" not in host)
+    return Tls(cert, key, own.not_valid_after_utc, context, names)
 
 
 def own_certificate(kept: Files, hosts: Collection[str], *, reached_as: str) -> Tls:
@@ -64,8 +66,15 @@ def own_certificate(kept: Files, hosts: Collection[str], *, reached_as: str) -> 
         kept.write(_PUBLIC, public)
     if server is None or reached_as not in _hosts(server[0]) or server[0].issuer != authority[0].subject:
         names = [host for host in dict.fromkeys([reached_as, *hosts]) if _permits(authority[0], host)]
-        kept.write(_SERVER, _pem(*_new_server(names, *authority)))
-    return Tls(kept.path(_SERVER), kept.path(_SERVER), authority=authority[0])
+        kept.write(_SERVER, _pem(*(server := _new_server(names, *authority))))
+    path, expires_at = kept.path(_SERVER), min(pair[0].not_valid_after_utc for pair in (server, authority))
+    return Tls(path, path, expires_at, _context(path, path), authority=authority[0])
+
+
+def _context(cert: Path, key: Path) -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(cert, key, password="")
+    return context
 
 
 def move_key_aside(kept: Files) -> None:

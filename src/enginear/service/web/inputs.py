@@ -15,10 +15,11 @@ from enginear.service.errors import Forbidden, Refused
 from enginear.service.fleet.live import LiveSessions
 from enginear.service.fleet.site import Site
 from enginear.service.outputs.output import Output
+from enginear.service.outputs.warnings import Warnings
 from enginear.service.store.machines import USUAL_INTERVAL_DAYS
 from enginear.service.web.access import Access
 from enginear.service.web.addresses import Address
-from enginear.service.web.certificates import Tls
+from enginear.service.web.https import Https
 from enginear.service.web.phones import Caller, Phones
 from enginear.text import printable
 
@@ -29,9 +30,10 @@ class Context:
     access: Access
     phones: Phones
     address: Address
-    tls: Tls | None
+    tls: Https | None
     live: LiveSessions
     outputs: tuple[Output, ...]
+    warnings: Warnings
 
 
 async def _context(request: Request) -> Context:

@@ -2,13 +2,18 @@
 
 import hashlib
 import secrets
+import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from enginear.messages import Message
+from enginear.service.errors import Conflict, DiskFull, NotFound, NotPaired
 from enginear.service.store import tokens
 from enginear.service.store.database import Database
-from enginear.service.store.schema import Db
+from enginear.service.store.files import DataFolder
+from enginear.service.store.lockouts import Lockouts
 from enginear.service.store.tokens import Role, Token
 from enginear.service.web.access import Access
 
@@ -24,21 +29,25 @@ class Caller:
 class Phones:
     """They are held in memory too, since the guard must not wait for the database."""
 
-    def __init__(self, database: Database, access: Access) -> None:
-        self._database, self._access = database, access
+    def __init__(self, database: Database, access: Access, folder: DataFolder) -> None:
+        self._database, self._access, self._lockouts = database, access, Lockouts(folder)
+        self._by_digest: dict[str, Token] = {}
+        self._lock = threading.Lock()
         self.reload()
-
-    def _reload(self, db: Db) -> None:
-        self._by_digest = {token.digest: token for token in tokens.every(db, self._access.issuer)}
+        self._lockouts.hold_if_restored(token.digest for token in self.every())
 
     def every(self) -> list[Token]:
-        return [token for token in self._by_digest.values() if token.role != "sensor"]
+        found = (token for token in self._by_digest.values() if token.role != "sensor")
+        return [token for token in found if not self._lockouts.is_revoked_for_good(token.digest)]
+
+    def is_on_hold(self, token: Token) -> bool:
+        return token.digest in self._lockouts.held
 
     def add(self, holder: str, role: Role, *, by: str | None) -> tuple[Token, str]:
         token, secret = self.make(holder, role, by=by)
         with self._database.transaction() as db:
             tokens.add(db, token)
-            self._reload(db)
+        self.reload()
         return token, secret
 
     def make(self, holder: str, role: Role | Literal["sensor"], *, by: str | None) -> tuple[Token, str]:
@@ -60,17 +69,36 @@ class Phones:
             old = tokens.sensor(db, sensor_id)
             new, secret = self.make(old.holder, "sensor", by=old.created_by)
             tokens.rewrite(db, token := replace(old, digest=new.digest, issuer=new.issuer))
-            self._reload(db)
+        self.reload()
         return token, secret
 
     def reload(self) -> None:
-        with self._database.transaction() as db:
-            self._reload(db)
+        """A token that has left the database is revoked, so that no backup brings it back."""
+        with self._lock:
+            with self._database.transaction() as db:
+                stored = {token.digest: token for token in tokens.every(db, self._access.issuer)}
+            for digest in self._by_digest.keys() - stored.keys():
+                self._lockouts.revoke(digest)
+            self._by_digest = stored
 
     def revoke(self, phone_id: str) -> None:
-        with self._database.transaction() as db:
-            tokens.remove(db, phone_id)
-            self._reload(db)
+        """Either the lockout or the deleted row is enough, and a full disk may take only one of them."""
+        is_saved = self._lockouts.revoke(self._phone(phone_id).digest)
+        with suppress(DiskFull):
+            with self._database.transaction() as db:
+                tokens.remove(db, phone_id)
+            is_saved = True
+        self.reload()
+        if not is_saved:
+            raise Conflict(Message("revoked-until-restart"))
+
+    def let_in(self, phone_id: str) -> None:
+        self._lockouts.release(self._phone(phone_id).digest)
+
+    def _phone(self, phone_id: str) -> Token:
+        if token := next((token for token in self.every() if token.id == phone_id), None):
+            return token
+        raise NotFound(Message("no-such-phone"))
 
     def with_token(self, secret: str) -> Caller | None:
         return self.with_cookie(Access(secret).cookie)
@@ -79,7 +107,11 @@ class Phones:
         if self._access.is_cookie(cookie):
             return Caller("admin", cookie)
         token = self._by_digest.get(_digest(cookie))
-        return Caller(token.role, cookie, token.holder, token.id) if token else None
+        if token is None or token.digest in self._lockouts.revoked:
+            return None
+        if self.is_on_hold(token):
+            raise NotPaired(Message("phone-on-hold"))
+        return Caller(token.role, cookie, token.holder, token.id)
 
 
 def _digest(cookie: str) -> str:

@@ -7,8 +7,8 @@ const FILE_PATIENCE_MS = 600_000;
 const UNPAIRED = 401;
 const TOO_LARGE = 413;
 
-/** Tells of "change" when either of its flags does. */
-export const connection = Object.assign(new EventTarget(), { isUp: true, isPaired: true });
+/** Tells of "change" when either of its flags does. `onHold` says why, if that is what unpaired it. */
+export const connection = Object.assign(new EventTarget(), { isUp: true, isPaired: true, onHold: "" });
 
 /**
  * @param {boolean} isUp
@@ -90,6 +90,7 @@ async function refusal(response, { headers }) {
   if (said?.detail && said.code) {
     // A mistyped pairing link says nothing of the cookie that the phone already has.
     const isUnpaired = status === UNPAIRED && !headers?.has("Authorization");
+    if (isUnpaired) connection.onHold = said.code === "phone-on-hold" ? said.detail : "";
     note(true, connection.isPaired && !isUnpaired);
     return new Problem(said.detail, said.code, status);
   }

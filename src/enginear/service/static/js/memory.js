@@ -5,6 +5,9 @@ import { isOutOfReach } from "./problem.js";
 const PATIENCE_WITH_MEMORY_MS = 4000;
 const SHAPES = "2 "; // raise it when what is remembered changes shape
 
+/** Tells of "change" when an answer of the server is remembered. */
+export const memory = new EventTarget();
+
 /**
  * Stands in where the browser's storage is full or turned off.
  * @type {Map<string, string>}
@@ -56,6 +59,7 @@ export async function getOrRecall(path) {
   const asking = call("GET", path, { patienceMs: last ? PATIENCE_WITH_MEMORY_MS : PATIENCE_MS });
   const remembering = asking.then((fresh) => {
     remember(path, fresh);
+    memory.dispatchEvent(new Event("change"));
     return fresh;
   });
   if (last && !connection.isUp) {

@@ -7,7 +7,7 @@ from enginear.messages import Message, in_app_words
 from enginear.service.errors import NotFound
 from enginear.service.outputs.status import statuses
 from enginear.service.store import outbox
-from enginear.service.web.inputs import ADMIN, TheContext
+from enginear.service.web.inputs import ADMIN, TheContext, TheSite
 
 router = APIRouter(tags=["outputs"])
 
@@ -18,6 +18,7 @@ class OutputStatus(BaseModel):
     trouble: str | None
     n_owed: int = Field(description="With good news that waits until it has lasted.")
     n_given_up: int
+    is_running: bool = Field(description="False where the server was started without it.")
 
 
 class OutputTest(BaseModel):
@@ -39,8 +40,12 @@ def send_test(context: TheContext, name: str) -> OutputTest:
     output = next((output for output in context.outputs if output.name == name), None)
     if output is None:
         raise NotFound(Message("no-such-output"))
-    if (trouble := output.send_test()) is None:
-        with context.site.database.transaction() as db:
-            outbox.make_due(db, name)
-        output.wake.set()
+    trouble = output.test()
     return OutputTest(delivered=trouble is None, trouble=trouble and in_app_words(trouble))
+
+
+@router.delete("/outputs/{name}/alerts", status_code=204)
+def dismiss_alerts(site: TheSite, name: str) -> None:
+    """Those that were given up, or all if the server was started without this output."""
+    with site.database.transaction() as db:
+        outbox.dismiss_all(db, name, site.outputs)

@@ -39,10 +39,11 @@ class Phone(BaseModel):
     role: Role
     added_at: str
     added_by: str | None
+    on_hold: bool = Field(False, description="Since a backup was restored, until an admin lets it in.")
 
     @classmethod
-    def of(cls, token: Token) -> Self:
-        added = {"added_at": iso_time(token.created_at), "added_by": token.created_by}
+    def of(cls, token: Token, *, on_hold: bool = False) -> Self:
+        added = {"added_at": iso_time(token.created_at), "added_by": token.created_by, "on_hold": on_hold}
         return cls.model_validate({"id": token.id, "person": token.holder, "role": token.role, **added})
 
 
@@ -89,7 +90,7 @@ def get_pairing_code(context: TheContext, caller: TheCaller) -> Pairing:
 
 @router.get("/phones", dependencies=ADMIN)
 def list_phones(context: TheContext) -> list[Phone]:
-    return [Phone.of(token) for token in context.phones.every()]
+    return [Phone.of(token, on_hold=context.phones.is_on_hold(token)) for token in context.phones.every()]
 
 
 @router.post("/phones", status_code=201, dependencies=ADMIN)
@@ -104,3 +105,9 @@ def add_phone(context: TheContext, caller: TheCaller, phone: PhoneInput) -> NewP
 @router.delete("/phones/{phone_id}", status_code=204, dependencies=ADMIN)
 def revoke_phone(context: TheContext, phone_id: str) -> None:
     context.phones.revoke(phone_id)
+
+
+@router.delete("/phones/{phone_id}/hold", status_code=204, dependencies=ADMIN)
+def let_phone_in(context: TheContext, phone_id: str) -> None:
+    """After a restore. The backup cannot know whether the phone was revoked later."""
+    context.phones.let_in(phone_id)

@@ -11,7 +11,7 @@ from enginear.service import limits
 from enginear.service.errors import Refused
 from enginear.service.fleet import reports
 from enginear.service.web.faults import describe_faults
-from enginear.service.web.inputs import STRICT_FORM, Input, TheCaller, TheSite
+from enginear.service.web.inputs import STRICT_FORM, Input, TheCaller, TheContext, TheSite
 from enginear.text import printable
 
 router = APIRouter(prefix="/sensor", tags=["from a sensor"])
@@ -54,9 +54,11 @@ def fetch_model(
 
 
 @router.post("/reports")
-def add_report(site: TheSite, caller: TheCaller, request: Request, sent: Sent) -> Assignment:
+def add_report(context: TheContext, caller: TheCaller, request: Request, sent: Sent) -> Assignment:
     """Answers once it is on the disk. It may be repeated."""
-    return reports.take_report(site, str(caller.phone_id), sent.report, at=sent.made_at(request))
+    site, sensor_id, at = context.site, str(caller.phone_id), sent.made_at(request)
+    with context.warnings.saving(site, sensor_id, sent.report, at=at):
+        return reports.take_report(site, sensor_id, sent.report, at=at)
 
 
 @router.post("/recordings", dependencies=STRICT_FORM)
@@ -73,4 +75,4 @@ def add_report_with_sound(
         raise Refused(describe_faults(error.errors())) from error
     sensor_id, at = str(caller.phone_id), parsed.made_at(request)
     reports.take_recording(site, sensor_id, parsed.report, file.file, at=at)
-    return reports.take_report(site, sensor_id, parsed.report, at=at)
+    return add_report(request.app.state.context, caller, request, parsed)

@@ -27,6 +27,8 @@ class About(BaseModel):
     is_shared: bool = Field(description="Whether anything but the server's own computer can connect.")
     has_model: bool
     certificate_sha256: str | None = Field(description="Of the service's own authority, at /certificate.crt.")
+    certificate_expires_at: str | None = Field(description="Null where the service speaks no HTTPS itself.")
+    warnings: list[str] = Field(description="Of the service itself: its disk and its certificate.")
     webhook_trouble: str | None = Field(description="Why the latest of the undelivered webhook calls failed.")
     n_undelivered: int
     faults: list[str] = Field(description="The faults that people have named, commonest first.")
@@ -72,6 +74,8 @@ def get_site(context: TheContext, caller: TheCaller) -> About:
         is_shared=context.address.is_shared,
         has_model=context.site.model is not None,
         certificate_sha256=context.tls.fingerprint if context.tls else None,
+        certificate_expires_at=iso_time(context.tls.current.expires_at.timestamp()) if context.tls else None,
+        warnings=[in_app_words(warning) for warning in context.warnings.messages()],
         webhook_trouble=next(
             (alert.trouble for alert in alerts if alert.trouble and alert.output == outbox.WEBHOOK), None
         ),
@@ -98,7 +102,7 @@ def rename_fault(site: TheSite, renaming: Renaming) -> None:
 def list_undelivered_alerts(site: TheSite) -> list[Alert]:
     """The deliveries that are failing or were given up, newest first."""
     with site.database.transaction() as db:
-        deliveries = outbox.undelivered(db)
+        deliveries = outbox.undelivered(db, site.outputs)
     return [
         Alert.model_validate(
             vars(one.change)
@@ -111,7 +115,6 @@ def list_undelivered_alerts(site: TheSite) -> list[Alert]:
             }
         )
         for one in deliveries
-        if one.output in site.outputs or one.due_at is None
     ]
 
 
@@ -119,7 +122,7 @@ def list_undelivered_alerts(site: TheSite) -> list[Alert]:
 def dismiss_alert(site: TheSite, alert_id: str) -> None:
     """One that was given up."""
     with site.database.transaction() as db:
-        if not outbox.dismiss(db, alert_id):
+        if not outbox.dismiss(db, alert_id, site.outputs):
             raise NotFound(Message("no-such-alert"))
 
 

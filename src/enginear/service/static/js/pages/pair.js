@@ -1,10 +1,12 @@
 import { knownMachines, knownSite, pair } from "../api.js";
 import { h } from "../dom.js";
+import { connection } from "../http.js";
 import { forgetAll } from "../memory.js";
 import { field, form } from "../parts/controls.js";
 import { tell } from "../parts/dialog.js";
 import { icon } from "../parts/icons.js";
 import { scanner } from "../parts/scanner.js";
+import { notice } from "../parts/status.js";
 import { messageOf, Problem } from "../problem.js";
 import { sendAll } from "../queue/sending.js";
 import { show } from "../router.js";
@@ -59,6 +61,7 @@ export async function pairPage({ signal }) {
   return {
     title: "Pair this phone",
     content: [
+      connection.onHold && notice("check", connection.onHold),
       h("section.card", h("h2", "Scan the pairing code"), h("p", words), scan),
       h("section.card", pasting),
     ],

@@ -1,9 +1,11 @@
 import { knownSite, unpair } from "../api.js";
 import { h } from "../dom.js";
+import { day } from "../format.js";
 import { action } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { linkRow, listItems } from "../parts/layout.js";
 import { outputsCard } from "../parts/outputs.js";
+import { notice } from "../parts/status.js";
 import { isAdmin, mayChange, ROLES } from "../roles.js";
 import { redraw } from "../router.js";
 
@@ -26,7 +28,13 @@ export async function settingsPage() {
     title: "Settings",
     back: "#/",
     follows: true,
-    content: [links(site), await outputsCard(), await installCard(site), phoneCard(site)],
+    content: [
+      site.warnings?.map((words) => notice("alarm", words)),
+      links(site),
+      await outputsCard(),
+      await installCard(site),
+      phoneCard(site),
+    ],
   };
 }
 
@@ -56,13 +64,15 @@ function phoneCard({ person, role }) {
 }
 
 /** @param {Site} site */
-async function installCard({ certificate_sha256 }) {
+async function installCard({ certificate_sha256, certificate_expires_at }) {
   const isTrusted = await navigator.serviceWorker?.getRegistration().catch(() => null);
   return h(
     "section.card",
     h("h2", "Install the app"),
     h("p", isTrusted ? TRUSTED : UNTRUSTED),
     !isTrusted && certificate_sha256 && certificateSteps(certificate_sha256),
+    certificate_expires_at &&
+      h("small", `The server's certificate is valid until ${day(certificate_expires_at)}.`),
   );
 }
 

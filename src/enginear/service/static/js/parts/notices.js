@@ -1,7 +1,9 @@
-// The strip under the title bar: what the person must know whatever page is open. It has three lines at most.
+// The strip under the title bar: what the person must know whatever page is open. It has four lines at most.
+import { recalledSite } from "../api.js";
 import { h, put, region } from "../dom.js";
 import { counted } from "../format.js";
 import { connection } from "../http.js";
+import { memory } from "../memory.js";
 import { dismissLate, late, lateVerdicts, noteLate } from "../queue/late.js";
 import { onSent } from "../queue/sending.js";
 import { queue, waiting } from "../queue/storage.js";
@@ -11,9 +13,14 @@ import { notice, noticeLink } from "./status.js";
 async function draw() {
   const unsent = await waiting();
   const isOnScreen = unsent.length === 1 && location.hash === `#/recordings/${unsent[0].id}`;
+  const warning = recalledSite()?.warnings?.[0];
   put(
     region("#notices"),
     !connection.isUp && notice("unchecked", "Out of reach. States may be old. You can still record."),
+    connection.isUp &&
+      warning &&
+      location.hash !== "#/settings" &&
+      noticeLink("alarm", "#/settings", warning),
     unsent.length > 0 && !isOnScreen && location.hash !== "#/waiting" && waitingLink(unsent),
     location.hash !== "#/verdicts" && lateLine(lateVerdicts()),
   );
@@ -41,7 +48,7 @@ function lateLine(verdicts) {
 
 export function keepNoticesCurrent() {
   onSent(noteLate);
-  for (const source of [connection, queue, late]) source.addEventListener("change", draw);
+  for (const source of [connection, queue, late, memory]) source.addEventListener("change", draw);
   addEventListener("hashchange", draw);
   draw();
 }

@@ -2,7 +2,7 @@
 import { h } from "../dom.js";
 import { counted, dotted } from "../format.js";
 import { call, connection } from "../http.js";
-import { isAdmin } from "../roles.js";
+import { isAdmin, mayChange } from "../roles.js";
 import { redraw } from "../router.js";
 import { action } from "./controls.js";
 import { tell } from "./dialog.js";
@@ -27,18 +27,22 @@ export async function outputsCard() {
 }
 
 /** @param {OutputStatus} output */
-function outputPart({ name, title, trouble, n_owed, n_given_up }) {
+function outputPart({ name, title, trouble, n_owed, n_given_up, is_running }) {
   const status = dotted(
     name !== title.toLowerCase() && name,
     n_owed ? `${counted(n_owed, "change")} waiting` : "Nothing waiting",
     n_given_up > 0 && `${n_given_up} given up`,
   );
+  const nAbandoned = n_given_up + (is_running ? 0 : n_owed);
+  const question = `Dismiss ${counted(nAbandoned, "alert")} that did not arrive? Nothing is sent later.`;
+  const dismiss = () => call("DELETE", `/outputs/${name}/alerts`).then(redraw);
   return h(
     "div.stack",
     { role: "group", "aria-label": title },
     h("div", h("p", h("b", title)), h("small", status)),
     trouble && notice("alarm", `Failing: ${trouble}.`),
-    isAdmin() && action("button", "Send a test", () => sendTest(name, title)),
+    isAdmin() && is_running && action("button", "Send a test", () => sendTest(name, title)),
+    mayChange() && nAbandoned > 0 && action("button", "Dismiss its alerts", dismiss, { question }),
   );
 }
 

@@ -1,0 +1,113 @@
+"""What is wrong with the service itself. It is held in memory, so it is also told when the disk is full."""
+
+import logging
+import threading
+import time
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from enginear.messages import Message
+from enginear.sensor.protocol import SILENT_AFTER_S, Report
+from enginear.service import limits
+from enginear.service.errors import DiskFull
+from enginear.service.fleet.reports import assignments
+from enginear.service.fleet.site import Site
+from enginear.service.store import machines
+from enginear.service.store.outbox import StateChange
+
+LOW_DISK_BYTES = 1_000_000_000  # some hundreds of recordings, which is time to act
+_FULL_DISK_BYTES = limits.SPARE_BYTES + 10_000_000  # uploads are refused a little above the spare room
+_REPEAT_S = 24 * 3600
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class ServiceWarning:
+    id: str
+    at: float
+    message: Message
+
+
+class Warnings:
+    """Each output sends what has an id that it has not sent yet."""
+
+    def __init__(self, wakes: Iterable[threading.Event] = ()) -> None:
+        self._wakes = list(wakes)
+        self.standing: list[ServiceWarning] = []
+        self.unsaved_alarms: dict[str, StateChange] = {}  # by machine
+        self._latest: dict[str, ServiceWarning] = {}  # by code, also those that have ended
+        self._refused_at = 0.0  # the last report that could not be saved
+
+    def replace(self, messages: Iterable[Message | None]) -> None:
+        """A warning is told once a day, also if it comes and goes."""
+        now, standing = time.time(), []
+        for message in filter(None, messages):
+            latest = self._latest.get(message.code)
+            if latest is None or abs(now - latest.at) >= _REPEAT_S:
+                latest = self._latest[message.code] = ServiceWarning(str(uuid.uuid4()), now, message)
+                _log.warning("%s", message)
+            standing.append(replace(latest, message=message))
+        self.standing = standing
+        # The disk has room again, and the sensor has not come back with its alarm: it counts as silent.
+        is_full = any(warning.message.code == "disk-has-filled" for warning in standing)
+        if self.unsaved_alarms and not is_full and time.monotonic() - self._refused_at > SILENT_AFTER_S:
+            self.unsaved_alarms.clear()
+            self._wake()
+        if standing:
+            self._wake()
+
+    def messages(self) -> list[Message]:
+        """Worst first."""
+        alarms = [Message("alarm-unsaved", name=one.machine_name) for one in self.alarms()]
+        return alarms + [warning.message for warning in self.standing]
+
+    def alarms(self) -> list[StateChange]:
+        return list(self.unsaved_alarms.values())
+
+    @contextmanager
+    def saving(self, site: Site, sensor_id: str, report: Report, *, at: float) -> Iterator[None]:
+        """If a report cannot be saved, its alarm is told anyway. The sensor sends the report again later."""
+        try:
+            yield
+        except DiskFull:
+            self._refused_at = time.monotonic()
+            if report.state == "alarm" and (alarm := _new_alarm(site, sensor_id, report, at)):
+                self.unsaved_alarms.setdefault(report.machine_id, alarm)
+                self._wake()
+            raise
+        if report.state == "alarm" and report.machine_id in self.unsaved_alarms:
+            self.unsaved_alarms.pop(report.machine_id, None)
+            self._wake()
+
+    def _wake(self) -> None:
+        for wake in self._wakes:
+            wake.set()
+
+
+def disk_warning(free_bytes: int) -> Message | None:
+    if free_bytes < _FULL_DISK_BYTES:
+        return Message("disk-has-filled")
+    return Message("disk-filling", free_mb=free_bytes // 10**6) if free_bytes < LOW_DISK_BYTES else None
+
+
+def _new_alarm(site: Site, sensor_id: str, report: Report, at: float) -> StateChange | None:
+    """None if it is announced already, or the report would not have counted."""
+    assigned = next((one for one in assignments(site, sensor_id) if one.epoch == report.epoch), None)
+    if assigned is None or assigned.machine_id != report.machine_id:
+        return None
+    with site.database.transaction() as db:
+        machine = machines.get(db, report.machine_id)
+    if machine.announced_state == "alarm" or (assigned.last and assigned.last.sequence >= report.sequence):
+        return None
+    return StateChange(
+        id=str(uuid.uuid4()),
+        at=at,
+        machine_id=machine.id,
+        machine_name=machine.name,
+        simulated=bool(machine.simulated),
+        state="alarm",
+        previous_state=machine.announced_state,
+        headline=Message("sensor-alarm-unsaved"),
+    )

@@ -1,0 +1,107 @@
+"""Put a backup in a data folder's place. What was there is moved aside, and nothing is deleted."""
+
+import os
+import shutil
+import sqlite3
+import tempfile
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from enginear.errors import BadOption, CannotWrite
+from enginear.service.store import backup
+from enginear.service.store.files import DataFolder, Files, locked
+from enginear.service.store.lockouts import BACKUP_MARKER
+
+_LOCKOUTS_SINCE = 3  # the version of the database. Before it, revoking a phone left no trace.
+
+
+@dataclass(frozen=True)
+class Restored:
+    date: str | None  # None for a backup of release 0.2
+    n_files: int
+    lost: list[str]  # damaged or missing in both folders
+    moved_to: Path | None  # what the data folder held before
+    holds_phones: bool
+
+
+def restore(backup_folder: Path, data: Path, *, date: str | None = None) -> Restored:
+    """`date` is the start of a backup's name, such as its day. The last one that fits is taken."""
+    copy, folder = DataFolder(backup_folder.resolve()), DataFolder(data.resolve())
+    if not ((copy.root / BACKUP_MARKER).exists() and copy.database_file.exists()):
+        raise BadOption(f"{copy.root} holds no backup. Give the folder that `enginear backup` wrote to.")
+    if copy.root.is_relative_to(folder.root) or folder.root.is_relative_to(copy.root):
+        raise BadOption("The backup and the data folder must be apart. Give another --data.")
+    chosen, database_file = _choose(copy, date)
+    staged = DataFolder(folder.root / ".restoring")
+    try:
+        folder.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if os.name == "posix" and folder.root.stat().st_uid != os.geteuid():
+            raise BadOption(f"{folder.root} belongs to another user. Restore as the server's own user.")
+        with locked(
+            folder.lock_file, refusal=CannotWrite(f"A server is using {folder.root}. Stop it first.")
+        ):
+            try:
+                n_files, lost = _stage(copy, folder, staged, database_file)
+                # The site's own secrets are newer than the backup's: its token, and who was revoked since.
+                keeps_secrets = backup.is_same_site(folder, copy) and any(folder.secrets.folder.glob("*"))
+                backup.copy_secrets(copy, staged)
+                if keeps_secrets:
+                    backup.copy_secrets(folder, staged, with_holds=True)
+                if not keeps_secrets or _version(staged.database_file) < _LOCKOUTS_SINCE:
+                    Files(folder.root).mark(BACKUP_MARKER)
+                moved_to = _swap(staged, folder)
+            finally:
+                shutil.rmtree(staged.root, ignore_errors=True)
+    except (OSError, sqlite3.Error) as error:
+        raise CannotWrite(
+            f"{database_file} could not be restored to {folder.root}: {error}. Nothing was deleted."
+        ) from error
+    return Restored(chosen, n_files, lost, moved_to, holds_phones=(folder.root / BACKUP_MARKER).exists())
+
+
+def _choose(copy: DataFolder, date: str | None) -> tuple[str | None, Path]:
+    dated = backup.dated(copy)
+    if date is None:
+        return max(dated, key=lambda name: dated[name].stat().st_mtime, default=None), copy.database_file
+    if fitting := [name for name in dated if name.startswith(date)]:
+        return fitting[-1], dated[fitting[-1]]
+    raise BadOption(f"There is no backup of {date}. Choose from: {', '.join(dated) or 'none with a date'}.")
+
+
+def _version(database_file: Path) -> int:
+    with closing(sqlite3.connect(database_file)) as db:
+        return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _stage(
+    copy: DataFolder, folder: DataFolder, staged: DataFolder, database_file: Path
+) -> tuple[int, list[str]]:
+    """A file that is damaged in the backup may still be whole in the data folder."""
+    shutil.rmtree(staged.root, ignore_errors=True)
+    backup.make_folders(staged)
+    backup.copy_database(database_file, draft := staged.incoming / "database.part", is_backup=True)
+    Files(staged.root).keep(draft, staged.database_file.name)
+    wanted = backup.files_named_in(staged.database_file)
+    lost = [
+        name
+        for name, sha256 in sorted(wanted.items())
+        if all(backup.copy_file(source, staged, name, sha256) == "lost" for source in (copy, folder))
+    ]
+    return len(wanted) - len(lost), lost
+
+
+def _swap(staged: DataFolder, folder: DataFolder) -> Path | None:
+    """The database goes out first and comes in last, so a server never opens one with another's files."""
+    database, subfolders = folder.database_file.name, ("sounds", "models", "secrets")
+    old = [folder.root / name for name in (database, f"{database}-wal", f"{database}-shm", *subfolders)]
+    aside = None
+    if old := [path for path in old if path.exists()]:
+        aside = Path(tempfile.mkdtemp(prefix=f"replaced-{datetime.now():%Y-%m-%d}-", dir=folder.root))
+        for path in old:
+            path.replace(aside / path.name)
+    for name in subfolders:
+        (staged.root / name).replace(folder.root / name)
+    Files(folder.root).keep(staged.database_file, database)
+    return aside
