@@ -1,5 +1,6 @@
 """A camera on loopback: a real MediaMTX that asks for a password, fed by ffmpeg."""
 
+import re
 import shutil
 import socket
 import subprocess
@@ -10,6 +11,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
+from tests.processes import free_port
 
 _INSTALLED = Path(__file__).parents[1] / ".mediamtx/bin"  # by .ci/run
 _SETTINGS = """
@@ -25,6 +28,12 @@ authInternalUsers:
 paths:
   pump:
 """
+_ENCRYPTED = """
+rtspEncryption: optional
+rtspsAddress: 127.0.0.1:{port}
+rtspServerCert: {cert}
+rtspServerKey: {key}
+"""
 
 
 def find_mediamtx():
@@ -32,33 +41,40 @@ def find_mediamtx():
 
 
 class Camera:
-    """Plays `sound` over and over, at `pace` times its own speed. Set another at any time."""
+    """Plays `sound` over and over, at `pace` times its own speed. Set another at any time.
+
+    `encoding` is ffmpeg's. With `tls`, a certificate for localhost, it is read over rtsps.
+    """
 
     password = "cam-s3cret"
 
-    def __init__(self, folder, sound, rate_hz, *, pace=1.0):
+    def __init__(self, folder, sound, rate_hz, *, pace=1.0, encoding="-c:a pcm_s16be", tls=None):
         self.sound, self._rate_hz, self._pace, self._folder = sound, rate_hz, pace, folder
         with socket.create_server(("127.0.0.1", 0)) as free:
             self._port = free.getsockname()[1]
         self.url = f"rtsp://viewer:{self.password}@127.0.0.1:{self._port}/pump"
-        self._processes = []
+        self._processes, self._encoding, self._more = [], encoding, ""
+        if tls:
+            self._more = _ENCRYPTED.format(port=(port := free_port()), cert=tls.cert, key=tls.key)
+            self.url = f"rtsps://viewer:{self.password}@localhost:{port}/pump"
 
     def start(self):
         settings, log = self._folder / "mediamtx.yml", self._folder / "mediamtx.log"
-        settings.write_text(_SETTINGS.format(port=self._port, password=self.password))
+        settings.write_text(_SETTINGS.format(port=self._port, password=self.password) + self._more)
         with log.open("w") as output:
             self.server = subprocess.Popen([find_mediamtx(), settings], stdout=output, stderr=output)
         self._processes = [self.server]
         self._wait_for("listener opened", log)
         command = (
-            f"ffmpeg -loglevel quiet -probesize 32 -f s16le -ar {self._rate_hz} -ac 1 -i - -c:a pcm_s16be"
+            f"ffmpeg -loglevel quiet -probesize 32 -f s16le -ar {self._rate_hz} -ac 1 -i - {self._encoding}"
         )
         to = f"-f rtsp -rtsp_transport tcp rtsp://127.0.0.1:{self._port}/pump"
         ffmpeg = subprocess.Popen(f"{command} {to}".split(), stdin=subprocess.PIPE, bufsize=0)
         self._processes.append(ffmpeg)
         threading.Thread(target=self._play, args=[ffmpeg.stdin], daemon=True).start()
         self._wait_for("is publishing", log)
-        assert log.read_text().count("listener opened") == 1, "MediaMTX opened more than RTSP"
+        opened = re.findall(r"listener opened on (\S*):", log.read_text())
+        assert opened == ["127.0.0.1"] * (1 + bool(self._more)), "MediaMTX opened more than RTSP"
         return self
 
     def _wait_for(self, words, log):

@@ -2,16 +2,20 @@
 
 import signal
 import subprocess
+import tempfile
 import threading
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import soundfile
 
+from enginear.audio import microphone
 from enginear.errors import UnreadableSound
 from enginear.sensor import running, sources
 from enginear.sensor.config import Source
+from enginear.sensor.devices import lasting_microphone
 from tests.audio.test_microphone import rig  # noqa: F401
 
 pytestmark = pytest.mark.slow
@@ -72,3 +76,43 @@ def test_each_channel_has_its_listener_and_a_frozen_device_is_opened_again(
 def test_a_missing_microphone_is_named(sound_server):
     with pytest.raises(UnreadableSound, match="No microphone matches 'USB'"):
         next(sources.blocks(Source(device="USB"), n_channels=1))
+
+
+def test_twins_are_told_apart_by_their_ports_also_after_their_numbers_swap(monkeypatch, tmp_path):
+    """The cards are laid out as in Linux's /sys, and PortAudio's list is scripted."""
+    usb = tmp_path / "devices/pci0000:00/0000:00:14.0"
+
+    def boot(*paths):
+        monkeypatch.setattr(microphone, "_CARDS", cards := Path(tempfile.mkdtemp(dir=tmp_path)))
+        names = ["HDA Intel: Analog (hw:0,0)"]
+        for number, path in enumerate(paths, start=1):
+            (card := usb / path / f"sound/card{number}").mkdir(parents=True, exist_ok=True)
+            (cards / card.name).symlink_to(card)
+            names.append(f"USB PnP: Audio (hw:{number},0)")
+        usual = {"max_input_channels": 1, "default_samplerate": 48_000}
+        listed = [usual | {"index": index, "name": name} for index, name in enumerate(names)]
+        scripted = SimpleNamespace(default=SimpleNamespace(device=[0, 0]), query_devices=lambda: listed)
+        monkeypatch.setattr(microphone, "_sounddevice", lambda: scripted)
+
+    def chosen(*asked):
+        return [lasting_microphone(one).number for one in asked]
+
+    ports = "usb-0000:00:14.0-1", "usb-0000:00:14.0-1.3"
+    boot("usb1/1-1/1-1:1.0", "usb1/1-1/1-1.3/1-1.3:1.0")
+    assert [device.port for device in microphone.list_microphones()] == [None, *ports]
+    assert chosen(*ports, "(hw:2,0)", "hw:1,0", "") == [1, 2, 2, 1, 0]
+    with pytest.raises(UnreadableSound, match=f"Give its port, {ports[1]},"):
+        chosen("USB PnP: Audio (hw:2,0)")
+    boot("usb3/3-1/3-1.3/3-1.3:1.0", "usb3/3-1/3-1:1.0")
+    assert chosen(*ports) == [2, 1]
+    boot("usb1/1-1/1-1.3/1-1.3:1.0")
+    for gone in (ports[0], "(hw:2,0)"):
+        with pytest.raises(UnreadableSound, match="No microphone matches"):
+            chosen(gone)
+    boot("not-usb-1", "not-usb-2")
+    assert chosen("USB PnP: Audio (hw:2,0)") == [2]
+
+
+def test_a_cards_number_alone_is_never_the_default_microphone(sound_server):
+    with pytest.raises(UnreadableSound, match=r"No microphone matches '\(hw:2,0\)'"):
+        next(sources.blocks(Source(device="(hw:2,0)"), n_channels=1))

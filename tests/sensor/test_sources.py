@@ -109,3 +109,18 @@ def test_the_token_goes_only_to_a_service_whose_certificate_is_verified(tls, tmp
         assert ask(url, fingerprint=hashlib.sha256(tls.authority_der).hexdigest()) == []
         assert ask(url, ca=tmp_path / "authority.pem") == []
     assert tokens == ["Bearer secret"] * 2
+
+
+@pytest.mark.slow
+def test_a_camera_without_sound_is_told_to_turn_its_microphone_on(camera):
+    picture_alone = "-re -f lavfi -i testsrc=size=64x48:rate=10 -map 1:v -c:v mpeg4"
+    _, cause = until_it_fails(Source(stream=camera(NOISE[:, 0], 16_000, encoding=picture_alone).url))
+    assert cause == "It has no sound track. Turn the camera's microphone on."
+
+
+@pytest.mark.slow
+def test_rtsps_gives_sound_only_if_its_certificate_is_trusted(camera, tls, tmp_path):
+    url = camera(NOISE[:, 0], 16_000, tls=tls).url
+    with pytest.raises(UnreadableSound, match="certificate"):
+        next(sources.blocks(Source(stream=url), n_channels=1))
+    assert next(sources.blocks(Source(stream=url, ca=tmp_path / "authority.pem"), n_channels=1)).samples.any()

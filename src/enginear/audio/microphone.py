@@ -1,11 +1,13 @@
 """A microphone as a Sound, through PortAudio."""
 
 import atexit
+import re
 import threading
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,9 @@ _BLOCK_S = 0.1
 _BACKLOG_S = 20.0  # older sound is dropped, so that verdicts stay fresh and memory bounded
 _STALL_S = 5.0
 _CLOSE_S = 2.0
+CARD_NUMBER = re.compile(r"\((?:plug)?hw:(\d+),\d+\)\s*$")  # ALSA's, at the end of a name
+_CARDS = Path("/sys/class/sound")
+_USB_PATH = re.compile(r".*/([^/]+)/usb\d+/(?:.*/)?\d+-([\d.]+):")  # its controller, and its way through hubs
 _SEE_LIST = "See `enginear listen --list-devices`, and choose one with --device."
 
 
@@ -31,23 +36,38 @@ class Device:
     n_channels: int
     rate_hz: float
     is_default: bool
+    port: str | None = None  # where it is plugged in, on Linux. It tells twins apart after a reboot
 
 
 def list_microphones() -> list[Device]:
     sounddevice = _sounddevice()
     default = sounddevice.default.device[0]
     return [
-        Device(d["index"], d["name"], d["max_input_channels"], d["default_samplerate"], d["index"] == default)
+        Device(
+            d["index"],
+            d["name"],
+            d["max_input_channels"],
+            d["default_samplerate"],
+            d["index"] == default,
+            _usb_port(d["name"]),
+        )
         for d in sounddevice.query_devices()
         if d["max_input_channels"]
     ]
+
+
+def _usb_port(name: str) -> str | None:
+    """As the kernel writes it, such as usb-0000:00:14.0-1.3. The bus's number changes, so it is left out."""
+    card = CARD_NUMBER.search(name)
+    path = card and _USB_PATH.match((_CARDS / f"card{card[1]}").resolve().as_posix())
+    return f"usb-{path[1]}-{path[2]}" if path else None
 
 
 @contextmanager
 def open_microphone(
     device: int | str | None = None, *, rate_hz: float | None = None, channel: int | str | None = None
 ) -> Iterator[Sound]:
-    """`device` is a number or part of a name. The sound has no end: a stall raises UnreadableSound."""
+    """`device` is a number, a port or part of a name. It never ends: a stall raises UnreadableSound."""
     sounddevice, chosen = _sounddevice(), find_microphone(device)
     name, rate_hz = f"The microphone '{chosen.name}'", rate_hz or chosen.rate_hz
     notes: list[str] = []
@@ -133,7 +153,7 @@ def find_microphone(asked: int | str | None = None) -> Device:
     if asked is None:
         return next((device for device in devices if device.is_default), devices[0])
     text = str(asked).strip().casefold()
-    found = [device for device in devices if text in (str(device.number), device.name.casefold())]
+    found = [d for d in devices if text in (str(d.number), d.name.casefold(), d.port and d.port.casefold())]
     if not found and not text.isdecimal():
         found = [device for device in devices if text in device.name.casefold()]
     if len(found) != 1:

@@ -33,10 +33,10 @@ def _list_devices(asked: bool) -> None:
         return
     from enginear.audio.microphone import list_microphones
 
-    rows = table("Device", "Name", "Channels", "Rate", "")
+    rows = table("Device", "Name", "Channels", "Rate", "Port", "")
     for found in list_microphones():
         cells = found.number, printable(found.name), found.n_channels, f"{found.rate_hz:g} Hz"
-        rows.add_row(*map(str, cells), "default" if found.is_default else "")
+        rows.add_row(*map(str, cells), found.port or "", "default" if found.is_default else "")
     console().print(rows if rows.row_count else "No microphone was found.")
     raise typer.Exit
 

@@ -20,7 +20,9 @@ def sensor(
     machine: Annotated[str | None, typer.Option(metavar="ID", help="The machine's id.")] = None,
     device: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="Part of a microphone's name.", show_default="the system's own"),
+        typer.Option(
+            metavar="NAME", help="Part of a microphone's name, or its port.", show_default="the system's own"
+        ),
     ] = None,
     stream: Annotated[
         str | None,

@@ -40,13 +40,26 @@ WORDINGS = {
         "Check that the microphone is not muted, or plug it in again.",
     ),
     "sensor-low-rate": Wording(
-        "The sensor's sound lacks the high tones.", "Set the microphone or the camera to 16 kHz or more."
+        "The sensor's sound lacks the high tones.",
+        "Set the microphone or the camera to 16 kHz or more, and raise the camera's bit rate.",
+    ),
+    "sensor-gaps": Wording(
+        "The sensor's sound has gaps, which would pass for knocks.",
+        "Check the microphone's cable or the camera's network, and that the sensor is not too busy.",
+    ),
+    "sensor-suppressed": Wording(
+        "The microphone or the camera seems to use noise suppression, which takes out the machine's sound.",
+        "Turn off its noise suppression and automatic gain.",
     ),
     "sensor-bad-model": Wording(
         "The sensor cannot use the model.", "Upgrade the sensor and check its disk, or train the model again."
     ),
     # Refusals
     "no-such-sensor": Wording("There is no such sensor.", "It may have been removed."),
+    "sensor-revoked": Wording(
+        "This sensor was removed, or its token was replaced or revoked.",
+        "To use it again, get a new command in the app, under Settings and then Sensors.",
+    ),
     "not-this-sensors": Wording("This sensor does not listen to that machine."),
     "sensors-only": Wording("Only a sensor's token may do this.", "Add one under Sensors."),
     "sensors-only-report": Wording("A sensor's token can only report, and fetch its models."),

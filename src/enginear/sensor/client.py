@@ -15,6 +15,10 @@ from enginear.sensor.protocol import Assignment, ModelId, Report, read_assignmen
 
 _TIMEOUT = httpx.Timeout(30, connect=5)
 _NOT_THE_SERVICE = "The answer is not enginear's. Check the server's address, and that both run one release."
+_UNKNOWN_TOKEN = (
+    "The service does not know this sensor's token. Check ENGINEAR_TOKEN and the server's address, or get a "
+    "new command in the app, under Settings and then Sensors."
+)
 
 
 class Away(EnginearError):
@@ -31,6 +35,14 @@ class Refused(EnginearError):
     def __init__(self, status: int, reason: str, detail: str) -> None:
         super().__init__(detail)
         self.status, self.reason = status, reason
+
+
+class ShutOut(EnginearError):
+    """The service does not take the token. It may again, such as after its backup is restored."""
+
+
+class Revoked(ShutOut, BadOption):
+    """It never will again, so the exit status tells a service manager not to start the sensor anew."""
 
 
 class Client:
@@ -74,6 +86,10 @@ class Client:
             return answer
         try:
             problem = answer.json()
+            if problem["code"] == "sensor-revoked":
+                raise Revoked(problem["detail"])
+            if problem["code"] == "wrong-token":
+                raise ShutOut(_UNKNOWN_TOKEN)
             raise Refused(answer.status_code, problem["code"], problem["detail"])
         except (ValueError, KeyError, TypeError):
             raise Refused(answer.status_code, "", f"{self._url} answered {answer.status_code}.") from None

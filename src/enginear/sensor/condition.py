@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from enginear.diagnosis.tracker import Heard, Tracker
+from enginear.diagnosis.verdict import Verdict
 from enginear.sensor.protocol import Report, Trouble
 
 # By a verdict's code or a window's flaw: what is the microphone's trouble, and not the machine's.
@@ -11,7 +12,14 @@ TROUBLES: dict[str | None, Trouble] = {
     "low-rate": "low-rate",
     "narrow": "low-rate",
     "narrow-band": "low-rate",
+    "gaps": "gaps",
+    "suppressed": "suppressed",
 }
+
+
+def flaw_of(verdict: Verdict, *, knows_microphone: bool) -> str | None:
+    """A narrower band than another microphone's is no trouble: this one can learn a baseline of its own."""
+    return None if verdict.code == "narrow-band" and not knows_microphone else verdict.code
 
 
 class Condition:

@@ -57,7 +57,7 @@ class Source:
             raise BadOption("A stream has a sample rate of its own. Leave the rate out.")
         if self.device is not None and self.device.strip().isdecimal():
             raise BadOption(
-                "A microphone's number can change at a reboot. Give part of its name: "
+                "A microphone's number can change at a reboot. Give part of its name, or its port: "
                 "see `enginear listen --list-devices`."
             )
 

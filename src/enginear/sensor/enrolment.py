@@ -1,4 +1,7 @@
-"""A sensor that is given an admin's token adds itself to the site, and from then on uses one of its own."""
+"""A sensor that is given an admin's token adds itself to the site once, and gets a token of its own.
+
+That token ends with the admin's, since the sensor's computer holds both.
+"""
 
 import hashlib
 import logging
@@ -21,9 +24,8 @@ def sign_in(client: Client, config: Config, given: str) -> list[Assignment]:
     try:
         return client.assignments()
     except Refused as refused:
-        if refused.reason != ("sensors-only" if client.token == given else "wrong-token"):
+        if refused.reason != "sensors-only":
             raise
-    client.token = given
     token = _enrol(client, machine_ids)
     write_atomically(kept, token.encode())
     client.token = token
@@ -31,12 +33,13 @@ def sign_in(client: Client, config: Config, given: str) -> list[Assignment]:
 
 
 def _enrol(client: Client, machine_ids: list[str]) -> str:
-    name = socket.gethostname()
+    name, tied = socket.gethostname(), {"tied": True}
     # A second sensor in its place would leave the first one silent for ever.
     for sensor in client.call("GET", "/sensors"):
         if (sensor["name"], sorted(point["machine_id"] for point in sensor["points"])) == (name, machine_ids):
-            return str(client.call("POST", f"/sensors/{sensor['id']}/token")["token"])
-    token = str(client.call("POST", "/sensors", json={"name": name, "machine_ids": machine_ids})["token"])
+            return str(client.call("POST", f"/sensors/{sensor['id']}/token", params=tied)["token"])
+    sensor = {"name": name, "machine_ids": machine_ids}
+    token = str(client.call("POST", "/sensors", json=sensor, params=tied)["token"])
     _log.info(
         "Added this sensor as “%s”. A token from the app's Sensors page is safer than an admin's.", name
     )

@@ -13,7 +13,7 @@ import numpy as np
 from enginear.arrays import Samples
 from enginear.model.model import Model
 from enginear.monitoring.monitor import Monitor, MonitorUpdate
-from enginear.sensor.condition import TROUBLES, Condition
+from enginear.sensor.condition import TROUBLES, Condition, flaw_of
 from enginear.sensor.gathering import Gatherer
 from enginear.sensor.protocol import (
     SILENT_AFTER_S,
@@ -151,7 +151,10 @@ class Listener:
     def _follow(self, update: MonitorUpdate, recent: RecentSound) -> None:
         verdict, model_id, end_s = update.verdict, self.assignment.model, update.end_s
         self._level_db, self._change = verdict.level_db, verdict.change
-        self._note_flaw(verdict.code, end_s - update.start_s)
+        is_own = model_id is not None and model_id.owner_id != self.assignment.machine_id
+        self._note_flaw(
+            flaw_of(verdict, knows_microphone=is_own or bool(self._recognised)), end_s - update.start_s
+        )
         scores, tracker = update.heard.window.scores, self._condition.tracker
         is_talk = scores is not None and scores.talking
         if is_talk:
@@ -159,7 +162,6 @@ class Listener:
         if is_talk or update.stopped or update.heard.kind == "ramp" or verdict.status == "unusable":
             self._unsteady_at_s = end_s
 
-        is_own = model_id is not None and model_id.owner_id != self.assignment.machine_id
         if self._recognised and model_id and self._recognised.owner_id != model_id.owner_id:
             self._recognised = None
         updates = [update]

@@ -4,14 +4,12 @@ It writes a line of JSON, and then frames of 32-bit floats until nobody reads th
 """
 
 import json
-import re
 import sys
 
-from enginear.audio.microphone import find_microphone
 from enginear.errors import EnginearError, UnreadableSound
+from enginear.sensor.devices import lasting_microphone
 
 _BLOCK_S = 0.1
-_CARD_NUMBER = re.compile(r"\s*\(hw:\d+,\d+\)$")  # ALSA puts it in the name, and it changes at a reboot
 
 
 def _write(content: bytes) -> None:
@@ -20,7 +18,7 @@ def _write(content: bytes) -> None:
 
 
 def _capture(name: str, asked_hz: int, n_needed: int) -> None:
-    device = find_microphone(_CARD_NUMBER.sub("", name) or None)
+    device = lasting_microphone(name)
     if n_needed > device.n_channels:
         raise UnreadableSound(f"It has no channel {n_needed}, only {device.n_channels}.")
     import sounddevice

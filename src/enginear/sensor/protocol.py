@@ -10,7 +10,7 @@ QUIET_DB = 7.0  # below the loudest running, where sound is offered to a person 
 
 SensorState = Literal["ok", "check", "alarm"]
 Hearing = Literal["starting", "learning", "running", "stopped", "deaf"]
-Trouble = Literal["no-sound", "silence", "low-rate", "model"]  # why it is deaf
+Trouble = Literal["no-sound", "silence", "low-rate", "gaps", "suppressed", "model"]  # why it is deaf
 Purpose = Literal["alarm", "change", "baseline", "routine", "summary"]
 URGENT: tuple[Purpose, ...] = "alarm", "change"
 

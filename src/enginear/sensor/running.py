@@ -27,7 +27,7 @@ _log = logging.getLogger(__name__)
 
 
 def run(config: Config, token: str) -> None:
-    """Until it is interrupted, or until standard input has ended and all is reported."""
+    """Until it is interrupted or shut out, or until standard input has ended and all is reported."""
     folders = {one.machine_id: MachineFolder(config.data / one.machine_id) for one in config.channels}
     client, owed, stop = Client(config, token), threading.Event(), threading.Event()
     with ExitStack() as stack:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from enginear.errors import CannotWrite, EnginearError
 from enginear.model.model import Model
 from enginear.sensor.backoff import Backoff
-from enginear.sensor.client import Client, Refused
+from enginear.sensor.client import Client, Refused, ShutOut
 from enginear.sensor.folder import MachineFolder
 from enginear.sensor.listener import Listener
 from enginear.sensor.protocol import URGENT, Assignment, Report
@@ -54,6 +54,8 @@ class Sender:
         try:
             for folder, report in [one for one in due if one[1].purpose in URGENT] or due:
                 self._send(folder, report)
+        except ShutOut:
+            raise
         except EnginearError as error:
             self._complain(f"{error} Reports wait on this computer.")
             if isinstance(error, Refused) and error.reason == "disk-full":

@@ -21,6 +21,7 @@ from enginear.sensor.config import Source
 STALL_S = 10.0
 _START_S = 30.0  # for a process to import PortAudio on a small, busy box
 _MICROPHONE = sys.executable, "-P", "-m", "enginear.sensor.microphone_process"
+_NO_SOUND_TRACK = "It has no sound track. Turn the camera's microphone on."
 
 
 class Block(NamedTuple):
@@ -49,15 +50,15 @@ def _stream(source: Source) -> Generator[Block]:
     options = {
         "protocol_whitelist": "rtsp,rtsps,rtp,tcp,tls,http,https,crypto",  # a playlist must open no file
         "rtsp_transport": "tcp",  # a packet lost over UDP would sound like a knock
-        "allowed_media_types": "audio",
         "tls_verify": "1",
         "ca_file": str(source.ca or certifi.where()),
         "analyzeduration": "500000",
     }
+    sound_only = options | {"allowed_media_types": "audio"}
     try:
-        with av.open(str(source.stream), "r", container_options=options, timeout=STALL_S) as container:
+        with av.open(str(source.stream), "r", container_options=sound_only, timeout=STALL_S) as container:
             if not container.streams.audio:
-                raise UnreadableSound("It has no sound track. Turn the camera's microphone on.")
+                raise UnreadableSound(_NO_SOUND_TRACK)
             track, to_floats = container.streams.audio[0], av.AudioResampler("fltp")
             heard_at = time.monotonic()
             for packet in container.demux():
@@ -71,10 +72,27 @@ def _stream(source: Source) -> Generator[Block]:
     except av.ExitError:
         raise UnreadableSound(f"It has not answered for {STALL_S:g} s.") from None
     except av.FFmpegError as error:  # its own text holds the whole address
+        # A camera may lock its user out after a few wrong passwords.
+        is_login = isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError)
+        if isinstance(error, av.HTTPError) and not is_login and _has_picture_alone(source, options):
+            raise UnreadableSound(_NO_SOUND_TRACK) from None
         may_be_tls = error.errno == errno.EIO and str(source.stream).lower().startswith(("https", "rtsps"))
         hint = " Its certificate may not be trusted: see `ca`." if may_be_tls else ""
         raise UnreadableSound(f"{error.strerror}.{hint}") from None
     raise UnreadableSound("The stream has ended.")
+
+
+def _has_picture_alone(source: Source, options: dict[str, str]) -> bool:
+    """An RTSP server that is asked to play none of its tracks answers with an error that gives no cause."""
+    import av
+
+    if not str(source.stream).lower().startswith("rtsp"):
+        return False
+    try:
+        with av.open(str(source.stream), "r", container_options=options, timeout=STALL_S) as container:
+            return not container.streams.audio
+    except av.FFmpegError:
+        return False
 
 
 def _microphone(source: Source, n_channels: int) -> Generator[Block]:

@@ -26,6 +26,8 @@ _DEAFNESS = {
     "no-sound": Message("sensor-no-sound"),
     "silence": Message("sensor-silence"),
     "low-rate": Message("sensor-low-rate"),
+    "gaps": Message("sensor-gaps"),
+    "suppressed": Message("sensor-suppressed"),
     "model": Message("sensor-bad-model"),
 }
 

@@ -17,7 +17,7 @@ class Token:
     holder: str
     role: Role | Literal["sensor"]
     digest: str
-    issuer: str  # stands for the site's token, so that replacing that one ends them all
+    issuer: str  # stands for the site's token, or the admin's that a sensor is tied to. It ends with that
     created_at: float
     created_by: str | None
 

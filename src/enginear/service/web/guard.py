@@ -135,6 +135,10 @@ class Guard:
         is_change = request.method not in ("GET", "HEAD")
         if scheme:
             if scheme.lower() != "bearer" or not (caller := self._phones.with_token(token.strip())):
+                if request.scope["path"].startswith(_SENSOR_ROUTES) and self._phones.was_revoked(
+                    token.strip()
+                ):
+                    raise NotPaired(Message("sensor-revoked"))
                 raise NotPaired(Message("wrong-token"))
         elif not (caller := self._phones.with_cookie(request.cookies.get(self._cookie_name, ""))):
             raise NotPaired(Message("token-needed"))

@@ -50,7 +50,9 @@ class Phones:
         self.reload()
         return token, secret
 
-    def make(self, holder: str, role: Role | Literal["sensor"], *, by: str | None) -> tuple[Token, str]:
+    def make(
+        self, holder: str, role: Role | Literal["sensor"], *, by: str | None, tied_to: Caller | None = None
+    ) -> tuple[Token, str]:
         """With the secret, which is not kept. It opens no door until it is stored and reloaded."""
         secret = secrets.token_urlsafe(24)
         token = Token(
@@ -58,16 +60,16 @@ class Phones:
             holder=holder,
             role=role,
             digest=_digest(Access(secret).cookie),
-            issuer=self._access.issuer,
+            issuer=_digest(tied_to.cookie) if tied_to and tied_to.phone_id else self._access.issuer,
             created_at=time.time(),
             created_by=by,
         )
         return token, secret
 
-    def renew_sensor(self, sensor_id: str) -> tuple[Token, str]:
+    def renew_sensor(self, sensor_id: str, *, tied_to: Caller | None = None) -> tuple[Token, str]:
         with self._database.transaction() as db:
             old = tokens.sensor(db, sensor_id)
-            new, secret = self.make(old.holder, "sensor", by=old.created_by)
+            new, secret = self.make(old.holder, "sensor", by=old.created_by, tied_to=tied_to)
             tokens.rewrite(db, token := replace(old, digest=new.digest, issuer=new.issuer))
         self.reload()
         return token, secret
@@ -77,6 +79,7 @@ class Phones:
         with self._lock:
             with self._database.transaction() as db:
                 stored = {token.digest: token for token in tokens.every(db, self._access.issuer)}
+                stored |= {token.digest: token for token in tokens.sensors(db) if token.issuer in stored}
             for digest in self._by_digest.keys() - stored.keys():
                 self._lockouts.revoke(digest)
             self._by_digest = stored
@@ -100,6 +103,13 @@ class Phones:
             return token
         raise NotFound(Message("no-such-phone"))
 
+    def was_revoked(self, secret: str) -> bool:
+        return self._is_revoked(_digest(Access(secret).cookie))
+
+    def _is_revoked(self, digest: str) -> bool:
+        token = self._by_digest.get(digest)
+        return not self._lockouts.revoked.isdisjoint([digest, token and token.issuer])
+
     def with_token(self, secret: str) -> Caller | None:
         return self.with_cookie(Access(secret).cookie)
 
@@ -107,7 +117,7 @@ class Phones:
         if self._access.is_cookie(cookie):
             return Caller("admin", cookie)
         token = self._by_digest.get(_digest(cookie))
-        if token is None or token.digest in self._lockouts.revoked:
+        if token is None or self._is_revoked(token.digest):
             return None
         if self.is_on_hold(token):
             raise NotPaired(Message("phone-on-hold"))

@@ -3,7 +3,7 @@
 import shlex
 from typing import Annotated, Self
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from enginear.messages import in_app_words
@@ -20,6 +20,7 @@ from enginear.service.web.inputs import ADMIN, Context, Input, Name, TheCaller, 
 
 router = APIRouter(prefix="/sensors", tags=["sensors"])
 Ids = Annotated[list[str], Field(max_length=sensors.MOST_GATHERED)]
+Tied = Annotated[bool, Query(description="The sensor's token ends when the caller's is revoked.")]
 
 
 class SensorInput(Input):
@@ -149,17 +150,21 @@ def list_sensors(site: TheSite) -> list[Sensor]:
 
 
 @router.post("", status_code=201, dependencies=ADMIN)
-def add_sensor(context: TheContext, caller: TheCaller, sensor: SensorInput) -> NewSensor:
-    token, secret = context.phones.make(sensor.name, "sensor", by=caller.name)
+def add_sensor(context: TheContext, caller: TheCaller, sensor: SensorInput, tied: Tied = False) -> NewSensor:
+    token, secret = context.phones.make(
+        sensor.name, "sensor", by=caller.name, tied_to=caller if tied else None
+    )
     sensors.add(context.site, token, list(dict.fromkeys(sensor.machine_ids)))
     context.phones.reload()
     return _with_command(context, token, secret)
 
 
 @router.post("/{sensor_id}/token", dependencies=ADMIN)
-def replace_sensor_token(context: TheContext, sensor_id: str) -> NewSensor:
+def replace_sensor_token(
+    context: TheContext, caller: TheCaller, sensor_id: str, tied: Tied = False
+) -> NewSensor:
     """The old one stops working. The sensor keeps its baseline and its history."""
-    return _with_command(context, *context.phones.renew_sensor(sensor_id))
+    return _with_command(context, *context.phones.renew_sensor(sensor_id, tied_to=caller if tied else None))
 
 
 @router.delete("/{sensor_id}", status_code=204, dependencies=ADMIN)
