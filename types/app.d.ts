@@ -68,6 +68,21 @@ interface UnsentRecording extends RecordingDetails {
   isCancelled?: boolean;
 }
 
+/** A note or a fault's name that the server does not have yet. */
+interface Remark {
+  /** The recording's. */
+  id: string;
+  machineName: string;
+  kind: "note" | "fault";
+  text: string;
+  /** The note or the label that it is meant to replace. */
+  seen: string | null;
+  /** The person says that it is a fault, though its name may mean healthy. */
+  isConfirmed?: boolean;
+  problem?: string;
+  refusal?: string;
+}
+
 /** One that came after the person had moved on. */
 interface LateVerdict extends Pick<Recording, "id" | "state" | "headline" | "recorded_at"> {
   machineName: string;

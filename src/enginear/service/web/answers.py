@@ -50,6 +50,7 @@ def attachment(name: str, suffix: str) -> dict[str, str]:
 class Problem(BaseModel):
     detail: str = Field(description="The cause and the remedy, fit to show to a person.")
     code: str = Field(description="The cause, as a stable word.")
+    fields: dict[str, str] = Field({}, description="With `bad-fields`, what is wrong with each.")
 
 
 class Verdict(BaseModel):

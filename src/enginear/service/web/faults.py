@@ -3,13 +3,22 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from enginear.messages import Message
+from enginear.messages import Message, in_app_words
 from enginear.text import printable
 
 
 def describe_faults(faults: Iterable[Mapping[str, Any]]) -> Message:
     """From pydantic's list of errors, whose own sentences are for programmers."""
     return Message("bad-fields", faults=tuple(map(_describe, faults)))
+
+
+def by_field(message: Message) -> dict[str, dict[str, str]]:
+    """For a form, which knows its fields by other words than the API."""
+    faults = message.values["faults"] if message.code == "bad-fields" else ()
+    causes = {
+        one.values["field"]: in_app_words(one.values["cause"]) for one in faults if "cause" in one.values
+    }
+    return {"fields": causes} if causes else {}
 
 
 def _describe(fault: Mapping[str, Any]) -> Message:

@@ -25,6 +25,7 @@ from enginear.service.errors import (
 )
 from enginear.service.store.files import DataFolder
 from enginear.service.web.addresses import Address
+from enginear.service.web.faults import by_field
 from enginear.service.web.phones import Caller, Phones
 
 OPENAPI_PATH = "/api/v1/openapi.json"
@@ -56,7 +57,8 @@ _STATUSES: dict[type[EnginearError], int] = {
 def refusal(error: EnginearError) -> JSONResponse:
     status = _STATUSES.get(type(error), 422)
     headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}.get(status)
-    return JSONResponse({"detail": in_app_words(error.message), "code": error.code}, status, headers)
+    problem = {"detail": in_app_words(error.message), "code": error.code}
+    return JSONResponse(problem | by_field(error.message), status, headers)
 
 
 class _Slots:

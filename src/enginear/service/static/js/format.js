@@ -34,6 +34,12 @@ export const when = (time) => new Date(time).toLocaleString([], { dateStyle: "me
 /** @param {string | number} time */
 export const day = (time) => new Date(time).toLocaleDateString([], { dateStyle: "medium" });
 
+/** @param {string} text With times as the server writes them: 2026-03-02 09:14:07 UTC+01:00. */
+export const inLocalTime = (text) =>
+  text.replace(/(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d) UTC([+-]\d\d:\d\d)?/g, (_, date, time, offset) =>
+    when(`${date}T${time}${offset ?? "Z"}`),
+  );
+
 /** @param {Signature} signature */
 export const signed = ({ by, at }) => (by ? `${by}, ${when(at)}` : when(at));
 

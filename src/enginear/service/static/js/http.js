@@ -1,4 +1,5 @@
 // Makes requests, and knows whether the server is within reach and still knows this phone.
+import { inLocalTime } from "./format.js";
 import { Problem } from "./problem.js";
 
 export const API = "/api/v1";
@@ -6,6 +7,8 @@ export const PATIENCE_MS = 20_000;
 const FILE_PATIENCE_MS = 600_000;
 const UNPAIRED = 401;
 const TOO_LARGE = 413;
+/** Where the server may name a recording by its time. What people typed is never among these. */
+const SENTENCES = ["detail", "doubt", "training_error", "warning", "warnings"];
 
 /** Tells of "change" when either of its flags does. `onHold` says why, if that is what unpaired it. */
 export const connection = Object.assign(new EventTarget(), { isUp: true, isPaired: true, onHold: "" });
@@ -41,7 +44,7 @@ export async function call(method, path, { body, token, patienceMs } = {}) {
   if (token) headers.set("Authorization", `Bearer ${token}`);
   const signal = AbortSignal.timeout(patienceMs ?? usualMs);
   const request = { method, body: encoded.body, headers, signal };
-  return exchange(path, request, async (response) => (response.status === 204 ? null : response.json()));
+  return exchange(path, request, async (response) => (response.status === 204 ? null : jsonOf(response)));
 }
 
 /** @param {string} path */
@@ -51,6 +54,19 @@ export function fetchFile(path) {
     if (type.startsWith("text/html")) throw new Error("A page came in place of the file.");
     const name = response.headers.get("Content-Disposition")?.split("''")[1] ?? "download";
     return new File([await response.blob()], decodeURIComponent(name), { type });
+  });
+}
+
+/**
+ * Such a sentence was written once for all readers, so only the phone can give it the phone's own time.
+ * @param {Response} response
+ */
+async function jsonOf(response) {
+  /** @type {(value: unknown) => unknown} */
+  const local = (value) => (typeof value === "string" ? inLocalTime(value) : value);
+  return JSON.parse(await response.text(), (key, value) => {
+    if (!SENTENCES.includes(key)) return value;
+    return Array.isArray(value) ? value.map(local) : local(value);
   });
 }
 
@@ -85,14 +101,14 @@ async function exchange(path, request, read) {
  */
 async function refusal(response, { headers }) {
   const { status } = response;
-  /** @type {{ detail?: string, code?: string } | null} */
-  const said = await response.json().catch(() => null);
+  /** @type {{ detail?: string, code?: string, fields?: Record<string, string> } | null} */
+  const said = await jsonOf(response).catch(() => null);
   if (said?.detail && said.code) {
     // A mistyped pairing link says nothing of the cookie that the phone already has.
     const isUnpaired = status === UNPAIRED && !headers?.has("Authorization");
     if (isUnpaired) connection.onHold = said.code === "phone-on-hold" ? said.detail : "";
     note(true, connection.isPaired && !isUnpaired);
-    return new Problem(said.detail, said.code, status);
+    return new Problem(said.detail, said.code, status, said.fields);
   }
   if (status !== TOO_LARGE) return outOfReach(status);
   const words = "This is too large for the proxy in front of the server. Ask for its limit to be raised.";

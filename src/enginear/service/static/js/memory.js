@@ -4,6 +4,7 @@ import { isOutOfReach } from "./problem.js";
 
 const PATIENCE_WITH_MEMORY_MS = 4000;
 const SHAPES = "2 "; // raise it when what is remembered changes shape
+export const UNSENT_REMARKS = "unsent remarks"; // phones hold them under this name, so it cannot change
 
 /** Tells of "change" when an answer of the server is remembered. */
 export const memory = new EventTarget();
@@ -41,9 +42,10 @@ export function remember(key, value) {
   }
 }
 
+/** But for what a person wrote and the server does not have. */
 export function forgetAll() {
   unsaved.clear();
-  localStorage.clear();
+  for (const key of Object.keys(localStorage)) if (key !== UNSENT_REMARKS) localStorage.removeItem(key);
 }
 
 /**

@@ -6,11 +6,13 @@ export class Problem extends Error {
    * @param {string} message The cause and the remedy.
    * @param {string} [code] The API's, or one of the app's own.
    * @param {number} [status] Of the answer, if one came.
+   * @param {Record<string, string>} [fields] What is wrong with each, by its name in the API.
    */
-  constructor(message, code, status) {
+  constructor(message, code, status, fields) {
     super(message);
     this.code = code;
     this.status = status;
+    this.fields = fields;
   }
 }
 
@@ -35,8 +37,15 @@ export function isFinal(error) {
   return status !== undefined && !isOutOfReach(error) && !PASSING_STATUSES.includes(status);
 }
 
-/** @param {unknown} error */
-export function messageOf(error) {
+/**
+ * @param {unknown} error
+ * @param {(name: string) => string | null | undefined} [labelOf] What the person's form calls a field.
+ */
+export function messageOf(error, labelOf) {
+  if (error instanceof Problem && error.fields) {
+    const faults = Object.entries(error.fields);
+    return faults.map(([name, cause]) => `${labelOf?.(name) ?? "That cannot be saved"}: ${cause}.`).join(" ");
+  }
   if (error instanceof Problem) return error.message;
   console.error(error);
   return "That did not work. Try again, or close the app and open it again.";

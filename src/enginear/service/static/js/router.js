@@ -4,6 +4,7 @@ import { connection } from "./http.js";
 import { icon } from "./parts/icons.js";
 import { notice } from "./parts/status.js";
 import { isOutOfReach, messageOf } from "./problem.js";
+import { barredFrom } from "./roles.js";
 
 const ATTENTION_MS = 60_000;
 
@@ -27,7 +28,7 @@ const scrolledTo = new Map();
 export function start(pages, pairPage) {
   routes = Object.entries(pages).map(([path, page]) => ({
     pattern: new RegExp(`^${path.replace("ID", "([\\w-]+)")}$`),
-    page,
+    page: (visit) => barredPage(path, visit) ?? page(visit),
   }));
   unpairedPage = pairPage;
   history.scrollRestoration = "manual";
@@ -129,6 +130,21 @@ function drawInPlace(view) {
   draw(view);
   for (const details of document.querySelectorAll("details")) details.open ||= opened.includes(details.id);
   scrollTo(0, top);
+}
+
+/**
+ * @param {string} path
+ * @param {Visit} visit
+ * @returns {Promise<View> | null}
+ */
+function barredPage(path, { id }) {
+  const reason = barredFrom(path);
+  if (!reason) return null;
+  const [back, words] = path.startsWith("/machines/")
+    ? [`#/machines/${id}`, "Open the machine"]
+    : ["#/", "All machines"];
+  const content = [notice("check", reason), h("a.button.primary", { href: back }, words)];
+  return Promise.resolve({ title: "Not for this phone", back, content });
 }
 
 /**

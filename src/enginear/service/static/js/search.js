@@ -6,20 +6,50 @@
  */
 const PLAIN = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ð: "d", ı: "i" };
 
+/**
+ * Runs of letters, and runs of digits: "P-101a" has p, 101 and a.
+ * @param {string} text
+ */
+function parts(text) {
+  const letters = text.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "");
+  return (
+    Array.from(letters, (letter) => PLAIN[letter] ?? letter)
+      .join("")
+      .match(/\p{L}+|\p{N}+/gu) ?? []
+  );
+}
+
 /** @param {string} text */
-function bare(text) {
-  const letters = text.normalize("NFKD").toLowerCase();
-  return Array.from(letters.replace(/[^\p{L}\p{N}]/gu, ""), (letter) => PLAIN[letter] ?? letter).join("");
+export const bare = (text) => parts(text).join("");
+
+/**
+ * As `bare`, with each number in brackets, so that 1 is no part of 10. Pump 01 is Pump 1.
+ * @param {string} text
+ */
+const withWholeNumbers = (text) =>
+  parts(text)
+    .map((part) => part.replace(/^0*(\p{N}+)$/u, "[$1]"))
+    .join("");
+
+/**
+ * A number belongs to the word before it, so "mixer 1" is not Mixer 2 in Hall 1. Failing that, it may stand
+ * anywhere. Failing that too, it may be only half typed.
+ * @param {string} typed
+ * @param {Machine[]} machines
+ * @returns {(machine: Machine) => boolean}
+ */
+export function matching(typed, machines) {
+  const [words, phrases] = [typed.split(/\s+/), typed.split(/\s+(?![\s\p{N}])/u)];
+  const ways = [finding(phrases, withWholeNumbers), finding(words, withWholeNumbers), finding(phrases, bare)];
+  return ways.find((fits) => machines.some(fits)) ?? ways[0];
 }
 
 /**
- * @param {string} typed
+ * @param {string[]} pieces
+ * @param {(text: string) => string} plain
  * @returns {(machine: Machine) => boolean}
  */
-export function matching(typed) {
-  const words = typed.split(/\s+/).map(bare);
-  return ({ name, place }) => {
-    const text = `${bare(name)} ${bare(place)}`;
-    return words.every((word) => text.includes(word));
-  };
+function finding(pieces, plain) {
+  const wanted = pieces.map(plain);
+  return ({ name, place }) => wanted.every((piece) => `${plain(name)} ${plain(place)}`.includes(piece));
 }

@@ -83,6 +83,7 @@ def add_recording(
     modified_at: Annotated[AwareDatetime | None, Form(description="Of a file of unknown age.")] = None,
     sent_at: Annotated[AwareDatetime | None, Form(description="By the same clock, to correct it.")] = None,
     label: Annotated[Label | None, Form(description="Only where a person knows the condition.")] = None,
+    fault: Annotated[Label | None, Form(description="In place of `label`, never taken as healthy.")] = None,
     confirm: Annotated[bool, Form(description=_CONFIRM)] = False,
     note: Annotated[Note, Form()] = "",
     capture: Annotated[str, Form(max_length=4000, description="The microphone's settings, as JSON.")] = "{}",
@@ -95,6 +96,8 @@ def add_recording(
         settings = _CAPTURE.validate_json(capture)
     except ValidationError as error:
         raise Refused(Message("bad-capture")) from error
+    if label and fault:
+        raise Refused(Message("label-and-fault"))
     upload = Upload(
         content=file.file,
         name=name_of(file),
@@ -102,7 +105,7 @@ def add_recording(
         times=Times(
             request.state.arrived_at, _seconds(recorded_at), _seconds(sent_at), _seconds(modified_at)
         ),
-        label=Naming(label, confirmed=confirm) if label else None,
+        label=Naming(name, as_fault=bool(fault), confirmed=confirm) if (name := fault or label) else None,
         note=note,
         capture=settings,
         second_take_of=second_take_of,

@@ -52,7 +52,7 @@ export async function homePage({ signal }) {
     Object.assign(wanted, changes);
     const focusedId = document.activeElement?.id;
     const found = machines
-      .filter(matching(wanted.typed))
+      .filter(matching(wanted.typed, machines))
       .filter((one) => [one.place, ""].includes(wanted.place));
     const shown = found.filter(({ state }) => !wanted.state || state === wanted.state);
     const listed = DESKTOP.matches ? machineTable(shown, unsent, wanted, want) : machineRows(shown, unsent);

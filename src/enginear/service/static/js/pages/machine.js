@@ -21,6 +21,7 @@ import { doubtLinks, modelProgress, wideBaseline } from "../parts/progress.js";
 import { banner, notice, stateRow } from "../parts/status.js";
 import { historyOf, visitOf } from "../parts/takes.js";
 import { messageOf } from "../problem.js";
+import { nHealthyWaiting } from "../queue/healthy.js";
 import { mayChange } from "../roles.js";
 import { isDue, isOnRound, noteRecorded } from "../round.js";
 import { redraw } from "../router.js";
@@ -47,7 +48,7 @@ export async function machinePage({ id, signal }) {
         machineBanner(machine),
         wideBaseline(machine),
         doubtLinks(machine),
-        modelProgress(machine, signal),
+        modelProgress(machine, signal, await nHealthyWaiting(id)),
         mayChange() && recorder,
         trend,
       ],

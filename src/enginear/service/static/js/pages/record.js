@@ -7,7 +7,7 @@ import { titled } from "../parts/naming.js";
 import { soundPicker } from "../parts/picking.js";
 import { needsHealthyRecordings } from "../parts/progress.js";
 import { spotCard, visitOf } from "../parts/takes.js";
-import { waiting } from "../queue/storage.js";
+import { nHealthyWaiting } from "../queue/healthy.js";
 import { submit } from "../queue/submit.js";
 import { recordSound } from "../sound/recorder.js";
 import { createScope } from "../sound/scope.js";
@@ -17,11 +17,8 @@ const ADVICE = "Hold the phone still, with the machine at its usual speed. Do no
 
 /** @type {Page} */
 export async function recordPage({ id, signal }) {
-  const [machine, unsent] = await Promise.all([knownMachine(id), waiting()]);
-  // Out of reach, the server has not counted the healthy takes that wait on the phone.
-  const nHealthy =
-    machine.n_healthy +
-    unsent.filter((one) => one.machineId === id && one.label === "healthy" && !one.refusal).length;
+  const [machine, nWaiting] = await Promise.all([knownMachine(id), nHealthyWaiting(id)]);
+  const nHealthy = machine.n_healthy + nWaiting;
   const scope = createScope();
   const healthy = h("input", { type: "checkbox" }); // never ticked for the person: it is their word
   const progress = h("progress", {

@@ -3,8 +3,11 @@ import { h } from "../dom.js";
 import { connection } from "../http.js";
 import { action } from "../parts/controls.js";
 import { nextMachineLink } from "../parts/onward.js";
+import { healthyCount, needsHealthyRecordings } from "../parts/progress.js";
+import { remarksForm } from "../parts/remarks.js";
 import { banner } from "../parts/status.js";
 import { discardAndLeave, evictionWarning, unsentControls } from "../parts/unsent.js";
+import { nHealthyWaiting } from "../queue/healthy.js";
 
 const LATER = "It is sent and judged when the server is within reach and this app is open.";
 
@@ -17,7 +20,11 @@ export async function unsentView(unsent) {
   const { machineId, machineName, problem, refusal } = unsent;
   const page = { title: machineName, back: `#/machines/${machineId}`, follows: true };
   const controls = h("section.card", unsentControls(unsent, recalledMachines() ?? []));
-  if (refusal) return { ...page, content: [banner("retake", "Not accepted", h("p", problem)), controls] };
+  if (refusal)
+    return {
+      ...page,
+      content: [banner("retake", "Not accepted", h("p", problem)), controls, remarksForm(unsent)],
+    };
 
   const next = nextMachineLink(machineId) ?? h("a.button.primary", { href: "#/" }, "Next machine");
   if (connection.isUp && !problem) {
@@ -25,5 +32,19 @@ export async function unsentView(unsent) {
     return { ...page, content: [sending, next, action("button", "Cancel", () => discardAndLeave(unsent))] };
   }
   const saved = banner("unchecked", "Saved on this phone", h("p", LATER), connection.isUp && h("p", problem));
-  return { ...page, content: [saved, next, await evictionWarning(), controls] };
+  const onward = await teaching(machineId, next);
+  return { ...page, content: [saved, onward, remarksForm(unsent), await evictionWarning(), controls] };
+}
+
+/**
+ * @param {string} machineId
+ * @param {HTMLElement} next The way to the next machine.
+ */
+async function teaching(machineId, next) {
+  const machine = recalledMachines()?.find(({ id }) => id === machineId);
+  if (!machine || !needsHealthyRecordings(machine)) return next;
+  const nWaiting = await nHealthyWaiting(machineId);
+  const isShort = machine.n_healthy + nWaiting < machine.n_healthy_needed;
+  const again = isShort && h("a.button", { href: `#/machines/${machineId}/record` }, "Record the next");
+  return [healthyCount(machine, nWaiting), again, next];
 }

@@ -1,8 +1,10 @@
 import { knownMachines } from "../api.js";
 import { h } from "../dom.js";
 import { dotted, when } from "../format.js";
+import { remarkCard, remarkLines } from "../parts/remarks.js";
 import { notice } from "../parts/status.js";
 import { evictionWarning, unsentControls } from "../parts/unsent.js";
+import { looseRemarks } from "../queue/remarks.js";
 import { waiting } from "../queue/storage.js";
 
 /** @type {Page} */
@@ -12,10 +14,13 @@ export async function waitingPage() {
     h(
       "section.card",
       h("div", h("h2", one.machineName), h("small", dotted(when(one.recordedAt), one.label))),
+      remarkLines(one.id),
       one.problem && notice(one.refusal ? "alarm" : "unchecked", one.problem),
+      h("a.button", { href: `#/recordings/${one.id}` }, "Note or fault"),
       unsentControls(one, machines),
     ),
   );
+  cards.push(...(await looseRemarks()).map(remarkCard));
   return {
     title: "Waiting on this phone",
     back: "#/",

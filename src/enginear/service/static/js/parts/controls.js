@@ -18,7 +18,10 @@ async function attempt(button, work) {
   try {
     await work();
   } catch (error) {
-    const message = notice("alarm", messageOf(error), { className: "failure", role: "alert" });
+    /** @param {string} name */
+    const labelOf = (name) =>
+      button.form?.querySelector(`[name="${CSS.escape(name)}"]`)?.closest(".field")?.firstChild?.textContent;
+    const message = notice("alarm", messageOf(error, labelOf), { className: "failure", role: "alert" });
     (button.closest(".pair, .rows") ?? button).after(message);
     message.scrollIntoView({ block: "nearest" });
   } finally {

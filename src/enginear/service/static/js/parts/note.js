@@ -1,27 +1,58 @@
 // A recording's note. Neither the person's words nor a colleague's are lost unasked.
-import { changeRecording, getRecording } from "../api.js";
-import { h } from "../dom.js";
+import { changeRecording, getRecording, recalledMachines } from "../api.js";
+import { h, put } from "../dom.js";
 import { signed } from "../format.js";
-import { codeOf } from "../problem.js";
+import { codeOf, isFinal } from "../problem.js";
+import { dropRemarks, keepRemark, remarkOn } from "../queue/remarks.js";
 import { mayChange } from "../roles.js";
 import { redraw } from "../router.js";
 import { field, form } from "./controls.js";
 import { ask } from "./dialog.js";
 import { basisOf, drafted, forgetDraft } from "./drafts.js";
+import { notice } from "./status.js";
+
+const KEPT = "Saved on this phone. It is sent when the server is within reach and this app is open.";
 
 /** @param {Recording} recording */
-export function noteCard({ id, note, signatures }) {
+export function noteCard({ id, machine_id, note, signatures }) {
   const signature = note && signatures.note ? `Written: ${signed(signatures.note)}` : undefined;
   if (!mayChange())
     return note && h("section.card", h("h2", "Note"), h("p.typed", note), h("small", signature));
   const key = `note ${id}`;
-  const text = drafted(key, h("textarea", { name: "note", rows: 3, maxlength: 2000 }, note));
+  const unsent = remarkOn(id, "note");
+  const text = drafted(key, h("textarea", { name: "note", rows: 3, maxlength: 2000 }, unsent?.text ?? note));
+  const status = h(
+    "div",
+    { role: "status", hidden: !unsent },
+    unsent && notice("unchecked", unsent.problem ?? KEPT),
+  );
   async function save() {
-    if (!(await saveNote(id, text.value, basisOf(key) ?? note))) return;
+    const seen = remarkOn(id, "note")?.seen ?? basisOf(key) ?? note;
+    const machineName = recalledMachines()?.find((one) => one.id === machine_id)?.name ?? "A recording";
+    // It is kept first, since the person may close the app while a weak network is tried.
+    const isKept = tryToKeep({ id, machineName, kind: "note", text: text.value, seen });
+    try {
+      if (!(await saveNote(id, text.value, seen))) return;
+    } catch (error) {
+      if (isFinal(error) || !isKept || !remarkOn(id, "note")) throw error;
+      forgetDraft(key);
+      status.hidden = false;
+      return put(status, notice("unchecked", KEPT)); // the page cannot be drawn anew out of reach
+    }
     forgetDraft(key);
     await redraw();
   }
-  return h("section.card", form(field("Note", text, signature), "button", "Save note", save));
+  return h("section.card", form(field("Note", text, signature), "button", "Save note", save), status);
+}
+
+/** @param {Remark} remark */
+function tryToKeep(remark) {
+  try {
+    keepRemark(remark);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /**
@@ -34,10 +65,12 @@ export function noteCard({ id, note, signatures }) {
 async function saveNote(id, note, seen) {
   try {
     await changeRecording(id, { note, seen: { note: seen } });
+    dropRemarks(id, "note");
     return true;
   } catch (error) {
     if (codeOf(error) !== "changed-meanwhile") throw error;
     const { note: theirs, signatures } = await getRecording(id);
+    dropRemarks(id, "note"); // the person decides, and not the queue
     const who = signatures.note?.by ?? "Somebody else";
     const question = [h("p", `${who} changed the note meanwhile:`), h("blockquote.typed", theirs)];
     const answer = await ask(question, { both: "Keep both", mine: "Keep only mine" });

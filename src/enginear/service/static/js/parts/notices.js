@@ -5,14 +5,16 @@ import { counted } from "../format.js";
 import { connection } from "../http.js";
 import { memory } from "../memory.js";
 import { dismissLate, late, lateVerdicts, noteLate } from "../queue/late.js";
+import { looseRemarks } from "../queue/remarks.js";
 import { onSent } from "../queue/sending.js";
 import { queue, waiting } from "../queue/storage.js";
 import { icon } from "./icons.js";
 import { notice, noticeLink } from "./status.js";
 
 async function draw() {
-  const unsent = await waiting();
-  const isOnScreen = unsent.length === 1 && location.hash === `#/recordings/${unsent[0].id}`;
+  const [unsent, remarks] = await Promise.all([waiting(), looseRemarks()]);
+  const isOnScreen =
+    unsent.length === 1 && !remarks.length && location.hash === `#/recordings/${unsent[0].id}`;
   const warning = recalledSite()?.warnings?.[0];
   put(
     region("#notices"),
@@ -21,16 +23,26 @@ async function draw() {
       warning &&
       location.hash !== "#/settings" &&
       noticeLink("alarm", "#/settings", warning),
-    unsent.length > 0 && !isOnScreen && location.hash !== "#/waiting" && waitingLink(unsent),
+    unsent.length + remarks.length > 0 &&
+      !isOnScreen &&
+      location.hash !== "#/waiting" &&
+      waitingLink(unsent, remarks),
     location.hash !== "#/verdicts" && lateLine(lateVerdicts()),
   );
 }
 
-/** @param {UnsentRecording[]} unsent */
-function waitingLink(unsent) {
-  const nRefused = unsent.filter((recording) => recording.refusal).length;
+/**
+ * @param {UnsentRecording[]} unsent
+ * @param {Remark[]} remarks
+ */
+function waitingLink(unsent, remarks) {
+  const nRefused = [...unsent, ...remarks].filter(({ refusal }) => refusal).length;
+  const counts = [
+    unsent.length && counted(unsent.length, "recording"),
+    remarks.length && counted(remarks.length, "note"),
+  ];
   const refused = nRefused ? `, ${nRefused} refused` : "";
-  const words = `${counted(unsent.length, "recording")} waiting on this phone${refused}`;
+  const words = `${counts.filter(Boolean).join(" and ")} waiting on this phone${refused}`;
   return h("a.notice.check", { href: "#/waiting" }, icon("waiting"), h("span", words), icon("next"));
 }
 

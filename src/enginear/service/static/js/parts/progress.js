@@ -16,12 +16,13 @@ export const needsHealthyRecordings = (machine) =>
 /**
  * @param {Machine} machine
  * @param {AbortSignal} signal
+ * @param {number} [nWaiting] Healthy takes on this phone.
  */
-export function modelProgress(machine, signal) {
+export function modelProgress(machine, signal, nWaiting = 0) {
   if (machine.training) refreshWhenTrained(machine, signal);
   const fallback = machine.model ? "The last good model is still in use. " : "";
   return [
-    needsHealthyRecordings(machine) && healthyCount(machine),
+    needsHealthyRecordings(machine) && healthyCount(machine, nWaiting),
     machine.training && notice("learning", "Learning from your answers…"),
     machine.training_error && notice("alarm", `Learning failed. ${fallback}${machine.training_error}`),
     machine.model?.provisional && notice("learning", PROVISIONAL),
@@ -46,12 +47,17 @@ export function wideBaseline({ id, model }) {
 export const doubtLinks = ({ doubts }) =>
   doubts.map(({ recording_id, warning }) => noticeLink("check", `#/recordings/${recording_id}`, warning));
 
-/** @param {Machine} machine */
-function healthyCount({ n_healthy, n_healthy_needed }) {
+/**
+ * @param {Machine} machine
+ * @param {number} nWaiting
+ */
+export function healthyCount({ n_healthy: nOnServer, n_healthy_needed }, nWaiting) {
+  const n_healthy = Math.min(nOnServer + nWaiting, n_healthy_needed);
   return h(
     "div.card",
     h("strong", `${n_healthy} of ${n_healthy_needed} healthy recordings`),
     h("progress", { value: n_healthy, max: n_healthy_needed, "aria-label": "Healthy recordings" }),
+    nWaiting > 0 && h("small", `With ${nWaiting} waiting on this phone.`),
   );
 }
 

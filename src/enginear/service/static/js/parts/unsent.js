@@ -1,6 +1,7 @@
 // A recording that waits on the phone, and what a person can do with it.
 import { h } from "../dom.js";
 import { Problem } from "../problem.js";
+import { moveRemarks } from "../queue/remarks.js";
 import { discard, sendAgain } from "../queue/sending.js";
 import { mayBeEvicted, soundOf } from "../queue/storage.js";
 import { submit } from "../queue/submit.js";
@@ -55,6 +56,7 @@ function replacement(unsent) {
   if (Object.keys(capture).length) return null;
   return soundPicker("Choose another file", async (file, details) => {
     const page = await submit({ id: machineId, name: machineName }, file, { ...details, label });
+    moveRemarks(unsent.id, page.slice(page.lastIndexOf("/") + 1));
     await discard(unsent);
     location.replace(page);
   });

@@ -1,12 +1,14 @@
 // Sends what waits on the phone, and tries again until the server has answered.
-import { addRecording, deleteRecording } from "../api.js";
+import { addRecording, deleteRecording, knownMachines } from "../api.js";
 import { formOf, outOfReach } from "../http.js";
 import { codeOf, isFinal, messageOf, statusOf } from "../problem.js";
+import { dropRemarks, remarkOn, sendRemarks } from "./remarks.js";
 import { markCancelled, remove, soundOf, stored, update } from "./storage.js";
 
 const RETRY_MS = 10_000;
 const SERVER_FAULT = 500;
 const BASE_PATIENCE_MS = 30_000;
+const BAD_NAME = ["means-healthy", "ambiguous-label", "bad-fields"];
 const SLOWEST_BYTES_PER_MS = 50;
 
 /** @typedef {(unsent: UnsentRecording, recording: Recording) => void} SentListener */
@@ -20,17 +22,33 @@ export function onSent(listener) {
 }
 
 /**
+ * A fault's name goes with it, or the machine might be OK until the name follows.
  * @param {UnsentRecording} unsent
  * @param {File} file
  */
-export async function upload(unsent, file) {
+export function upload(unsent, file) {
+  const fault = remarkOn(unsent.id, "fault")?.text ?? null;
+  return post(unsent, file, fault).catch((error) => {
+    // The name then waits for the person, and the recording does not.
+    if (fault && BAD_NAME.includes(codeOf(error) ?? "")) return post({ ...unsent, label: null }, file, null);
+    throw error;
+  });
+}
+
+/**
+ * @param {UnsentRecording} unsent
+ * @param {File} file
+ * @param {string | null} fault
+ */
+async function post(unsent, file, fault) {
   // Only what the app recorded itself has a sure time. The server looks in a picked file's tags.
   const time = Object.keys(unsent.capture).length ? "recorded_at" : "modified_at";
   const form = formOf({
     id: unsent.id,
     [time]: new Date(unsent.recordedAt).toISOString(),
     sent_at: new Date().toISOString(),
-    label: unsent.label,
+    label: fault ? null : unsent.label,
+    fault,
     second_take_of: unsent.secondTakeOf ?? null,
     capture: JSON.stringify(unsent.capture),
     file,
@@ -50,6 +68,8 @@ async function send(unsent) {
     const file = await soundOf(unsent);
     if (!file) return true; // it was cancelled, or another tab sent it
     const recording = await upload(unsent, file);
+    // The remembered list must count a healthy take once the queue no longer does.
+    if (unsent.label) await knownMachines().catch(() => {});
     if (await remove(unsent)) for (const listener of sentListeners) listener(unsent, recording);
     return true;
   } catch (error) {
@@ -75,6 +95,7 @@ async function sendOldestFirst() {
     if (unsent.refusal) continue;
     if (!(await (unsent.isCancelled ? takeBack(unsent) : send(unsent)))) break;
   }
+  await sendRemarks();
 }
 
 /**
@@ -83,6 +104,7 @@ async function sendOldestFirst() {
  */
 export async function discard(unsent) {
   await (unsent.refusal ? remove(unsent) : markCancelled(unsent));
+  dropRemarks(unsent.id);
   sendAll();
 }
 

@@ -1,0 +1,107 @@
+// Notes and names of faults that wait on the phone, until their recording is on the server and has them.
+import { changeRecording, getRecording } from "../api.js";
+import { UNSENT_REMARKS } from "../memory.js";
+import { codeOf, isFinal, messageOf, Problem } from "../problem.js";
+import { bare } from "../search.js";
+import { queue, stored } from "./storage.js";
+
+const NO_ROOM = "This phone cannot keep it. Leave the app open, and save it again within Wi-Fi range.";
+
+/** @returns {Remark[]} */
+export function remarks() {
+  try {
+    return JSON.parse(localStorage.getItem(UNSENT_REMARKS) ?? "[]");
+  } catch {
+    return [];
+  }
+}
+
+/** @param {Remark[]} all */
+function store(all) {
+  try {
+    localStorage.setItem(UNSENT_REMARKS, JSON.stringify(all));
+  } catch {
+    throw new Problem(NO_ROOM);
+  }
+  queue.dispatchEvent(new Event("change"));
+}
+
+/** @type {(id: string, kind: Remark["kind"]) => Remark | undefined} */
+export const remarkOn = (id, kind) => remarks().find((one) => one.id === id && one.kind === kind);
+
+/** @type {(id: string, kind?: Remark["kind"]) => Remark[]} */
+const others = (id, kind) => remarks().filter((one) => one.id !== id || (kind && one.kind !== kind));
+
+/** @param {Remark} remark It replaces the one of its kind on that recording. */
+export const keepRemark = (remark) => store([...others(remark.id, remark.kind), remark]);
+
+/**
+ * @param {string} id
+ * @param {Remark["kind"]} [kind] By default both.
+ */
+export function dropRemarks(id, kind) {
+  if (others(id, kind).length < remarks().length) store(others(id, kind));
+}
+
+/**
+ * @param {string} id
+ * @param {string} newId Of the recording that takes its place.
+ */
+export function moveRemarks(id, newId) {
+  for (const one of remarks().filter((one) => one.id === id)) keepRemark({ ...one, id: newId });
+  dropRemarks(id);
+}
+
+/** Those whose recording has left the phone. The others are shown and sent with theirs. */
+export async function looseRemarks() {
+  const unsent = new Set((await stored()).map(({ id }) => id));
+  return remarks().filter(({ id }) => !unsent.has(id));
+}
+
+/**
+ * What to change, or null if the recording has it. Nobody is there to ask, so a colleague's words stay.
+ * @param {Remark} remark
+ * @param {Recording} recording
+ * @returns {RecordingChanges | null}
+ */
+function changesFor({ kind, text, seen, isConfirmed = false }, { note, label, signatures }) {
+  if (kind === "note") {
+    if (note === seen) return { note: text, seen: { note } };
+    return note.includes(text.trim()) ? null : { note: `${note}\n${text}`, seen: { note } };
+  }
+  if (label && label !== "healthy" && bare(label) === bare(text)) return null;
+  if (!label || label === seen) return { fault: text, confirm: isConfirmed, seen: { label } };
+  const who = signatures.label?.by ?? "Somebody else";
+  throw new Problem(`${who} answered “${label}” meanwhile.`, "answered-meanwhile", 409);
+}
+
+/**
+ * Gives false where the others would fare no better now. A refused one stays until a person decides.
+ * @param {Remark} remark
+ */
+async function send(remark) {
+  const { id, kind, text } = remark;
+  try {
+    const recording = await getRecording(id);
+    const changes = changesFor(remark, recording);
+    const { note, label } = changes ? await changeRecording(id, changes) : recording;
+    const now = remarkOn(id, kind);
+    if (now?.text === text) dropRemarks(id, kind);
+    // It was edited meanwhile, and replaces what has just been sent unless a colleague's words are in that.
+    else if (now && kind === "fault") keepRemark({ ...now, seen: label });
+    else if (now && note === text.trim()) keepRemark({ ...now, seen: note });
+    return true;
+  } catch (error) {
+    if (!isFinal(error)) return false;
+    const isPassing = codeOf(error) === "changed-meanwhile" || remarkOn(id, kind)?.text !== text;
+    if (!isPassing) keepRemark({ ...remark, problem: messageOf(error), refusal: codeOf(error) });
+    return true;
+  }
+}
+
+export async function sendRemarks() {
+  for (const { id, kind } of await looseRemarks()) {
+    const remark = remarkOn(id, kind);
+    if (remark && !remark.refusal && !(await send(remark))) break;
+  }
+}
