@@ -14,18 +14,23 @@ import statistics
 import tempfile
 import time
 import uuid
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import httpx
 from service_load import add_machine, clip_of, serving
 
-from enginear.service.store import machines, models, recordings, signs
+from enginear.service.fleet.changes import settle
+from enginear.service.fleet.site import Site
+from enginear.service.store import machines, models, points, recordings, signs
 from enginear.service.store.files import DataFolder
+from enginear.service.store.machines import Machine
 from enginear.service.store.schema import Db
 
 DAY_S = 24 * 3600
 N_TIMED = 20
+N_TAUGHT = 8
 
 
 def teach(api: httpx.Client) -> None:
@@ -43,31 +48,40 @@ def teach(api: httpx.Client) -> None:
         time.sleep(0.2)
 
 
-def multiply(db: Db, n_machines: int, n_recordings: int) -> None:
-    (original,), chance = machines.every(db), random.Random(0)
-    history, model = recordings.history(db, original.id)[::-1], models.in_use(db, original)
-    measured = {one.id: one.signs for one in signs.series(db, original)}
+def add_copy(db: Db, original: Machine, name: str, n_recordings: int, *, every_s: float) -> Machine:
+    """With the original's labelled recordings first, then mostly healthy ones. One in 50 has a label."""
+    chance, point = random.Random(name), points.get(db, original.id)
+    history, model = recordings.history(db, original.id)[::-1], models.in_use(db, point)
+    measured = {one.id: one.signs for one in signs.series(db, point)}
     assert model
-    usual = [recording for recording in history if recording.latest.verdict.state == "ok"]
-    n_each = n_recordings // n_machines
-    for number in range(n_machines):
-        copy = machines.create(
-            db, machines.Details(f"Motor {number}", original.figures, f"Hall {number % 20}")
-        )
-        trained_on = {}
-        for index in range(n_each):
-            source = (
-                history[index] if index < 8 else chance.choice(usual if chance.random() < 0.8 else history)
-            )
-            at, name = time.time() - (n_each - index) * 7 * DAY_S, uuid.uuid4().hex
-            fresh = {"id": name, "machine_id": copy.id, "recorded_at": at, "received_at": at}
-            first = replace(source.first, excused_by=None)
-            recordings.add(db, replace(source, **fresh, first=first, again=None))
-            signs.keep(db, name, copy.figures, measured[source.id])
-            if index < 8:
-                trained_on[name] = str(source.label)
-        models.add(db, replace(model, machine_id=copy.id, trained_on=trained_on, doubts={}))
-        machines.change(db, copy.id, model_version=model.version, last_version=model.version)
+    taught, judged = history[:N_TAUGHT], history[N_TAUGHT:]
+    healthy = [one for one in taught if one.label == "healthy"]
+    usual = [one for one in judged if one.latest.verdict.state == "ok"]
+    copy = machines.create(db, machines.Details(name, original.figures, f"Hall {chance.randrange(20)}"))
+    trained_on = {}
+    for index in range(n_recordings):
+        pools = chance.choices([usual, judged, healthy], [0.85, 0.13, 0.02])
+        source = taught[index] if index < N_TAUGHT else chance.choice(pools[0])
+        at, new_id = time.time() - (n_recordings - index) * every_s, uuid.uuid4().hex
+        owners = {"id": new_id, "machine_id": copy.id, "point_id": copy.id}
+        first = replace(source.first, excused_by=None)
+        recordings.add(db, replace(source, **owners, recorded_at=at, received_at=at, first=first, again=None))
+        signs.keep(db, new_id, copy.figures, measured[source.id])
+        if index < N_TAUGHT:
+            trained_on[new_id] = str(recordings.get(db, new_id).condition)
+    models.add(db, replace(model, point_id=copy.id, trained_on=trained_on, doubts={}))
+    points.change(db, copy.id, model_version=model.version, last_version=model.version)
+    return copy
+
+
+def add_copies(data: Path, sizes: Sequence[int], *, every_s: float) -> list[str]:
+    """Of the one machine in a data folder, each with that many recordings. Gives their ids."""
+    with (folder := DataFolder(data)).opened() as database, database.transaction() as db:
+        (original,) = machines.every(db)
+        ids = [add_copy(db, original, f"Motor {at}", n, every_s=every_s).id for at, n in enumerate(sizes)]
+        for machine_id in ids:
+            settle(Site(folder, database), db, machine_id)
+    return ids
 
 
 def timed_s(api: httpx.Client) -> float:
@@ -86,8 +100,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         with serving(Path(folder), https=False) as connect, connect() as api:
             teach(api)
-        with DataFolder(Path(folder)).opened() as database, database.transaction() as db:
-            multiply(db, options.machines, options.recordings)
+        add_copies(
+            Path(folder), [options.recordings // options.machines] * options.machines, every_s=7 * DAY_S
+        )
         with serving(Path(folder), https=False) as connect, connect() as api:
             api.get("/site").raise_for_status()
             print(f"first list: {timed_s(api):.3f} s")

@@ -51,7 +51,9 @@ def test_every_refusal_is_of_one_kind():
 
 
 def test_no_entry_is_unused():
-    assert CATALOGUE.keys() - {code for _, _, code, _ in CALLS} - REFUSALS.keys() == set()
+    migrations = "".join(path.read_text() for path in (SOURCE / "service/store/migrations").glob("*.py"))
+    stored = set(re.findall(r'"code": "([a-z-]+)"', migrations))  # which they write as plain data
+    assert CATALOGUE.keys() - {code for _, _, code, _ in CALLS} - REFUSALS.keys() - stored == set()
 
 
 def test_no_code_is_defined_twice():

@@ -102,8 +102,20 @@ interface MachineVisit {
   ends_at: string;
 }
 
+interface MachineSensor {
+  id: string;
+  name: string;
+  point_id: string;
+  /** Where it is silent or gets no sound, whatever the state. */
+  trouble: string | null;
+  /** Its own. */
+  model: ModelVersion | null;
+}
+
 interface Machine extends Required<MachineDetails> {
   id: string;
+  /** The same, unless it was asked for by the id of a sensor's point. */
+  machine_id: string;
   simulated: boolean;
   state: State;
   headline: string;
@@ -111,7 +123,11 @@ interface Machine extends Required<MachineDetails> {
   visit: MachineVisit | null;
   deciding_recording_id: string | null;
   decided_at: string | null;
+  /** That time is in doubt, and a person should give it. */
+  wants_date: boolean;
   last_recorded_at: string | null;
+  /** When the last usable recording from a person arrived. */
+  last_visited_at: string | null;
   due: boolean;
   due_at: string | null;
   /** The `change` of its latest recordings, oldest first. */
@@ -125,6 +141,7 @@ interface Machine extends Required<MachineDetails> {
   model: ModelVersion | null;
   training: boolean;
   training_error: string | null;
+  sensors: MachineSensor[];
 }
 
 interface DeletedMachine {
@@ -216,6 +233,8 @@ interface Recording extends Judgement {
   sensor_id: string | null;
   /** A person says that the machine stood still. */
   stopped: boolean;
+  /** A sensor may have heard people in it, so viewers cannot hear it. */
+  has_talk: boolean;
   /** Why it is healthy, and yet clears no alarm. */
   caveat: string | null;
   /** Why its label looks wrong. */
@@ -245,6 +264,7 @@ interface RecordingChanges {
 interface TrendPoint {
   id: string;
   recorded_at: string;
+  time_source: Recording["time_source"];
   state: SoundState;
   stage: Stage | null;
   change: number | null;
@@ -258,6 +278,8 @@ interface TrendMark {
   by: string | null;
   text: string;
   recording_id: string | null;
+  /** A baseline that is not in use, since an older model was restored. */
+  set_aside: boolean;
 }
 
 interface Trend {

@@ -88,19 +88,19 @@ interface LateVerdict extends Pick<Recording, "id" | "state" | "headline" | "rec
   machineName: string;
 }
 
-type RoundMark = "done" | "skipped";
-
 interface Round {
   title: string;
   /** In milliseconds since 1970. */
   startedAt: number;
   machineIds: string[];
-  marks: Partial<Record<string, RoundMark>>;
+  /** Each machine's `last_visited_at` when the round began. */
+  visitedAt: Partial<Record<string, string | null>>;
+  skippedIds: string[];
 }
 
 interface Stop {
   machine: Machine;
-  progress: RoundMark | "due" | "waiting";
+  progress: "due" | "skipped" | "waiting" | "done";
 }
 
 interface Microphone {

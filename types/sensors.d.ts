@@ -14,6 +14,8 @@ interface SensorPoint {
   state: State;
   headline: string;
   next_step: string;
+  /** Where it is silent or gets no sound, whatever the state. */
+  trouble: string | null;
   deciding_recording_id: string | null;
   hearing: "starting" | "learning" | "running" | "stopped" | "deaf" | null;
   heard_at: string | null;

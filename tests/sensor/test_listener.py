@@ -205,3 +205,13 @@ def test_an_alarm_that_flaps_sends_every_change_but_not_every_sound(box, splice)
     box.start().hear(splice(*[("healthy", 8), ("bearing", 8)] * 12))
     changes = [report for report in box.reports("alarm", "change") if report.state]
     assert [bool(box.spool.sound(report)) for report in changes] == [True] * 20 + [False] * 4
+
+
+def test_an_alarm_keeps_its_name_and_its_id_while_it_lasts_also_over_a_restart(box, splice):
+    noise = np.random.default_rng(0).standard_normal(14 * RATE_HZ).astype(np.float32)
+    fault = splice(("bearing", 14))
+    box.start(OWN).hear(splice(("healthy", 8))).hear(fault).hear(noise * fault.std())
+    box.start(OWN).hear(noise * fault.std()).hear(fault).listener.tick(is_last=True)
+    (alarm,) = box.reports("alarm")
+    during = [r for r in box.spool.in_turn() if r.sequence >= alarm.sequence]
+    assert {(r.state, r.label, r.alarm_id) for r in during} == {("alarm", "bearing", alarm.sequence)}

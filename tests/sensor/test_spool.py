@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from enginear.errors import CannotWrite
@@ -91,3 +93,12 @@ def test_nothing_is_dropped_while_the_service_is_away(tmp_path, error):
 def test_a_deleted_machine_holds_up_no_other(tmp_path):
     service = Service(lambda report, _: report.machine_id == "a" and Refused(404, "not-this-sensors", ""))
     assert sent(service, filled(tmp_path / "a", "alarm"), filled(tmp_path / "b", "summary")) == [("b", 1)]
+
+
+def test_waiting_reports_keep_their_age_when_the_clock_is_set(tmp_path, monkeypatch):
+    filled(tmp_path, "change")
+    spool, booted_at = Spool(tmp_path), module._booted_at()
+    spool.add(replace(spool.last, sequence=2, at=100, purpose="alarm"))
+    monkeypatch.setattr(module, "_booted_at", lambda: booted_at + 1e9)
+    for owed in (spool.in_turn(), Spool(tmp_path).in_turn()):  # also after a restart
+        assert [report.at for report in owed] == [1, pytest.approx(1e9 + 100, abs=1)]

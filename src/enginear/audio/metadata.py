@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from enginear.audio.track import Refusal
 
@@ -16,11 +17,22 @@ _TIME = r"(\d\d)[-:._ ]?(\d\d)(?:[-:._ ]?(\d\d)(?:\.\d+)?)?"
 _STAMP = re.compile(rf"{_DAY}(?:[T_ ]+{_TIME} ?(Z|[+-]\d\d:?\d\d)?)?")
 
 
-def recorded_at(path: Path, *, day_will_do: bool = False) -> datetime | None:
-    """The time in the tags of an m4a, MP4, QuickTime, Matroska, broadcast WAV, FLAC, Ogg or MP3 file.
+class Tagged(NamedTuple):
+    time: datetime  # with a time zone: this computer's, if the tag names none
+    has_hour: bool  # a day without its hour counts as midnight
 
-    It always has a time zone: this computer's, if the tag names none. None where there is no believable
-    time, or the file cannot be read. A day without its hour counts only with `day_will_do`, as midnight.
+
+def recorded_at(path: Path, *, day_will_do: bool = False) -> datetime | None:
+    """None where there is no believable time. A day without its hour counts only with `day_will_do`."""
+    found = tagged(path)
+    is_believable = found and found.time <= datetime.now(UTC) + _CLOCK_ERROR
+    return found.time if found and is_believable and (found.has_hour or day_will_do) else None
+
+
+def tagged(path: Path) -> Tagged | None:
+    """The earliest time in the tags of an m4a, MP4, QuickTime, Matroska, broadcast WAV, FLAC, Ogg or MP3.
+
+    An export or an edit adds a later one. None where there is none, or the file cannot be read.
     """
     from enginear.audio.compressed import read_tags  # slow to import
 
@@ -31,15 +43,16 @@ def recorded_at(path: Path, *, day_will_do: bool = False) -> datetime | None:
             tags = read_tags(file)
     except (OSError, Refusal):
         return None
-    stamps = [stamp for text in _candidates(tags) if (stamp := _STAMP.fullmatch(text.strip()))]
-    for stamp in sorted(stamps, key=lambda stamp: stamp[4] is None):
-        if (stamp[4] or day_will_do) and (time := _believable(stamp)):
-            return time
-    return None
+    stamps = (_STAMP.fullmatch(text.strip()) for text in _candidates(tags))
+    found = [one for stamp in stamps if stamp and (one := _parsed(stamp))]
+    # A day without its hour is earlier only if it has ended by then, in any time zone.
+    return min(
+        found, key=lambda one: one.time - EARLIEST + (not one.has_hour) * 2 * _CLOCK_ERROR, default=None
+    )
 
 
 def _candidates(tags: Mapping[str, str]) -> Iterator[str]:
-    """Best first. An iPhone's `creation_time` is that of the export, where its own tag keeps the take's."""
+    """An iPhone's `creation_time` is that of the export, where its own tag keeps the take's."""
     yield tags.get("com.apple.quicktime.creationdate", "")
     yield f"{tags.get('origination_date', '')} {tags.get('origination_time', '')}"
     yield f"{tags.get('date', '')} {tags.get('creation_time', '')}"  # FFmpeg's names for those of a BWF
@@ -47,11 +60,11 @@ def _candidates(tags: Mapping[str, str]) -> Iterator[str]:
         yield tags.get(name, "")
 
 
-def _believable(stamp: re.Match[str]) -> datetime | None:
+def _parsed(stamp: re.Match[str]) -> Tagged | None:
     year, month, day, hour, minute, second, zone = stamp.groups("")
     with suppress(ValueError, OverflowError, OSError):
         time = datetime.fromisoformat(f"{year}-{month}-{day}T{hour:0>2}:{minute:0>2}:{second:0>2}{zone}")
         time = time if time.tzinfo else time.astimezone()
-        if EARLIEST <= time <= datetime.now(UTC) + _CLOCK_ERROR:
-            return time
+        if time >= EARLIEST:
+            return Tagged(time, has_hour=bool(hour))
     return None

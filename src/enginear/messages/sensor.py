@@ -21,8 +21,8 @@ WORDINGS = {
         "Inspect the machine.", "Then open the alarm's recording, and say what you found."
     ),
     "next-listen-to-doubt": Wording(
-        "It may run at a new speed, or be covered by other noise.",
-        "Check it. If it is healthy, label the sensor's recording so.",
+        "It may have heard a few bursts of a fault, a new speed, or other noise.",
+        "Check the machine. If it is healthy, label the sensor's recording so.",
     ),
     "next-check-sensor": Wording("Check the sensor's power and network."),
     "next-start-sensor": Wording("Run the sensor's command on the computer beside the machine."),

@@ -15,6 +15,9 @@ WORDINGS = {
     "record-again": Wording("Record again"),
     "not-judged": Wording("Not judged yet"),
     "to-be-judged-again": Wording("To be judged again"),
+    "ok-void": Wording("Its OK no longer counts"),
+    "undated-trouble": Wording("{finding}, in a recording whose date is in doubt"),
+    "heard-healthy-since": Wording("Heard healthy since {time}: confirm the repair"),
     "getting-worse": Wording("Getting worse"),
     "severe-wear": Wording("Severe wear"),
     "learning": Wording("Learning its healthy sound"),
@@ -43,10 +46,17 @@ WORDINGS = {
         "It passed by comparison with a recording that is no longer labelled healthy.",
         "The next model judges it again.",
     ),
+    "ok-withdrawn-for-good": Wording(
+        "It passed by comparison with a recording that is no longer labelled healthy.",
+        "It is from an earlier baseline, so no model judges it again.",
+    ),
+    "name-withdrawn": Wording(
+        "It is unlike the healthy sound. The name that it was given has been taken back."
+    ),
     # Why a healthy recording clears no alarm
     "repeated-file": Wording("This file was sent before, so it says nothing new.", "Record the machine now."),
     "undated-file": Wording(
-        "This file does not say when it was recorded, so it clears no alarm.",
+        "It is not known when this was recorded, so it clears no alarm.",
         "Give its date, or record again.",
     ),
     "brief-recording": Wording(
@@ -75,6 +85,17 @@ WORDINGS = {
         "After the repair, confirm a new recording as healthy, or start a new baseline."
     ),
     "next-inspect": Wording("Inspect the machine. Then open the recording and say what you found."),
+    "next-give-date": Wording(
+        "It may be newer than the last healthy one.",
+        "Open it and say when it was recorded, or record the machine now.",
+    ),
+    "next-confirm-heard": Wording("If the fault is mended, open the recording and say that it is healthy."),
+    "next-confirm-removed": Wording(
+        "The sensor that heard this was removed.",
+        "Inspect the machine, then confirm a new recording as healthy.",
+    ),
+    "next-await-sensor": Wording("The service has just started. A sensor finds it again within a minute."),
+    "next-await-backlog": Wording("The sensor is sending what it heard while it was out of reach."),
     "next-second-take": Wording("Record one more take now, a hand's width from the first."),
     "next-record-again": Wording(
         "Record again from the usual spot. If you know how the machine is, say so on the recording."
@@ -93,6 +114,11 @@ WORDINGS = {
     ),
     # Live mode
     "unusual-sound": Wording("Unusual sound"),
+    "no-verdict-now": Wording("No verdict now"),
+    "live-model-gone": Wording(
+        "Somebody has corrected what the model learnt, so its OK does not count.",
+        "Verdicts go on as soon as there is a new model.",
+    ),
     "cannot-judge": Wording("Cannot judge this sound"),
     "alarm-if-it-lasts": Wording("It becomes an alarm if it lasts."),
     "inspect-and-record": Wording("Inspect the machine, and make a recording to keep."),
@@ -107,6 +133,7 @@ WORDINGS = {
     "bad-live-samples": Wording("Live sound must be finite mono samples, as little-endian 32-bit floats."),
     # Names
     "recording-of": Wording("Recording of {time}"),
+    "undated-recording": Wording("Recording of an unknown date"),
     "simulated-machine": Wording("{name} (simulated)"),
     "impacts-marker": Wording("impacts"),
     "time-not-stored": Wording("a time that was not stored"),
@@ -137,6 +164,10 @@ WORDINGS = {
         "It then raises no alarm until you record more.",
     ),
     "first-baseline": Wording("This is the machine's first baseline, so there is none to go back to."),
+    "baseline-changed": Wording(
+        "Somebody else has undone or started a baseline meanwhile, so nothing was changed.",
+        "Look at the one in use now.",
+    ),
     "no-such-fault": Wording("No fault is named “{label}”.", "It may have been renamed."),
     "means-healthy": Wording(
         "“{label}” means healthy.", "Say that the machine is healthy, or give the fault another name."
@@ -207,6 +238,9 @@ WORDINGS = {
     "viewers-only-look": Wording(
         "A viewer cannot change anything.", "Ask an admin to pair you as a technician."
     ),
+    "talk-not-for-viewers": Wording(
+        "People may be talking in this sensor's recording, so a viewer cannot hear it.", "Ask a technician."
+    ),
     "admins-only": Wording("Only an admin can do this."),
     "site-token-only": Wording(
         "This phone is not shown the site's own token.", "Add a phone under its person's name."
@@ -251,5 +285,6 @@ WORDINGS = {
     ),
     "several-files": Wording("file: there are several.", "Send each in a request of its own."),
     "bad-capture": Wording("capture: it must be a flat JSON object."),
+    "in-the-future": Wording("That time is in the future.", "Give the time of the recording."),
     "before-1970": Wording("recorded_at: it is before 1970.", "Check the recorder's clock."),
 }

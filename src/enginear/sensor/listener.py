@@ -6,6 +6,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,7 @@ class Listener:
         last = max(filter(None, [spool.last, assignment.last]), key=lambda r: r.sequence, default=None)
         self._sequence = last.sequence if last else 0
         self._begin(last if last and last.epoch == assignment.epoch else None)
+        self._forget_false_alarm(last, assignment)
         self._judged_at, self._reported_at = clock(), -math.inf
         self._heard_s = self._routine_due_s = 0.0
         self._clips_s: deque[float] = deque(maxlen=_CLIPS_AN_HOUR)
@@ -61,6 +63,7 @@ class Listener:
 
     def _begin(self, last: Report | None) -> None:
         self._condition, self._recognised = Condition(last), last.model if last else None
+        self._alarm_id, self._label = (last.alarm_id, last.label) if last else (None, None)
         self._trouble: Trouble | None = last.trouble if last else None
         self._is_learning = bool(last and last.hearing == "learning")
         self._told = (last.state, last.label, last.hearing, last.trouble) if last else None
@@ -82,8 +85,18 @@ class Listener:
                 self._begin(None)
             if assignment.model != self.assignment.model:
                 self._trial = Trial()
+            self._forget_false_alarm(self.spool.last, assignment)
+            if model and self._label not in model.labels:  # renamed or withdrawn
+                self._label = self._condition.tracker.label = None
             self.assignment, self._model, self._recent = assignment, model, None
             self._reported_at = -math.inf
+
+    def _forget_false_alarm(self, last: Report | None, assignment: Assignment) -> None:
+        """A person says that it was a stop. How the machine is stays unknown until it runs again."""
+        if last and self._alarm_id is not None and assignment.false_alarm_id == self._alarm_id:
+            told = self._told
+            self._begin(replace(last, state=None, label=None, alarm_id=None, in_bursts=False))
+            self._told = told
 
     def interrupt(self) -> None:
         """The sound that follows does not join on to the sound before."""
@@ -171,15 +184,17 @@ class Listener:
                 self._is_learning = self._is_learning or self._trial.is_overdue
                 return self._tell_any_change()
             updates = [*self._trial.updates]  # they count too, or the first verdict would take twice as long
-        before = tracker.state, tracker.label
+        before = tracker.state, self._label
         for one in updates:
             self._condition.step(one.heard)
+            # A fault drifts in and out of what was learnt of it, and is the same fault meanwhile.
+            self._label = (tracker.label or self._label) if tracker.state == "alarm" else None
         self._condition.running_db = self._monitor.running_db if self._monitor else None
         # An OK stays the word of the model that gave it, which the service may since have withdrawn.
         if not self._recognised or tracker.state != "ok" or self._condition.is_sure:
             self._recognised, self._is_learning = model_id, False
 
-        if (tracker.state, tracker.label) == before:
+        if (tracker.state, self._label) == before:
             self._tell_any_change()
             if self._heard_s >= self._routine_due_s and end_s - self._unsteady_at_s >= CLIP_S:
                 self._routine_due_s = self._heard_s + ROUTINE_EVERY_S
@@ -190,7 +205,7 @@ class Listener:
             start_s = min(max(began_s, end_s - LONGEST_CLIP_S), end_s - _CHANGE_CLIP_S)
             if sound := self._clip(recent, start_s, end_s):
                 self._routine_due_s, self._unsteady_at_s = 0.0, end_s  # for the sound that follows
-            self._report("alarm", sound)
+            self._report("alarm", sound, has_talk=self._talked_at_s > max(0.0, start_s))
         else:
             start_s = max(0.0, end_s - _CHANGE_CLIP_S)
             is_private = self._talked_at_s > start_s
@@ -227,13 +242,13 @@ class Listener:
 
     @property
     def _news(self) -> tuple[Any, ...]:
-        return self._condition.tracker.state, self._condition.tracker.label, self._hearing, self._trouble
+        return self._condition.tracker.state, self._label, self._hearing, self._trouble
 
     def _tell_any_change(self) -> None:
         if self._news != self._told:
             self._report("summary")
 
-    def _report(self, purpose: Purpose, sound: bytes | None = None) -> None:
+    def _report(self, purpose: Purpose, sound: bytes | None = None, *, has_talk: bool = False) -> None:
         condition = self._condition
         if self._news != self._told:
             _log.info("%s: %s", self.assignment.name, ", ".join(filter(None, self._news)))
@@ -243,6 +258,7 @@ class Listener:
         # The clock keeps it growing even where both the sensor's folder and the service were restored.
         self._sequence = max(self._sequence + 1, time.time_ns() // 10**6)
         self._told, self._reported_at = self._news, self._clock()
+        self._alarm_id = (self._alarm_id or self._sequence) if condition.tracker.state == "alarm" else None
         report = Report(
             machine_id=self.assignment.machine_id,
             sequence=self._sequence,
@@ -254,13 +270,15 @@ class Listener:
             trouble=self._trouble,
             model=self._recognised,
             state=condition.tracker.state,
-            label=condition.tracker.label,
+            label=self._label,
+            alarm_id=self._alarm_id,
             in_bursts=condition.tracker.in_bursts,
             stopped_s=condition.stopped_s,
             level_db=self._level_db,
             running_db=condition.running_db,
             change=self._change,
             quiet_db=self._gatherer.quiet_db if self._recent and self._is_learning else None,
+            has_talk=has_talk,
         )
         self.spool.add(report, sound)
 

@@ -17,7 +17,7 @@ URGENT: tuple[Purpose, ...] = "alarm", "change"
 
 @dataclass(frozen=True)
 class ModelId:
-    owner_id: str  # the machine's id, or that of the sensor's own baseline
+    owner_id: str  # of a listening point: the machine's id, or that of the sensor's own
     version: int
 
 
@@ -36,12 +36,14 @@ class Report:
     model: ModelId | None = None  # None until the model has recognised this microphone's sound
     state: SensorState | None = None  # as the machine last ran; None where that is not known
     label: str | None = None  # the trained fault behind an alarm
+    alarm_id: int | None = None  # the sequence of the report that raised the present alarm
     in_bursts: bool = False
     stopped_s: float = 0.0
     level_db: float | None = None
     running_db: float | None = None
     change: float | None = None
     quiet_db: float | None = None  # while learning: the level of its quiet spells, which may be stops
+    has_talk: bool | None = None  # in the sound that comes with it; None where the sensor does not say
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +56,7 @@ class Assignment:
     model: ModelId | None
     room_db: float | None  # the level that a person confirmed as stopped
     last: Report | None  # for a sensor that has lost its own memory
+    false_alarm_id: int | None = None  # its present alarm, if a person says that the machine stood still
 
 
 def read_report(plain: Any) -> Report:

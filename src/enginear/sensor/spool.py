@@ -3,8 +3,9 @@
 import json
 import logging
 import threading
+import time
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from enginear.atomic import write_atomically
@@ -14,6 +15,7 @@ from enginear.sensor.protocol import URGENT, Report, read_report
 MOST_BYTES = 50_000_000  # of sound
 MOST_REPORTS = 1000
 _LAST = "last.json"
+_CLOCK_STEP_S = 2.0  # a clock that moves by less has drifted, and was not set
 _log = logging.getLogger(__name__)
 
 
@@ -22,7 +24,7 @@ class Spool:
 
     def __init__(self, folder: Path, owed: threading.Event | None = None) -> None:
         self._folder, self._lock, self._owed = folder, threading.Lock(), owed or threading.Event()
-        self._is_full = False
+        self._is_full, self._booted_at = False, _booted_at()
         found = filter(None, map(_read, folder.glob("[0-9]*.json")))
         self._reports = {report.sequence: report for report in sorted(found, key=lambda r: r.sequence)}
         self._sizes = {
@@ -33,6 +35,7 @@ class Spool:
             stray.unlink()
         known = filter(None, [_read(folder / _LAST), *self._reports.values()])
         self.last = max(known, key=lambda report: report.sequence, default=None)
+        self._inherited = set(self._reports)  # from before this start, by a clock that is not known
 
     def __len__(self) -> int:
         return len(self._reports)
@@ -40,6 +43,7 @@ class Spool:
     def add(self, report: Report, sound: bytes | None = None) -> None:
         """With a full disk the report is still sent, but without sound, and a restart loses it."""
         with self._lock:
+            self._follow_clock()
             try:
                 if sound:
                     write_atomically(self._path(report.sequence, "flac"), sound)
@@ -57,6 +61,7 @@ class Spool:
     def in_turn(self) -> list[Report]:
         """Changes first and in order, so that none is overtaken. Then the rest, newest first."""
         with self._lock:
+            self._follow_clock()
             reports = list(self._reports.values())
         return sorted(reports, key=lambda r: (0, r.sequence) if r.purpose in URGENT else (1, -r.sequence))
 
@@ -68,10 +73,20 @@ class Spool:
 
     def settle(self, report: Report) -> None:
         with self._lock:
-            if report is self.last:
+            if self.last and report.sequence == self.last.sequence:
                 with suppress(OSError):
                     self._path(report.sequence, "json").replace(self._folder / _LAST)
             self._drop(report.sequence)
+
+    def _follow_clock(self) -> None:
+        """A small computer starts with a wrong time. When that is set, waiting reports keep their age."""
+        if abs(step_s := _booted_at() - self._booted_at) < _CLOCK_STEP_S:
+            return
+        self._booted_at += step_s
+        for sequence in self._reports.keys() - self._inherited:
+            self._reports[sequence] = report = replace(old := self._reports[sequence], at=old.at + step_s)
+            with suppress(CannotWrite):
+                write_atomically(self._path(sequence, "json"), json.dumps(asdict(report)).encode())
 
     def _trim(self) -> None:
         """The least useful goes first, and of those the oldest. The latest report always stays."""
@@ -96,6 +111,12 @@ class Spool:
 
     def _path(self, sequence: int, suffix: str) -> Path:
         return self._folder / f"{sequence}.{suffix}"
+
+
+def _booted_at() -> float:
+    """By the clock, so it moves only when the clock is set. Linux counts a sleep only in CLOCK_BOOTTIME."""
+    since_boot = getattr(time, "CLOCK_BOOTTIME", None)
+    return time.time() - (time.monotonic() if since_boot is None else time.clock_gettime(since_boot))
 
 
 def _read(path: Path) -> Report | None:

@@ -24,9 +24,9 @@ from enginear.service.fleet.helpers import Helpers
 from enginear.service.fleet.live import LiveSessions
 from enginear.service.fleet.machines import overviews
 from enginear.service.fleet.site import Site
-from enginear.service.jobs.measuring import measure_next
+from enginear.service.jobs.catching_up import catch_up_next
+from enginear.service.jobs.clock import follow_clock
 from enginear.service.jobs.retraining import retrain_next
-from enginear.service.jobs.silence import notice_silence
 from enginear.service.jobs.thinning import thin
 from enginear.service.jobs.upkeep import keep_up, renew_models
 from enginear.service.jobs.worker import working
@@ -80,9 +80,9 @@ def run(settings: Settings, *, on_ready: Callable[[Context], None]) -> None:
         for output in settings.outputs:
             stack.enter_context(output.running(site, context.address, context.warnings, stop))
         stack.enter_context(working(partial(_watch, context), wake=threading.Event(), stop=stop))
-        stack.enter_context(working(partial(measure_next, site), wake=site.measuring_owed, stop=stop))
+        stack.enter_context(working(partial(catch_up_next, site), wake=site.catching_up_owed, stop=stop))
         thinning = partial(thin, most_bytes=round(settings.sensor_disk_gb * 1e9))
-        for upkeep in (keep_up, renew_models, notice_silence, thinning):
+        for upkeep in (keep_up, renew_models, follow_clock, thinning):
             stack.enter_context(working(partial(upkeep, site), wake=threading.Event(), stop=stop))
 
         config = uvicorn.Config(

@@ -93,12 +93,12 @@ def test_an_undated_file_clears_no_alarm_until_it_is_dated_and_can_be_moved(open
     phone = open_phone(timezone_id="UTC").pair(server)
     judged.record("bearing", recorded_at=(now - timedelta(days=2)).isoformat())
     phone.upload(judged, wav())
-    phone.sees("does not say when it was recorded")
+    phone.sees("not known when this was recorded")
     phone.sees("This recording does not clear the machine")
     phone.look("undated")
     phone.fill("When was it recorded?", f"{now - timedelta(days=1):%Y-%m-%dT%H:%M}")
     phone.press("Save date")
-    phone.lacks("does not say when it was recorded")
+    phone.lacks("not known when this was recorded")
     assert judged.get()["state"] == "ok"
 
     phone.press("Correct or delete it")

@@ -1,8 +1,9 @@
-"""No old, undated, repeated or very short recording clears an alarm."""
+"""A doubtful time may raise a state, and never clears one. Nor does a repeated or very short recording."""
 
 import io
 from datetime import UTC, datetime, timedelta
 
+import av
 import pytest
 import soundfile
 
@@ -36,7 +37,8 @@ def test_an_undated_file_clears_nothing_until_a_person_dates_it(alarmed):
     memo = alarmed.record("healthy", 1, modified_at=ago())
     assert (memo["state"], memo["time_source"], alarmed.get()["state"]) == ("ok", "unknown", "alarm")
     assert "Give its date" in memo["caveat"]
-    dated = alarmed.correct(memo, recorded_at=ago(days=-9), seen={"recorded_at": memo["recorded_at"]}).json()
+    assert alarmed.correct(memo, recorded_at=ago(days=-9)).json()["code"] == "in-the-future"
+    dated = alarmed.correct(memo, recorded_at=ago(), seen={"recorded_at": memo["recorded_at"]}).json()
     assert (dated["recorded_at"], dated["caveat"], alarmed.get()["state"]) == (
         memo["received_at"],
         None,
@@ -44,6 +46,77 @@ def test_an_undated_file_clears_nothing_until_a_person_dates_it(alarmed):
     )
     alarmed.correct(memo, recorded_at=ago(hours=1)).raise_for_status()
     assert alarmed.get()["state"] == "alarm"
+
+
+def memo(condition, seed=1, **tags):
+    """An m4a file, as a phone's recorder makes it."""
+    with av.open(content := io.BytesIO(), "w", format="ipod") as file:
+        file.metadata.update(tags)
+        stream = file.add_stream("aac", rate=RATE_HZ, layout="mono")
+        stream.bit_rate = 96_000
+        frame = av.AudioFrame.from_ndarray(simulate(condition, seed=seed, duration_s=6)[None], "fltp", "mono")
+        frame.sample_rate = RATE_HZ
+        for packet in [*stream.encode(frame), *stream.encode()]:
+            file.mux(packet)
+    return content.getvalue()
+
+
+def in_utc(**span):
+    return ago(**span).replace("+00:00", "Z")
+
+
+@pytest.mark.parametrize("way", ["tagged 2020", "two hours slow", "old file time"])
+@pytest.mark.parametrize(("real_age_s", "state"), [(0, "alarm"), (7200, "ok")])
+def test_a_fault_with_a_doubtful_time_is_a_check_until_a_person_dates_it(judged, wav, way, real_age_s, state):
+    judged.record("healthy", 9, recorded_at=ago(hours=1))
+    if way == "old file time":
+        faulty = judged.send(wav("bearing"), modified_at=ago(days=400)).json()
+    else:
+        tag = "2020-06-01T10:00:00Z" if way == "tagged 2020" else in_utc(hours=2)
+        faulty = judged.send(memo("bearing", creation_time=tag), name="memo.m4a").json()
+    now = judged.get()
+    assert (now["state"], now["deciding_recording_id"], now["wants_date"]) == ("check", faulty["id"], True)
+    judged.correct(faulty, recorded_at=ago(seconds=real_age_s)).raise_for_status()
+    assert judged.get()["state"] == state
+
+
+def test_a_fault_with_a_doubtful_time_ends_with_a_recording_made_after_it_came(judged, wav):
+    judged.api.post(f"{judged.path}/baseline").raise_for_status()
+    judged.api.post(f"{judged.path}/models").raise_for_status()
+    judged.send(wav("bearing"), modified_at=ago(days=400))
+    judged.record("healthy", 1, recorded_at=ago(seconds=30))
+    assert judged.get()["state"] == "check"
+    judged.record("healthy", 2)
+    assert judged.get()["state"] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("tags", "source"),
+    [
+        ({"creation_time": {"hours": -2}}, "unknown"),
+        ({"creation_time": {"days": -400}}, "unknown"),
+        ({"creation_time": {}, "date": {"days": 30}}, "file"),
+    ],
+    ids=str,
+)
+def test_a_tag_in_the_future_or_beside_an_older_one_clears_nothing(alarmed, tags, source):
+    content = memo("healthy", **{name: in_utc(**span) for name, span in tags.items()})
+    assert (alarmed.send(content, name="a.m4a").json()["time_source"], alarmed.get()["state"]) == (
+        source,
+        "alarm",
+    )
+
+
+def test_an_old_day_without_its_hour_outweighs_the_time_of_an_export(alarmed):
+    sent = alarmed.send(memo("healthy", creation_time=in_utc(), date=ago(days=30)[:10]), name="a.m4a").json()
+    assert (sent["time_source"], sent["recorded_at"] < ago(days=28)) == ("unknown", True)
+    assert alarmed.get()["state"] == "alarm"
+
+
+@pytest.mark.parametrize("fields", [{}, {"label": "healthy"}], ids=str)
+def test_a_time_in_the_future_is_unknown_and_clears_nothing(alarmed, fields):
+    sent = alarmed.record("healthy", 1, recorded_at=ago(hours=-2), **fields)
+    assert (sent["time_source"], alarmed.get()["state"]) == ("unknown", "alarm")
 
 
 @pytest.mark.parametrize("fields", [{}, {"label": "healthy"}], ids=str)
@@ -73,7 +146,8 @@ def test_a_slow_upload_does_not_overtake_a_colleagues_fault(alarmed):
         ({"recorded_at": -50, "sent_at": -40}, (-50, "sender")),
         ({"recorded_at": -3610, "sent_at": -3600}, (-10, "sender")),
         ({"recorded_at": 20, "sent_at": 30}, (-10, "sender")),
-        ({"recorded_at": 500}, (0, "sender")),
+        ({"recorded_at": 5}, (0, "sender")),
+        ({"recorded_at": 500}, (0, "unknown")),
         ({"modified_at": -9000}, (-9000, "unknown")),
         ({"modified_at": -NOON}, (0, "unknown")),
     ],

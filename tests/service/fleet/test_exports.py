@@ -5,6 +5,7 @@ import zipfile
 import pytest
 
 import enginear
+from enginear.datasets.simulated import RATE_HZ, simulate
 
 
 def test_history_keeps_names_and_notes_as_text(server, model_file):
@@ -49,3 +50,29 @@ def test_exports_name_their_time_zone(judged):
     for zone in ("Mars/Olympus", "../x", "Europe"):
         refused = judged.api.get(f"{judged.path}/history.csv", params={"tz": zone})
         assert refused.json()["detail"] == "tz: it must be a time zone, such as Europe/Berlin."
+
+
+@pytest.mark.slow
+def test_the_table_has_the_latest_verdict_as_the_screen_does(judged, wav, tmp_path):
+    undated = judged.send(wav("healthy", 1), modified_at="2024-01-01T00:00:00Z").json()
+    recording = judged.record("bearing", 1)
+    sounds = {
+        label: [simulate(c, seed=n) for n in range(3)]
+        for label, c in (("healthy", "healthy"), ("worn", "bearing"))
+    }
+    enginear.train(sounds, rate=RATE_HZ).save(tmp_path / "m")
+    judged.use(tmp_path / "m").raise_for_status()
+    old, row = csv.DictReader(
+        io.StringIO(judged.api.get(f"{judged.path}/history.csv").content.decode("utf-8-sig"))
+    )
+    shown = judged.fetch(recording)
+    latest = shown["judged_again"]["verdict"]
+    assert (row["state"], row["headline"]) == (shown["state"], shown["headline"])
+    assert (row["status"], row["best_guess"], float(row["change"])) == (
+        latest["status"],
+        "worn",
+        latest["change"],
+    )
+    assert (row["model_version"], row["first_model_version"]) == ("2", "1")
+    assert (old["local_time"], old["time_source"]) == ("", "unknown")
+    assert judged.fetch(undated, "/evidence")["path"].endswith("Recording of an unknown date")

@@ -83,3 +83,20 @@ def test_a_phone_that_went_away_gives_its_place_up(tmp_path, model_file, monkeyp
 
 def test_a_machine_that_is_learning_cannot_be_heard_live(machine):
     assert begin(machine).status_code == 409
+
+
+@pytest.mark.slow
+def test_a_corrected_label_reaches_a_phone_that_is_listening(machine):
+    def states():
+        return [window["state"] for window in feed(machine, session, fault.tobytes()).json()]
+
+    machine.teach()
+    mistaken, fault = machine.record("bearing", 0, label="healthy"), simulate("bearing", seed=0, duration_s=6)
+    machine.trained()
+    session = begin(machine).json()
+    assert "ok" in states()
+    machine.label(mistaken, None).raise_for_status()
+    assert "ok" not in states()
+    machine.trained()
+    assert [*states(), *states()][-1] == "alarm"
+    machine.api.delete(f"/live/{session['id']}").raise_for_status()

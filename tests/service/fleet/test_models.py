@@ -102,7 +102,7 @@ def test_damaged_files_are_left_out_and_a_failed_retraining_keeps_the_model(serv
 
 def test_a_lost_model_loses_no_recording_and_passes_nothing_as_fine(server, machine, model_file):
     machine.use(model_file).raise_for_status()
-    name = file_of(server, "SELECT file FROM models WHERE machine_id = ?", machine.id)
+    name = file_of(server, "SELECT file FROM models WHERE point_id = ?", machine.id)
     (server.data / "models" / name).unlink()
     assert machine.record("bearing")["verdict"]["code"] == "model-lost"
     assert machine.get()["state"] == "unchecked"
@@ -227,3 +227,62 @@ def test_a_model_is_kept_for_the_evidence_of_what_it_judged(judged, model_file):
     evidence = judged.fetch(recording, "/evidence")
     assert (evidence["model_version"], bool(evidence["why"])) == (1, True)
     assert judged.fetch(recording, "/evidence?basis=latest")["model_version"] == 12
+
+
+@pytest.mark.slow
+def test_every_ok_that_lost_its_grounds_is_judged_again_in_the_background(machine, until):
+    def weeks_ago(n):
+        return (datetime.now(UTC) - timedelta(weeks=n)).isoformat()
+
+    taught = [machine.record("healthy", n, label="healthy", recorded_at=weeks_ago(30 + n)) for n in range(4)]
+    machine.trained()
+    for n in range(22):  # more than a request judges
+        machine.record("healthy", 10 + n, recorded_at=weeks_ago(22 - n))
+    machine.api.delete(f"/recordings/{taught[0]['id']}").raise_for_status()
+    waiting = [point for point in machine.get("/trend")["points"] if point["state"] == "unchecked"]
+    assert {point["change"] for point in waiting} == {None}
+    until(lambda: "unchecked" not in [one["state"] for one in machine.get("/recordings")])
+    assert "To be judged again" not in [one["headline"] for one in machine.get("/recordings")]
+
+
+@pytest.mark.slow
+def test_a_name_that_is_taken_back_leaves_the_history(machine, until):
+    machine.teach()
+    named = machine.record("bearing", 0, label="Loose guard")
+    machine.trained()
+    heard = machine.record("bearing", 1)
+    assert heard["headline"] == "Sounds like Loose guard"
+    machine.record("healthy", 5, label="healthy")  # so that it no longer bears on the state
+    machine.label(named, None).raise_for_status()
+    assert machine.fetch(heard)["headline"] == "The sound has changed"
+    assert "Loose guard" not in machine.api.get(f"{machine.path}/history.csv").text
+    until(lambda: (again := machine.fetch(heard)["judged_again"]) and not again["verdict"]["label"])
+
+
+@pytest.mark.slow
+def test_a_repair_stays_in_the_history_when_an_older_model_is_restored(machine):
+    machine.teach()
+    for note in ("New bearing", "A slip"):
+        machine.api.post(f"{machine.path}/baseline", json={"note": note}).raise_for_status()
+    machine.api.delete(f"{machine.path}/baseline").raise_for_status()
+    machine.api.post(f"{machine.path}/models/1/restore").raise_for_status()
+    assert [(mark["text"], mark["set_aside"]) for mark in machine.get("/trend")["marks"]] == [
+        ("New bearing", True)
+    ]
+
+
+def test_two_people_who_undo_one_baseline_undo_only_that(judged):
+    first, second = (judged.api.post(f"{judged.path}/baseline").json()["baseline_at"] for _ in range(2))
+    answers = [judged.api.delete(f"{judged.path}/baseline", params={"seen": second}) for _ in range(2)]
+    assert (answers[1].json()["code"], judged.get()["baseline_at"]) == ("baseline-changed", first)
+
+
+@pytest.mark.slow
+def test_after_a_failed_first_training_the_machine_is_due_and_learns_from_the_next_take(server, machine):
+    server.sound_file(machine.record("healthy", 0, label="healthy")).unlink()
+    for seed in (1, 2):
+        machine.record("healthy", seed, label="healthy")
+    failed = machine.trained()
+    assert (bool(failed["training_error"]), failed["due"]) == (True, True)
+    machine.teach([3])
+    assert machine.get()["due"] is False

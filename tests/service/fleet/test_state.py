@@ -9,37 +9,46 @@ from hypothesis import strategies as st
 
 from enginear.diagnosis.verdict import Verdict
 from enginear.messages import Message
-from enginear.service.fleet.state import machine_state, next_to_judge
+from enginear.service.fleet import state as rules
+from enginear.service.fleet.facts import Facts
 from enginear.service.store import machines, recordings
 from enginear.service.store.database import Database
 from enginear.service.store.judgements import Judgement, Opinion
 from enginear.service.store.machines import Machine
+from enginear.service.store.points import Point
 from enginear.service.store.recordings import StoredRecording
 
-PUMP = Machine("pump", id="pump", name_key="pump", model_version=1)
+PUMP = Machine("pump", id="pump", name_key="pump")
+PHONES = Point(id="pump", machine_id="pump", model_version=1)
 DAY_S = 24 * 3600
+
+
+def machine_state(history, *, now=60, machine=PUMP, **phones):
+    return rules.machine_state(Facts(machine, replace(PHONES, **phones), list(history)), now=now)
 
 
 def recorded(history):
     """One a second. Each entry has the opinions, joined by +, and after a colon what a person said.
 
-    After slashes it may be `brief`, `undated`, `repeated`, `withdrawn`, by an `older` model, or of a stage.
+    After slashes it may be `brief`, `undated`, `tagged`, `repeated`, `withdrawn`, by an `older` model, or
+    of a stage.
     """
     made = []
     for at, entry in enumerate(history.split()):
         said, *flags = entry.split("/")
         heard, _, label = said.partition(":")
         model, *others = heard.split("+")
-        found = [Opinion(f"source {n}", s, Message("text", text=f"found {n}")) for n, s in enumerate(others)]
+        found = [Opinion("lines", s, Message("text", text=f"found {n}")) for n, s in enumerate(others)]
         opinions, version = (Opinion("model", model), *found), 0 if "older" in flags else 1
         made.append(
             StoredRecording(
                 **dict.fromkeys(["id", "file", "original_name", "sha256"], str(at)),
                 **dict.fromkeys(["recorded_at", "received_at"], at),
                 machine_id=PUMP.id,
+                point_id=PUMP.id,
                 label=label or None,
                 first=Judgement(Verdict("unsure", "x"), version, opinions, is_brief="brief" in flags),
-                time_source="unknown" if "undated" in flags else "sender",
+                time_source="unknown" if "undated" in flags else "file" if "tagged" in flags else "sender",
                 repeated="repeated" in flags,
                 withdrawn="withdrawn" in flags,
                 stage=(stage := next((flag for flag in flags if flag in ("worsening", "severe")), None)),
@@ -93,12 +102,12 @@ def recorded(history):
 )
 def test_the_state_is_the_worst_since_it_last_sounded_healthy(history, state):
     for in_any_order in (recorded(history), reversed(recorded(history))):
-        assert machine_state(PUMP, in_any_order, now=60).state == state
+        assert machine_state(in_any_order).state == state
 
 
 @pytest.mark.parametrize("stuck", [{"model_version": None}, {"training_error": Message("too-few-usable")}])
 def test_a_withdrawn_ok_that_no_model_will_judge_again_clears_nothing(stuck):
-    assert machine_state(replace(PUMP, **stuck), recorded("alarm ok/withdrawn"), now=60).state == "alarm"
+    assert machine_state(recorded("alarm ok/withdrawn"), **stuck).state == "alarm"
 
 
 @pytest.mark.parametrize(
@@ -111,18 +120,22 @@ def test_a_withdrawn_ok_that_no_model_will_judge_again_clears_nothing(stuck):
     ],
 )
 def test_only_what_bears_on_the_state_is_judged_again(history, stale):
-    assert [recording.id for recording in next_to_judge(PUMP, recorded(history))] == stale.split()
+    assert [
+        recording.id for recording in rules.next_to_judge(Facts(PUMP, PHONES, recorded(history)))
+    ] == stale.split()
 
 
 @pytest.mark.parametrize(("interval_days", "n_days"), [(1, 2), (7, 9), (30, 35), (90, 105)])
 def test_an_ok_lasts_its_interval_and_a_little_more(interval_days, n_days):
     machine = replace(PUMP, interval_days=interval_days)
-    states = [machine_state(machine, recorded("ok"), now=n_days * DAY_S + late_s).state for late_s in (0, 1)]
+    states = [
+        machine_state(recorded("ok"), machine=machine, now=n_days * DAY_S + late_s).state for late_s in (0, 1)
+    ]
     assert states == ["ok", "unchecked"]
 
 
 def test_the_worst_opinion_gives_the_headline():
-    current = machine_state(PUMP, recorded("ok ok+check+alarm+ok retake"), now=60)
+    current = machine_state(recorded("ok ok+check+alarm+ok retake"))
     assert (current.state, current.headline, current.recording.id) == ("alarm", "found 1", "1")
 
 
@@ -135,7 +148,7 @@ def test_the_worst_opinion_gives_the_headline():
     ],
 )
 def test_an_ok_lapses_and_an_alarm_does_not(history, n_days, state, code):
-    current = machine_state(PUMP, recorded(history), now=n_days * DAY_S)
+    current = machine_state(recorded(history), now=n_days * DAY_S)
     assert (current.state, current.headline.code) == (state, code)
 
 
@@ -143,31 +156,31 @@ def test_an_ok_lapses_and_an_alarm_does_not(history, n_days, state, code):
     ("history", "state"), [("", "learning"), ("ok:healthy", "learning"), ("ok:rub", "alarm")]
 )
 def test_without_a_model_only_trouble_shows(history, state):
-    assert machine_state(replace(PUMP, model_version=None), recorded(history), now=60).state == state
+    assert machine_state(recorded(history), model_version=None).state == state
 
 
 @pytest.mark.parametrize(("history", "state"), [("alarm:rub", "unchecked"), ("alarm:rub ok", "ok")])
 def test_what_came_before_the_baseline_says_nothing(history, state):
-    assert machine_state(replace(PUMP, baseline_at=1), recorded(history), now=60).state == state
+    assert machine_state(recorded(history), baseline_at=1).state == state
 
 
 ENTRIES = st.tuples(
     st.sampled_from(["ok", "check", "alarm", "retake", "unchecked"]),
     st.sampled_from(["", "", "+check", "+ok+alarm"]),
     st.sampled_from(["", "", "", ":healthy", ":rub", ":Ölverlust"]),
-    st.sampled_from(["", "", "", "/brief", "/undated", "/repeated", "/withdrawn", "/worsening", "/severe"]),
+    st.sampled_from(
+        ["", "", "", "/brief", "/undated", "/tagged", "/repeated", "/withdrawn", "/worsening", "/severe"]
+    ),
 ).map("".join)
 
 
-@settings(deadline=None, max_examples=100, derandomize=True)
+@settings(deadline=None, max_examples=300, derandomize=True)
 @given(st.lists(st.tuples(ENTRIES, st.integers(0, 8)), max_size=25), st.integers(0, 5))
 def test_the_newest_of_each_kind_give_the_state_of_the_whole_history(entries, baseline_at):
     arrived = recorded(" ".join(entry for entry, _ in entries))
-    history = [replace(one, recorded_at=at) for one, (_, at) in zip(arrived, entries, strict=True)]
-    machine = replace(PUMP, baseline_at=baseline_at)
     with closing(Database(":memory:")) as database, database.transaction() as db:
-        machines.add(db, machine)
-        for recording in history:
-            recordings.add(db, recording)
-        newest = recordings.newest_of_each_kind(db, machine.id)
-    assert machine_state(machine, newest, now=60) == machine_state(machine, history, now=60)
+        machines.add(db, PUMP)
+        for recording, (_, age) in zip(arrived, entries, strict=True):
+            recordings.add(db, replace(recording, recorded_at=recording.received_at - age))
+        newest, history = recordings.newest_of_each_kind(db, PUMP.id), recordings.history(db, PUMP.id)
+    assert machine_state(newest, baseline_at=baseline_at) == machine_state(history, baseline_at=baseline_at)

@@ -21,6 +21,7 @@ from enginear.service.errors import Conflict, NotFound
 from enginear.service.fleet import corrections, judging, models, takes
 from enginear.service.fleet.changes import refresh
 from enginear.service.fleet.dating import Times
+from enginear.service.fleet.facts import Facts
 from enginear.service.fleet.intake import Upload, accept
 from enginear.service.fleet.labels import Naming
 from enginear.service.fleet.machines import describe, overview
@@ -121,7 +122,9 @@ class Motor:
         """After checking that the whole history gives the same, and that it was announced."""
         with self.site.database.transaction() as db:
             machine, history = machines.get(db, self.id), recordings.history(db, self.id)
-        assert overview(self.site, self.id).current == machine_state(machine, history, now=time.time())
+            whole = machine_state(replace(Facts.read(db, self.id), recordings=history), now=time.time())
+        summary = overview(self.site, self.id).summary
+        assert (summary.state, summary.headline) == (whole.state, whole.headline)
         assert self.shown().state == machine.announced_state
         return machine.announced_state
 
@@ -250,7 +253,7 @@ def test_people_are_told_of_a_check_only_if_no_second_take_settles_it(motor, scr
 
     list(changes())
     motor.play(script)
-    assert [f"{c.state}:{urgency(c, told='ok', is_catching_up=False)}" for c in changes()] == told.split()
+    assert [f"{c.state}:{urgency(c, told='ok')}" for c in changes()] == told.split()
 
 
 @pytest.mark.parametrize(
@@ -350,6 +353,7 @@ def test_an_upgrade_brings_back_no_check_that_a_new_recording_had_cleared(motor)
     motor.play("spot ok")
     with motor.site.database.transaction() as db:
         db.execute("UPDATE recordings SET stands_alone = 1")
+        machines.note_change(db, motor.id, since=0)
     refresh(motor.site, motor.id)
     assert motor.state == "ok"
 

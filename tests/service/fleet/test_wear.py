@@ -1,13 +1,20 @@
 """A machine that gets worse, under a model that is made deaf to it by learning the fault as healthy."""
 
+import random
+from dataclasses import replace
+
 import pytest
 
 import enginear
 from enginear.audio.recording import Recording
 from enginear.datasets.simulated import RATE_HZ, simulate
 from enginear.evidence.nameplate import Nameplate
-from enginear.wear.signs import measure_wear
+from enginear.service.fleet import wear
+from enginear.service.store import machines, points, recordings, signs
+from enginear.service.store.database import Database
+from enginear.wear.signs import WearSigns, measure_wear
 from enginear.wear.stages import Entry, assess
+from tests.service.fleet.test_state import PUMP, recorded
 
 pytestmark = pytest.mark.slow
 
@@ -43,3 +50,37 @@ def test_the_stages_are_the_librarys_and_last_until_a_person_ends_them(
     machine.record("healthy", 20, label="healthy")
     assert machine.record("healthy", 4)["stage"] == "steady"
     assert machine.get()["state"] == "ok"
+
+
+def stages_one_by_one(levels_db, healthy_at, first_takes=()):
+    """As each upload finds its own."""
+    (template,) = recorded("ok")
+    with Database(":memory:").transaction() as db:
+        machines.add(db, PUMP)
+        for at, level_db in enumerate(levels_db):
+            said = {
+                "label": "healthy" if at in healthy_at else None,
+                "take": "first" if at in first_takes else None,
+            }
+            recordings.add(db, replace(template, id=str(at), recorded_at=at, received_at=at, **said))
+            signs.keep(db, str(at), PUMP.figures, WearSigns({"impacts": level_db}))
+            wear.follow_wear(db, points.get(db, PUMP.id), since=at)
+        return [one.stage for one in recordings.history(db, PUMP.id)[::-1]]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_stage_from_the_latest_recordings_is_that_from_the_whole_history(monkeypatch, seed):
+    monkeypatch.setattr(wear, "_N_CALM", 15)
+    chance, healthy_at = random.Random(seed), {0, 1, 2, 3, 150}
+    rises_db = [0] * 50 + [8] * 8 + [0] * 40 + [30] * 5 + [0] * 80 + [8] * 30
+    levels_db = [rise_db + chance.gauss(0, 0.5) for rise_db in rises_db]
+    entries = [Entry(WearSigns({"impacts": db}), at, at in healthy_at) for at, db in enumerate(levels_db)]
+    expected = [assessment.stage for assessment in assess(entries)]
+    assert len(set(expected)) == 4
+    assert stages_one_by_one(levels_db, healthy_at) == expected
+
+
+def test_two_takes_of_one_visit_count_once():
+    levels_db = [0, 0, 0, 0, 6, 6, 6]
+    assert stages_one_by_one(levels_db, {0, 1, 2})[-1] == "worsening"
+    assert stages_one_by_one(levels_db, {0, 1, 2}, first_takes={5})[-1] == "steady"

@@ -61,8 +61,8 @@ def site(tmp_path, monkeypatch):
 
 def in_use(site):
     with site.database.transaction() as db:
-        every = machines.every(db, parts_too=True)
-        return {machine: model for machine in every if (model := models.in_use(db, machine))}
+        every = [point for machine in machines.every(db) for point in points.of_machine(db, machine.id)]
+        return {point: model for point in every if (model := models.in_use(db, point, by_id=True))}
 
 
 def owed(site):
@@ -76,7 +76,7 @@ def train_all(site):
 
 def test_each_own_model_is_trained_again_once_and_a_sensor_gets_its_new_one(site, tmp_path):
     def states():
-        return {one.machine.id: one.current.state for one in fleet.overviews(site)}
+        return {one.machine.id: one.summary.state for one in fleet.overviews(site)}
 
     own, before = [machine for machine, model in in_use(site).items() if not model.imported], states()
     renew_models(site)
@@ -88,10 +88,10 @@ def test_each_own_model_is_trained_again_once_and_a_sensor_gets_its_new_one(site
     now = {machine.id: model for machine, model in in_use(site).items()}
     assert [now[machine.id].version for machine in own] == [machine.last_version + 1 for machine in own]
     is_fixed = (tmp_path / "fixed.log").read_text().split()
-    assert is_fixed == [str(machine.parent_id is not None) for machine in own]
-    sensors_own = next(machine for machine in own if machine.parent_id)
+    assert is_fixed == [str(machine.sensor_id is not None) for machine in own]
+    sensors_own = next(machine for machine in own if machine.sensor_id)
     with site.database.transaction() as db:
-        point = next(one for one in points.of_machine(db, sensors_own.parent_id) if one.id == sensors_own.id)
+        point = points.get(db, sensors_own.id)
         assert assignment(db, point).model.version == now[point.id].version
     with zipfile.ZipFile(io.BytesIO(site.folder.models.read(now[point.id].file))) as archive:
         content = b"".join(map(archive.read, archive.namelist())).replace(b"\0", b"")
@@ -102,25 +102,25 @@ def test_each_own_model_is_trained_again_once_and_a_sensor_gets_its_new_one(site
 @pytest.fixture
 def earlier(site, wav):
     """The model of a machine that has one more healthy recording since, and a later model of 0.2.0."""
-    model = next(m for machine, m in in_use(site).items() if not m.imported and not machine.parent_id)
-    accept(site, model.machine_id, Upload(content=io.BytesIO(wav()), name="a.wav", label=Naming("healthy")))
+    model = next(m for machine, m in in_use(site).items() if not m.imported and not machine.sensor_id)
+    accept(site, model.point_id, Upload(content=io.BytesIO(wav()), name="a.wav", label=Naming("healthy")))
     with site.database.transaction() as db:
         models.add(db, replace(model, version=(version := model.version + 1)))
-        machines.change(db, model.machine_id, last_version=version)
+        points.change(db, model.point_id, last_version=version)
     return model
 
 
 def test_a_restored_model_learns_the_same_recordings_again(site, earlier):
-    restore(site, earlier.machine_id, earlier.version)
-    fleet.undelete(site, earlier.machine_id)  # which renews this machine alone
+    restore(site, earlier.point_id, earlier.version)
+    fleet.undelete(site, earlier.point_id)  # which renews this machine alone
     train_all(site)
-    (now,) = (model for model in in_use(site).values() if model.machine_id == earlier.machine_id)
+    (now,) = (model for model in in_use(site).values() if model.point_id == earlier.point_id)
     assert (now.trained_on, now.file == earlier.file) == (earlier.trained_on, False)
 
 
 def test_a_model_that_a_person_prefers_to_a_new_one_stays(site, earlier):
-    ask_for_training(site, earlier.machine_id)
+    ask_for_training(site, earlier.point_id)
     train_all(site)
-    restore(site, earlier.machine_id, earlier.version)
+    restore(site, earlier.point_id, earlier.version)
     renew_models(site)
-    assert earlier.machine_id not in owed(site)
+    assert earlier.point_id not in owed(site)

@@ -1,20 +1,29 @@
+import os
+import sys
+import threading
+from functools import partial
+
 import pytest
 
-from enginear.service.store import machines
+from enginear.service.fleet.site import Site
+from enginear.service.jobs import retraining
+from enginear.service.jobs.worker import working
+from enginear.service.store import machines, points
 from enginear.service.store.database import Database
+from enginear.service.store.files import DataFolder
 
 
 def test_the_longest_wait_trains_first_and_a_busy_machine_starves_no_other():
     with Database(":memory:").transaction() as db:
         a, z, m = (machines.create(db, machines.Details(name)).id for name in "AZM")
         for machine_id in (a, z, m, z):  # a second wish keeps its turn
-            machines.ask_for_training(db, machine_id)
+            points.ask_for_training(db, machine_id)
         turns = []
         for _ in range(4):
-            turns.append(training := machines.longest_waiting(db))
-            machines.ask_for_training(db, a)
-            machines.end_training(db, training.id, training.training_ticket, None)
-    assert [machine.name for machine in turns] == list("AZMA")
+            turns.append(training := points.next_to_train(db))
+            points.ask_for_training(db, a)
+            points.end_training(db, training.id, training.training_ticket, None)
+    assert [point.id for point in turns] == [a, z, m, a]
 
 
 @pytest.mark.slow
@@ -25,3 +34,43 @@ def test_talk_that_is_marked_as_healthy_is_left_out(machine, real_data):
     model = machine.get()["model"]
     assert [condition["n_recordings"] for condition in model["conditions"]] == [3]
     assert "holds talk" in model["warnings"][0]
+
+
+# In place of the training process: it notes its niceness once it would begin, and goes on until it is ended.
+WAITING = """
+import os, sys, time
+from enginear.service.jobs import training, training_process
+log = sys.argv.pop(1)
+def train_stored(*arguments, **options):
+    with open(log, "a") as file:
+        print(os.nice(0), file=file)
+    time.sleep(600)
+training.train_stored = train_stored
+training_process.main()
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not hasattr(os, "nice"), reason="needs priorities")
+def test_a_first_model_has_the_servers_priority_and_a_retraining_gives_way_to_it(
+    tmp_path, monkeypatch, until
+):
+    def ask(name, model_version):
+        with database.transaction() as db:
+            points.use_model(db, machine_id := machines.create(db, machines.Details(name)).id, model_version)
+            points.ask_for_training(db, machine_id)
+        site.training_owed.set()
+        return machine_id
+
+    (log := tmp_path / "log").touch()
+    monkeypatch.setattr(retraining, "_COMMAND", (sys.executable, "-c", WAITING, log))
+    with (folder := DataFolder(tmp_path / "data")).opened() as database:
+        site, stop = Site(folder, database), threading.Event()
+        with working(partial(retraining.retrain_next, site, stop), wake=site.training_owed, stop=stop):
+            old = ask("old", 1)
+            until(log.read_text)
+            ask("new", None)
+            until(lambda: len(log.read_text().split()) == 2)
+        with database.reading() as db:
+            assert points.get(db, old).training_ticket
+    assert list(map(int, log.read_text().split())) == [min(os.nice(0) + 5, 19), os.nice(0)]

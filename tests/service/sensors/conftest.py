@@ -2,10 +2,12 @@
 
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 import time
 import uuid
+from contextlib import closing
 from dataclasses import asdict
 
 import pytest
@@ -40,10 +42,18 @@ class RemoteSensor:
         self.id, self.token, self.machine_id = self.added["id"], self.added["token"], machine.id
         self.path, self._sequence = f"/sensors/{self.id}", 0
         self.gathered = f"{self.path}/machines/{machine.id}/gathered"
+        self._database = server.data / "enginear.sqlite"
         self.connect(server)
 
     def connect(self, server):
         self._admin, self.api = server.api, server.client(headers={"Authorization": f"Bearer {self.token}"})
+
+    def backdate(self, age_s):
+        """As if it had been added, and had last reported, that much earlier."""
+        times = "added_at", "heard_at", "reported_at"
+        with closing(sqlite3.connect(self._database)) as db, db:
+            moved = ", ".join(f"{name} = {name} - ?1" for name in times)
+            db.execute(f"UPDATE points SET {moved} WHERE sensor_id = ?2", (age_s, self.id))
 
     def assignment(self):
         return read_assignment(self.api.get("/sensor/machines").raise_for_status().json()[0])

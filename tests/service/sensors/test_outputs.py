@@ -11,7 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from enginear.sensor.protocol import SILENT_AFTER_S
 from enginear.service.fleet.site import Site
-from enginear.service.jobs.silence import notice_silence
+from enginear.service.jobs.clock import follow_clock
 from enginear.service.outputs.urgency import urgency
 from enginear.service.store import outbox
 from enginear.service.store.files import DataFolder
@@ -50,7 +50,6 @@ def test_a_sensor_that_goes_deaf_or_silent_is_one_message_and_leaves_no_stale_fi
 
     with closing(sqlite3.connect(server.data / "enginear.sqlite")) as db, db:
         db.execute("UPDATE points SET heard_at = 1000")
-    server.api.put(machine.path, json={"name": "Roof fan"}).raise_for_status()  # so that it is read again
     assert sensor_metrics(server) == {"up": 0, "last_report_timestamp_seconds": 1000}
     server.api.delete(sensor.path).raise_for_status()
     assert sensor_metrics(server) == {}
@@ -95,9 +94,12 @@ def test_silence_under_a_check_is_told_once_for_each_outage(start, add_sensor, m
             with database.transaction() as db:
                 if heard:
                     db.execute("UPDATE points SET heard_at = ?", (time.time(),))
+                    db.execute("UPDATE summaries SET n_silent = 0")
+                if not passed_s:  # only the wait after the start is over
+                    db.execute("UPDATE summaries SET lapses_at = lapses_at - ?", (up_s,))
                 db.execute("UPDATE points SET heard_at = heard_at - ?1, deaf_at = deaf_at - ?1", (passed_s,))
             site = Site(folder, database, outputs={"hook": threading.Event()}, started_at=time.time() - up_s)
-            notice_silence(site)
+            follow_clock(site)
             with database.transaction() as db:
                 return outbox.backlog(db, "hook").n_owed
 
@@ -123,4 +125,4 @@ def test_a_sensor_that_restarts_is_news_only_if_that_lasts(start, add_sensor, re
         while later := outbox.next_after(db, restart):
             restart = later
     assert (restart.change.previous_state, restart.change.state) == ("ok", "unchecked")
-    assert urgency(restart.change, told="ok", is_catching_up=False) == "if-it-lasts"
+    assert urgency(restart.change, told="ok") == "if-it-lasts"

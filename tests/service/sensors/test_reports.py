@@ -7,7 +7,6 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from enginear.datasets.simulated import simulate
-from enginear.sensor.protocol import SILENT_AFTER_S
 
 pytestmark = pytest.mark.slow
 
@@ -89,6 +88,7 @@ def test_reports_set_the_state_and_late_ones_do_not(judged, sensor, wav):
     ):
         sensor.report(**fields).raise_for_status()
         assert state_of(judged) == sensor.point()["state"] == state, fields
+    sensor.backdate(3600)
     sensor.report("ok", sequence=1, sound=wav("healthy", 2), purpose="routine", age_s=3600)
     sensor.report("ok", sequence=1, sound=wav("healthy", 2), purpose="routine", age_s=3600)
     assert state_of(judged) == "alarm"
@@ -180,13 +180,13 @@ def test_a_gathered_baseline_is_the_sensors_own(server, judged, sensor, encoded,
     judged.label(taught, None).raise_for_status()
     assert state_of(judged) == "unchecked"  # its OK rested on that label
     judged.label(taught, "rub").raise_for_status()
-    assert state_of(judged) == "alarm"
+    assert "“rub” is not confirmed as mended" in judged.get()["headline"]  # a phone heard it healthy since
 
     file = server.sound_file(taught)
     server.api.delete(judged.path).raise_for_status()
     assert sensor.api.get("/sensor/machines").json() == []
     server.api.post(f"{judged.path}/undelete").raise_for_status()
-    assert state_of(judged) == "alarm"
+    assert state_of(judged) == "check"
     server.api.delete(judged.path, params={"for_good": True}).raise_for_status()
     assert not file.exists()
 
@@ -205,25 +205,11 @@ def test_a_stop_is_taught_by_a_label_and_is_no_fault(server, judged, sensor, enc
     assert sensor.assignment().room_db is None
 
 
-def test_a_silent_sensor_is_announced(start, receiver, add_sensor, model_file, until):
-    server = start("--webhook", receiver.url)
-    (machine := server.add_machine()).use(model_file)
-    sensor = add_sensor(server, machine)
-    sensor.report("ok")
-    until(lambda: len(receiver.taken()) == 2)
-    with closing(sqlite3.connect(server.data / "enginear.sqlite")) as db, db:
-        db.execute("UPDATE points SET heard_at = heard_at - ?", (SILENT_AFTER_S,))
-    until(lambda: len(receiver.taken()) == 3)
-    assert receiver.taken()[-1]["headline"] == machine.get()["headline"] == "No word from the sensor “Box”"
-    sensor.report("ok")
-    until(lambda: len(receiver.taken()) == 4)
-    assert [call["state"] for call in receiver.taken()] == ["unchecked", "ok", "unchecked", "ok"]
-
-
 def test_thinning_spares_what_people_made_and_every_alarm(start, add_sensor, model_file, wav, until):
     server = start()
     (machine := server.add_machine()).use(model_file)
     sensor, year_s = add_sensor(server, machine), 360 * 86_400
+    sensor.backdate(year_s)
     machine.record("healthy", 0, recorded_at="2020-01-01T00:00:00Z")
     sent = ["routine", "routine", "routine", "change", "alarm", "routine", "routine"]
     for n, purpose in enumerate(sent):
@@ -238,3 +224,24 @@ def test_thinning_spares_what_people_made_and_every_alarm(start, add_sensor, mod
     until(lambda: not any(file.exists() for file in doomed))
     kept = [history[n]["id"] for n in (0, 1, 2, 5, 6, 7)]
     assert [one["id"] for one in machine.get("/recordings")[::-1]] == kept
+
+
+def test_thinning_spares_an_alarm_of_any_source_and_finishes_after_a_kill(
+    start, add_sensor, model_file, wav, until
+):
+    server = start()
+    (machine := server.add_machine()).use(model_file)
+    sensor, age_s = add_sensor(server, machine), 100 * 86_400
+    sensor.backdate(age_s)
+    for seed, condition in enumerate(("bearing", "healthy", "healthy", "healthy")):
+        sensor.report(purpose="change", sound=wav(condition, seed), age_s=age_s - seed).raise_for_status()
+    fault, worn, cut_off, plain = machine.get("/recordings")[::-1]
+    files = [server.sound_file(one) for one in (cut_off, plain)]
+    server.stop()
+    with closing(sqlite3.connect(server.data / "enginear.sqlite")) as db, db:
+        wear = '{"code": "text", "values": {"text": "Worn"}}'
+        db.execute("UPDATE recordings SET stage = 'severe', wear = ? WHERE id = ?", (wear, worn["id"]))
+        db.execute("DELETE FROM recordings WHERE id = ?", (cut_off["id"],))  # and its file stayed
+    machine = start().machine(machine.id)
+    until(lambda: not any(file.exists() for file in files))
+    assert [one["id"] for one in machine.get("/recordings")] == [worn["id"], fault["id"]]

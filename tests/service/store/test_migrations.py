@@ -83,14 +83,19 @@ def test_the_tables_end_up_as_in_a_new_database_and_hold_no_sentence(released, t
     assert [line for line in dump(released)[1] if json.dumps({"code": "text"})[:-1] in line] == []
 
 
-def test_migrated_recordings_are_of_the_kind_that_todays_code_gives_them(released):
-    kinds = "SELECT id, kind FROM recordings ORDER BY id"
-    with closing(Database(released)) as database, database.transaction() as db:
-        before = list(map(tuple, db.execute(kinds)))
-        for recording_id, _ in before:
-            recordings.rewrite(db, recording := recordings.find(db, recording_id))
-            assert recording.stands_alone
-    assert run(released, kinds) == before != []
+def test_no_migrated_label_verdict_or_model_holds_the_name_of_a_fault(released):
+    Database(released).close()
+    names = {name for (name,) in run(released, "SELECT name FROM faults")}
+    rows = run(
+        released,
+        "SELECT json_quote(label), first, again FROM recordings "
+        "UNION ALL SELECT trained_on, summary, doubts FROM models",
+    )
+    stored = " ".join(filter(None, (cell for row in rows for cell in row)))
+    assert {"Worn bearing", "bearing"} <= names
+    assert re.findall(r'Worn bearing|"bearing": [\d]|: "bearing"', stored) == []
+    assert run(released, "PRAGMA foreign_key_check") == run(released, "SELECT * FROM discarded") == []
+    assert run(released, "SELECT DISTINCT stands_alone FROM recordings") == [(1,)]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")

@@ -1,39 +1,35 @@
-"""Put a machine's news in the outbox: a new state, or a sensor's deafness that the state does not show."""
+"""Put a machine's news in the outbox: a new state, an alarm's name, or a sensor's deafness."""
 
 import time
 import uuid
-from collections.abc import Sequence
+from dataclasses import replace
 
-from enginear.service.fleet.points import PointFacts
+from enginear.service.fleet.facts import Facts
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.state import MachineState, awaited_take, deafness, machine_state
 from enginear.service.store import machines, outbox, points
 from enginear.service.store.machines import Machine
 from enginear.service.store.outbox import Delivery, StateChange
-from enginear.service.store.recordings import StoredRecording
 from enginear.service.store.schema import Db
 
 _OUTAGES_APART_S = 600  # a loose cable that comes and goes is one message
 
 
-def announce(
-    site: Site, db: Db, machine: Machine, newest: Sequence[StoredRecording], sensors: Sequence[PointFacts]
-) -> None:
-    now = time.time()
-    current = machine_state(machine, newest, sensors, now=now)
-    if is_changed := current.state != machine.announced_state:
-        machines.change(db, machine.id, announced_state=current.state)
-        is_open = awaited_take(machine, newest, current, now=now) is not None
+def announce(site: Site, db: Db, facts: Facts, *, now: float) -> None:
+    machine, current = facts.machine, machine_state(facts, now=now)
+    # Just after a start a sensor is only awaited. It becomes news if it stays silent.
+    is_awaited = current.headline.code == "sensor-awaited" and machine.announced_state in ("ok", "learning")
+    is_named = current.fault is not None and machine.announced_fault is None
+    if is_changed := (current.state != machine.announced_state and not is_awaited) or is_named:
+        machines.change(db, machine.id, announced_state=current.state, announced_fault=current.fault)
+        is_open = awaited_take(facts, current, now=now) is not None
         _post(site, db, machine, current, previous_state=machine.announced_state, awaits_take=is_open)
     # Under a Check that lasts for weeks, people would otherwise go on counting on a dead sensor.
-    for sensor in sensors:
-        if deaf := deafness(sensor, now=now):
+    for sensor in facts.sensors:
+        if deaf := deafness(facts, sensor, now=now):
             is_told = is_changed and deaf.headline == current.headline
-            if not is_told and site.may_be_own_silence(deaf.headline, at=now):
-                continue
             if points.note_deafness(db, sensor.point.id, now=now, apart_s=_OUTAGES_APART_S) and not is_told:
-                trouble = MachineState(current.state, deaf.headline)
-                _post(site, db, machine, trouble, previous_state=current.state)
+                _post(site, db, machine, replace(deaf, state=current.state), previous_state=current.state)
 
 
 def _post(
@@ -49,6 +45,8 @@ def _post(
     change = StateChange(
         id=str(uuid.uuid4()),
         at=time.time(),
+        since=None if news.state in ("ok", "learning") else news.since,
+        fault=news.fault,
         machine_id=machine.id,
         machine_name=machine.name,
         simulated=bool(machine.simulated),

@@ -5,39 +5,53 @@ import time
 from enginear.messages import Message
 from enginear.service.errors import Conflict
 from enginear.service.fleet.changes import changing, judge_backlog
-from enginear.service.fleet.models import renew_with_sensors
+from enginear.service.fleet.dating import in_milliseconds
+from enginear.service.fleet.models import point_of, renew_models_of
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.teaching import follow_labels
-from enginear.service.store import baselines, machines, models
+from enginear.service.store import baselines, models, points
 from enginear.service.store.baselines import Baseline
+from enginear.service.store.points import Point
 from enginear.service.store.schema import Db
 
 
-def start(site: Site, machine_id: str, *, note: str = "", by: str | None = None) -> None:
-    with changing(site, machine_id) as db:
+def start(site: Site, point_id: str, *, note: str = "", by: str | None = None) -> None:
+    with changing(site, point_of(site, point_id).machine_id) as db:
         now = time.time()
-        for one in (machines.get(db, machine_id), *machines.parts(db, machine_id)):
-            baselines.add(db, Baseline(one.id, now, by, note, one.model_version))
-            machines.use_model(db, one.id, None)
+        for point in _concerned(db, point_id):
+            baselines.add(db, Baseline(point.id, now, by, note, point.model_version))
+            points.use_model(db, point.id, None)
 
 
-def undo(site: Site, machine_id: str) -> None:
-    """The model from before comes back, and is retrained if labels were given since."""
-    with changing(site, machine_id) as db:
-        if not (started_at := machines.get(db, machine_id).baseline_at):
+def undo(site: Site, point_id: str, *, seen_at: float | None = None) -> None:
+    """The model from before comes back, and is retrained if labels were given since.
+
+    `seen_at` is the start of the baseline that the person means.
+    """
+    with changing(site, machine_id := point_of(site, point_id).machine_id) as db:
+        started_at = points.get(db, point_id).baseline_at
+        if seen_at is not None and seen_at != in_milliseconds(started_at):
+            raise Conflict(Message("baseline-changed"))
+        if not started_at:
             raise Conflict(Message("first-baseline"))
-        _undo(db, machine_id)
-        for part in machines.parts(db, machine_id):
-            if part.baseline_at == started_at:
-                _undo(db, part.id)
-    judge_backlog(site, machine_id)
-    renew_with_sensors(site, machine_id)
+        for point in _concerned(db, point_id):
+            if point.baseline_at == started_at:
+                _undo(db, point)
+    judge_backlog(site, point_id)
+    renew_models_of(site, machine_id)
 
 
-def _undo(db: Db, machine_id: str) -> None:
-    *earlier, last = baselines.in_force(db, machine_id)
-    model = models.find(db, machine_id, last.replaced_version)
+def _concerned(db: Db, point_id: str) -> list[Point]:
+    """A repair of the machine concerns its sensors too. A sensor's own baseline concerns it alone."""
+    point = points.get(db, point_id)
+    return [point] if point.sensor_id else points.of_machine(db, point.machine_id)
+
+
+def _undo(db: Db, point: Point) -> None:
+    *earlier, last = baselines.in_force(db, point.id)
+    model = models.find(db, point.id, last.replaced_version)
     previous_at = earlier[-1].started_at if earlier else 0
-    baselines.return_to(db, machine_id, model.baseline_at if model and not model.imported else previous_at)
-    machines.use_model(db, machine_id, last.replaced_version)
-    follow_labels(db, machine_id)
+    baselines.return_to(db, point, model.baseline_at if model and not model.imported else previous_at)
+    baselines.mark_undone(db, last)
+    points.use_model(db, point.id, last.replaced_version)
+    follow_labels(db, point.id)

@@ -1,23 +1,25 @@
-"""The one way to change a machine, after which its state follows from the facts as they then stand."""
+"""The one way to change a machine: store the fact, derive the state, and announce the difference."""
 
 import logging
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import replace
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 
 from enginear.errors import BadModel, UnreadableSound
 from enginear.messages import Message
 from enginear.service.errors import Conflict, DiskFull, NotFound
 from enginear.service.fleet.announcing import announce
+from enginear.service.fleet.facts import Facts
 from enginear.service.fleet.judging import judge, judge_together
-from enginear.service.fleet.points import point_facts
 from enginear.service.fleet.site import Site
-from enginear.service.fleet.state import next_to_judge
+from enginear.service.fleet.state import lapses_at, next_to_judge
+from enginear.service.fleet.summarising import summarise
 from enginear.service.fleet.takes import follow_takes
-from enginear.service.fleet.teaching import check_fresh_judgement
+from enginear.service.fleet.teaching import mark_withdrawn
 from enginear.service.fleet.wear import follow_wear
-from enginear.service.store import machines, models, recordings
-from enginear.service.store.machines import Machine
+from enginear.service.store import discarded, machines, models, points, recordings, summaries
+from enginear.service.store.judgements import Judgement
+from enginear.service.store.points import Point
 from enginear.service.store.recordings import StoredRecording
 from enginear.service.store.schema import Db
 
@@ -34,17 +36,14 @@ def changing(site: Site, *machine_ids: str) -> Iterator[Db]:
     """
     with site.database.transaction() as db:
         for machine_id in machine_ids:
-            site.remembered.pop(machines.get(db, machine_id).shown_id, None)
+            machines.get(db, machine_id)
         yield db
-        for machine_id in machine_ids:
-            follow_wear(site, db, machine_id)
-            follow_takes(db, machine_id)
-        unsettled = [
-            machine_id for machine_id in machine_ids if _next_or_announce(site, db, machine_id, skipped=set())
-        ]
+        unsettled = [machine_id for machine_id in machine_ids if settle(site, db, machine_id)]
+        site.behind.update(dict.fromkeys(machine_ids))
+    site.catching_up_owed.set()
     for machine_id in unsettled:
         try:
-            _catch_up(site, machine_id)
+            _judge_for_state(site, machine_id)
         except (NotFound, DiskFull):
             pass  # upkeep tries again within the hour, if the machine is still there
         except Exception:  # the change itself is stored, so the caller must not take it for failed
@@ -66,74 +65,106 @@ def check_unchanged(
             raise Conflict(Message("changed-meanwhile"))
 
 
-def judge_backlog(site: Site, machine_id: str) -> None:
-    """The latest recordings that came while there was no model, so that the history has their verdicts."""
-    with site.database.transaction() as db:
-        since = machines.get(db, machine_id).baseline_at
-        waiting = recordings.never_judged(db, machine_id, since=since, limit=_MOST_JUDGED)
-    for recording in waiting:
-        _judge_again(site, recording)
+def remove_discarded(site: Site) -> None:
+    """The files of deleted recordings and models."""
+    with site.database.reading() as db:
+        files = discarded.every(db)
+    for folder, name in files:
+        {"sounds": site.folder.sounds, "models": site.folder.models}[folder].remove(name)
+    with suppress(DiskFull), site.database.transaction() as db:
+        discarded.forget(db, files)
 
 
-def _catch_up(site: Site, machine_id: str) -> None:
-    """One at a time, since each outcome says whether an older recording matters."""
-    failed: set[str] = set()
-    for _ in range(_MOST_JUDGED):
-        with site.database.transaction() as db:
-            if (recording := _next_or_announce(site, db, machine_id, skipped=failed)) is None:
-                return
-        if not _judge_again(site, recording):
-            failed.add(recording.id)
-    with site.database.transaction() as db:
-        machine = machines.get(db, machine_id)
-        _announce(site, db, machine, recordings.newest_of_each_kind(db, machine_id))
+def settle(site: Site, db: Db, machine_id: str, *, skipped: set[str] | None = None) -> StoredRecording | None:
+    """Derive and store all that follows from a machine's facts, reading no sound.
 
-
-def _next_or_announce(site: Site, db: Db, machine_id: str, *, skipped: set[str]) -> StoredRecording | None:
-    """The next recording to judge. Where there is none, the state is final and is announced."""
-    machine, newest = machines.get(db, machine_id), recordings.newest_of_each_kind(db, machine_id)
-    if machine.training_ticket:
+    Gives the next recording that its state needs judged. Where there is none, the state is announced.
+    """
+    if (since := machines.get(db, machine_id).changed_since) is not None:
+        follow_takes(db, machine_id, since=since)
+        for point in points.of_machine(db, machine_id):
+            follow_wear(db, point, since=machines.get(db, machine_id).changed_since or 0)
+        machines.change(db, machine_id, changed_since=None)
+    facts, now = Facts.read(db, machine_id, serving_since=site.started_at), time.time()
+    summaries.keep(
+        db, machine_id, summarise(db, facts, now=now), now=now, lapses_at=lapses_at(facts, now=now)
+    )
+    if facts.phones.training_ticket or any(sensor.point.training_ticket for sensor in facts.sensors):
         site.training_owed.set()
-    stale = [recording for recording in next_to_judge(machine, newest) if recording.id not in skipped]
-    if stale and machine.model_version not in {None, *models.withdrawn_versions(db, machine_id)}:
+    stale = [one for one in next_to_judge(facts) if one.id not in (skipped or ())]
+    if stale and _can_judge(db, facts.phones):
         return stale[0]
-    _announce(site, db, machine, newest)
+    announce(site, db, facts, now=now)
     return None
 
 
-def _judge_again(site: Site, recording: StoredRecording) -> bool:
-    """Whether it could be done. What was first said stays, unless there was no model to say it."""
-    machine_id = recording.machine_id
-    try:
+def settle_now(site: Site, db: Db, machine_id: str) -> None:
+    """For a sensor's news, which must not wait for a recording to be judged."""
+    if settle(site, db, machine_id):
+        announce(site, db, Facts.read(db, machine_id, serving_since=site.started_at), now=time.time())
+
+
+def judge_backlog(site: Site, point_id: str, *, skipped: set[str] | None = None) -> bool:
+    """The latest of those that had no model, or whose judgement lost its grounds.
+
+    Gives whether there were any. They join `skipped`, so that one whose file is lost holds up no other.
+    """
+    skipped = set() if skipped is None else skipped
+    with site.database.reading() as db:
+        point = points.get(db, point_id)
+        ids = recordings.awaiting_judgement(db, point) if _can_judge(db, point) else []
+        waiting = [
+            recordings.get(db, one) for one in [one for one in ids if one not in skipped][:_MOST_JUDGED]
+        ]
+    skipped.update(one.id for one in waiting)
+    if judged := [(one, judgement) for one in waiting if (judgement := _judge_again(site, one))]:
+        with changing(site, point.machine_id) as db:
+            _keep(db, judged)
+    return bool(waiting)
+
+
+def _can_judge(db: Db, point: Point) -> bool:
+    return point.model_version not in {None, *models.withdrawn_versions(db, point.id)}
+
+
+def _judge_for_state(site: Site, machine_id: str) -> None:
+    """One at a time, since each outcome says whether an older recording matters."""
+    failed: set[str] = set()
+    judged: list[tuple[StoredRecording, Judgement]] = []
+    for _ in range(_MOST_JUDGED):
         with site.database.transaction() as db:
-            stored = models.in_use(db, machines.get(db, machine_id))
+            _keep(db, judged)
+            if (recording := settle(site, db, machine_id, skipped=failed)) is None:
+                return
+        judged = [(recording, judgement)] if (judgement := _judge_again(site, recording)) else []
+        if not judged:
+            failed.add(recording.id)
+    with site.database.transaction() as db:
+        _keep(db, judged)
+        settle_now(site, db, machine_id)
+
+
+def _judge_again(site: Site, recording: StoredRecording) -> Judgement | None:
+    """None where its sound or the model is lost."""
+    try:
+        with site.database.reading() as db:
+            stored = models.in_use(db, points.get(db, recording.point_id), by_id=True)
             first_take = recordings.find(db, recording.first_take_id)
         if stored is None:
-            return False
+            return None
         site.folder.model(stored)
         if first_take:
-            judgement = judge_together(site, first_take, recording)
-        else:
-            sound = site.folder.recording(recording)
-            judgement, _ = judge(site, machine_id, sound, recorded_at=recording.recorded_at)
+            return judge_together(site, first_take, recording)
+        return judge(site, recording.point_id, site.folder.recording(recording), made_by=recording.made_by)[0]
     except (BadModel, NotFound, UnreadableSound):
-        return False
-    with site.database.transaction() as db:
-        site.remembered.pop(machines.get(db, machine_id).shown_id, None)
-        now = recordings.find(db, recording.id)
-        in_use = machines.get(db, machine_id).model_version
-        if now and now.machine_id == machine_id and in_use is not None and judgement.model_version == in_use:
-            is_first = now.first.model_version is None and not first_take
-            recordings.rewrite(
-                db, replace(now, first=judgement) if is_first else replace(now, again=judgement)
-            )
-            check_fresh_judgement(db, now)
-            follow_takes(db, machine_id)
-    return True
+        return None
 
 
-def _announce(site: Site, db: Db, machine: Machine, newest: list[StoredRecording]) -> None:
-    if machine.parent_id:
-        machine = machines.get(db, machine.parent_id)
-        newest = recordings.newest_of_each_kind(db, machine.id)
-    announce(site, db, machine, newest, point_facts(db, machine))
+def _keep(db: Db, judged: Sequence[tuple[StoredRecording, Judgement]]) -> None:
+    """What was first said stays, unless there was no model to say it."""
+    for recording, judgement in judged:
+        now, in_use = recordings.find(db, recording.id), points.get(db, recording.point_id).model_version
+        if now and now.point_id == recording.point_id and in_use and judgement.model_version == in_use:
+            is_first = now.first.model_version is None and not (judgement.together_with or now.again)
+            recordings.change(db, now.id, **{"first" if is_first else "again": judgement})
+            mark_withdrawn(db, now.point_id, only=now.id)

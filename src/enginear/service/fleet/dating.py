@@ -1,4 +1,11 @@
-"""When a recording was made. A wrong time can put a healthy one after a fault, and so clear its alarm."""
+"""When a recording or a report was made. A doubtful time may raise a state, and never clears one.
+
+- A time is sure where a sender or a person gives it, and it can be true.
+- A file's own tag may be slow. Healthy sound counts from the tag, and trouble until the file arrived.
+- A time that cannot be true is unknown, like a missing one. Healthy sound then clears nothing.
+
+`state.py` applies it, by each recording's `recorded_at`, `made_by` and `time_source`.
+"""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -10,7 +17,9 @@ from enginear.service.errors import Refused
 from enginear.service.store.recordings import TimeSource
 
 _EARLIEST = 86_400  # local time has no date before 1970 on some systems
-_USUAL_DELAY_S, _SLOWEST_BYTES_PER_S = 60, 25_000
+_SLACK_S = 60  # two clocks that are both right may differ by this, and a request may take it to arrive
+_SLOWEST_BYTES_PER_S = 25_000
+Dated = tuple[float, TimeSource]
 
 
 @dataclass(frozen=True)
@@ -22,15 +31,16 @@ class Times:
     sent_at: float | None = None
     modified_at: float | None = None  # of a file whose time of recording the sender does not know
 
-    def date(self, file: Path) -> tuple[float, TimeSource]:
+    def date(self, file: Path) -> Dated:
         at, source = self._claimed(file)
-        return believable(at, latest=self.arrived_at), source
+        _check_dated(at)
+        return checked((at, source), arrived_at=self.arrived_at)
 
-    def _claimed(self, file: Path) -> tuple[float, TimeSource]:
+    def _claimed(self, file: Path) -> Dated:
         if self.recorded_at is not None:
             return self.recorded_at + self._clock_error_s(file), "sender"
-        if tagged := metadata.recorded_at(file):
-            return tagged.timestamp(), "file"
+        if tagged := metadata.tagged(file):
+            return tagged.time.timestamp(), "file" if tagged.has_hour else "unknown"
         if self.modified_at is None:
             return self.arrived_at, "sender"
         is_known = self.modified_at > metadata.EARLIEST.timestamp()  # a lost date is 1601 or 1980
@@ -39,14 +49,27 @@ class Times:
     def _clock_error_s(self, file: Path) -> float:
         """A proxy may hold a request until its body is whole, so a gap that sending explains is no error."""
         gap_s = 0 if self.sent_at is None else self.arrived_at - self.sent_at
-        return 0 if 0 <= gap_s <= _USUAL_DELAY_S + file.stat().st_size / _SLOWEST_BYTES_PER_S else gap_s
+        return 0 if 0 <= gap_s <= _SLACK_S + file.stat().st_size / _SLOWEST_BYTES_PER_S else gap_s
 
 
-def believable(at: float, *, latest: float) -> float:
-    """One from the future would outrank all that follow it."""
+def checked(claimed: Dated, *, arrived_at: float, not_before: float = 0) -> Dated:
+    """A time outside of what is possible is unknown. Its arrival then stands in for it."""
+    at, source = claimed
+    is_possible = not_before - _SLACK_S <= at <= arrived_at + _SLACK_S
+    return (min(at, arrived_at), source) if is_possible else (arrived_at, "unknown")
+
+
+def given_by_person(at: float, *, received_at: float, now: float) -> float:
+    """Raises Refused where it cannot be meant. "Now" for a file that came a while ago means its arrival."""
+    _check_dated(at)
+    if at > now + _SLACK_S:
+        raise Refused(Message("in-the-future"))
+    return min(at, received_at)
+
+
+def _check_dated(at: float) -> None:
     if at < _EARLIEST:
         raise Refused(Message("before-1970"))
-    return min(at, latest)
 
 
 def in_milliseconds(at: float) -> float:

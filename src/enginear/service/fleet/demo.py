@@ -39,7 +39,9 @@ def record_simulated(site: Site, machine_id: str, condition: str) -> StoredRecor
     """After a Check that wants a second take, it is that take."""
     if not (motor := overview(site, machine_id)).machine.simulated:
         raise Conflict(Message("not-simulated"))
-    seed, first_id = _N_DAYS + secrets.randbits(32), first.id if (first := motor.awaited_take) else None
+    seed, first_id = _N_DAYS + secrets.randbits(32), None
+    if (visit := motor.summary.visit) and visit.wants_second_take:
+        first_id = visit.recording_id
     return _record(site, machine_id, condition, seed=seed, at=time.time(), second_take_of=first_id)
 
 

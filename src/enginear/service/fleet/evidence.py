@@ -21,7 +21,7 @@ from enginear.service.fleet.differences import nearest, picture_of
 from enginear.service.fleet.judging import healthy_before
 from enginear.service.fleet.pictures import Picture, pictures
 from enginear.service.fleet.site import Site
-from enginear.service.store import machines, models, recordings
+from enginear.service.store import machines, models, points, recordings
 from enginear.service.store.recordings import StoredSound
 
 # With the nameplate, baseline and model of the first judgement or of the latest, or with today's details.
@@ -40,16 +40,16 @@ class Evidence:
 
 
 def evidence_of(site: Site, recording_id: str, basis: Basis, zone: tzinfo | None = None) -> Evidence:
-    with site.database.transaction() as db:
+    with site.database.reading() as db:
         recording = recordings.get(db, recording_id)
         machine = machines.get(db, recording.machine_id)
+        earlier = healthy_before(db, points.get(db, recording.point_id), recording.made_by)
         judgement = recording.first if basis == "first" else recording.latest
         if basis == "today":
-            first_healthy = next((s.id for s in healthy_before(db, machine, recording.recorded_at)), None)
+            first_healthy = next((sound.id for sound in earlier), None)
             judgement = replace(judgement, figures=machine.figures, baseline_id=first_healthy)
-        stored = models.find(db, machine.id, judgement.model_version)
+        stored = models.find(db, recording.point_id, judgement.model_version)
         healthy = recordings.find(db, judgement.baseline_id)
-        earlier = healthy_before(db, machine, recording.recorded_at)
     learnt = [sound for sound in earlier if stored and sound.id in stored.trained_on]
     model = baseline = None
     with suppress(BadModel):
@@ -99,7 +99,7 @@ def _excerpts(site: Site, sounds: Sequence[StoredSound]) -> dict[str, Excerpt]:
 
 def playable(site: Site, recording_id: str) -> bytes:
     """The channel that was judged, at full volume: many are too quiet for a phone's speaker."""
-    with site.database.transaction() as db:
+    with site.database.reading() as db:
         recording = recordings.get(db, recording_id)
     with site.cores:
         samples, rate_hz = site.folder.recording(recording).read(first_s=limits.SOUND_S)

@@ -14,8 +14,9 @@ from enginear.messages import Message, in_app_words
 from enginear.service.errors import Conflict
 from enginear.service.fleet.dating import iso_time
 from enginear.service.fleet.site import Site
-from enginear.service.fleet.state import recording_state, shown_take, worst_opinion
+from enginear.service.fleet.state import headline, recording_state, shown_take, worst_opinion
 from enginear.service.fleet.teaching import trainable
+from enginear.service.store import points, recordings
 from enginear.service.store.files import Files
 from enginear.service.store.judgements import Judgement
 from enginear.service.store.machines import Machine
@@ -37,29 +38,36 @@ _COLUMNS = (
     *("machine", "recorded_at", "state", "label", "status", "best_guess", "measured_fault", "confidence"),
     *("novelty", "level_db", "duration_s", "model_version", "note", "id", "change", "first_state"),
     *("local_time", "time_zone", "time_source", "recorded_by", "labelled_by", "place", "simulated", "stage"),
-    *("take", "other_take_id"),
+    *("take", "other_take_id", "headline", "heard_as", "first_model_version"),
 )
 
 
 def _cells(
     machine: Machine, recording: StoredRecording, second_take: StoredRecording | None, zone: tzinfo | None
 ) -> dict[str, object]:
-    first, local_time = recording.first, recording.local_time(zone)
+    """As the screen has it: by the latest judgement, which for two takes is that of both."""
+    speaker, first, local_time = second_take or recording, recording.first, recording.local_time(zone)
+    latest, is_dated = speaker.latest, recording.time_source != "unknown"
     signers = {what: signature.by for what, signature in recording.signatures.items()}
     return (
-        vars(first.verdict)
+        vars(latest.verdict)
         | {
+            "level_db": first.verdict.level_db,
+            "duration_s": first.verdict.duration_s,
             "machine": machine.name,
             "recorded_at": iso_time(recording.recorded_at),
-            "state": recording_state(second_take or recording),
+            "state": recording_state(speaker),
+            "headline": in_app_words(headline(speaker)),
+            "heard_as": worst_opinion(latest).state,
+            "first_model_version": first.model_version,
             "label": recording.label,
-            "best_guess": first.verdict.best_guess,
-            "measured_fault": measured_fault(first),
-            "model_version": first.model_version,
+            "best_guess": None if speaker.name_withdrawn else latest.verdict.best_guess,
+            "measured_fault": measured_fault(latest),
+            "model_version": latest.model_version,
             "note": " ".join(recording.note.splitlines()),
             "id": recording.id,
             "first_state": worst_opinion(first).state,
-            "local_time": f"{local_time:%Y-%m-%d %H:%M:%S}",  # the form that spreadsheets take for a time
+            "local_time": f"{local_time:%Y-%m-%d %H:%M:%S}" if is_dated else None,  # as spreadsheets take it
             "time_zone": f"UTC{local_time.isoformat(timespec='seconds')[19:]}",
             "time_source": recording.time_source,
             "recorded_by": signers.get("sound"),
@@ -115,15 +123,19 @@ class _Pipe(io.RawIOBase):
         return content
 
 
-def labelled_zip(site: Site, machine: Machine, zone: tzinfo | None) -> Iterator[bytes]:
+def labelled_zip(
+    site: Site, point_id: str, name: str, zone: tzinfo | None, *, with_talk: bool
+) -> Iterator[bytes]:
     """Streamed, so that it needs neither memory nor room on the disk. Any refusal comes before that."""
-    with site.database.transaction() as db:
-        labelled = trainable(db, machine)
+    with site.database.reading() as db:
+        labelled = trainable(db, points.get(db, point_id))
+        private = set() if with_talk else recordings.with_talk(db, [sound.id for sound in labelled])
+    labelled = [sound for sound in labelled if sound.id not in private]
     if not labelled:
         raise Conflict(Message("nothing-labelled"))
     if lost := [sound for sound in labelled if not site.folder.is_whole(sound)]:
         raise Conflict(Message("sound-missing", name=lost[0].title(zone)))
-    return _zipped(machine.name, labelled, site.folder.sounds, zone)
+    return _zipped(name, labelled, site.folder.sounds, zone)
 
 
 def _zipped(

@@ -1,43 +1,44 @@
-"""What a machine's overview needs from other tables than its own."""
+"""All that a machine's state follows from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from enginear.messages import Message
-from enginear.service.fleet.points import PointFacts, point_facts
-from enginear.service.fleet.teaching import healthy_sounds, trainable
-from enginear.service.store import baselines, models, recordings
-from enginear.service.store.baselines import Baseline
+from enginear.sensor.protocol import ModelId, Report
+from enginear.service.fleet.points import epoch, judging_point
+from enginear.service.store import machines, models, points, recordings
 from enginear.service.store.machines import Machine
-from enginear.service.store.models import StoredModel
+from enginear.service.store.points import Point
 from enginear.service.store.recordings import StoredRecording
 from enginear.service.store.schema import Db
 
-_N_TREND_POINTS = 12
+
+@dataclass(frozen=True)
+class SensorFacts:
+    point: Point
+    report: Report | None  # its latest, unless that is from before a new baseline
+    trusted: frozenset[ModelId]  # the models whose OK counts
 
 
 @dataclass(frozen=True)
 class Facts:
-    newest: list[StoredRecording]  # of each kind
-    baseline: Baseline | None
-    model: StoredModel | None
-    model_is_withdrawn: bool
-    n_healthy: int
-    doubts: dict[str, Message]  # by recording, while it has the label that looked wrong
-    changes: list[float]
-    sensors: list[PointFacts]
+    machine: Machine
+    phones: Point
+    recordings: Sequence[StoredRecording]  # of all points. The newest of each kind are enough
+    sensors: Sequence[SensorFacts] = ()
+    serving_since: float = 0  # no sensor could report before that
 
     @classmethod
-    def read(cls, db: Db, machine: Machine) -> Self:
-        model, sounds = models.in_use(db, machine), trainable(db, machine)
-        trained_on, doubts = (model.trained_on, model.doubts) if model else ({}, {})
-        return cls(
-            recordings.newest_of_each_kind(db, machine.id),
-            next(reversed(baselines.in_force(db, machine.id)), None),
-            model,
-            models.is_withdrawn(trained_on, recordings.vouched_for(db, machine.id)),
-            len(healthy_sounds(sounds)),
-            {s.id: doubts[s.id] for s in sounds if s.id in doubts and s.label == trained_on[s.id]},
-            recordings.latest_changes(db, machine.id, since=machine.baseline_at, limit=_N_TREND_POINTS),
-            point_facts(db, machine),
-        )
+    def read(cls, db: Db, machine_id: str, *, serving_since: float = 0) -> Self:
+        machine = machines.get(db, machine_id)
+        phones, *others = points.of_machine(db, machine_id)
+        sensors = [_sensor_facts(db, phones, point) for point in others]
+        return cls(machine, phones, recordings.newest_of_each_kind(db, machine_id), sensors, serving_since)
+
+
+def _sensor_facts(db: Db, phones: Point, point: Point) -> SensorFacts:
+    """Earlier versions are trusted too, or each retraining would cost the machine its OK for a moment."""
+    judge, report = judging_point(phones, point), point.report
+    versions = models.versions(db, judge.id) - models.withdrawn_versions(db, judge.id)
+    trusted = frozenset(ModelId(judge.id, one) for one in versions if judge.model_version is not None)
+    return SensorFacts(point, report if report and report.epoch == epoch(phones, point) else None, trusted)

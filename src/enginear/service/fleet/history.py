@@ -17,6 +17,7 @@ class Mark:
     by: str | None
     text: str  # a baseline's note, or the fault that was found or mended
     recording_id: str | None = None
+    set_aside: bool = False  # a baseline that is not in use, since an older model was restored
 
 
 def marks(history: Sequence[StoredRecording], baselines: Sequence[Baseline]) -> Iterator[Mark]:
@@ -27,7 +28,7 @@ def marks(history: Sequence[StoredRecording], baselines: Sequence[Baseline]) -> 
     for at, event in sorted(events, key=lambda pair: pair[0]):
         if isinstance(event, Baseline):
             condition = HEALTHY
-            yield Mark("baseline", at, event.started_by, event.note)
+            yield Mark("baseline", at, event.started_by, event.note, set_aside=event.status != "in force")
         elif event.label and event.label != condition:
             by = signature.by if (signature := event.signatures.get("label")) else None
             is_mended = event.label == HEALTHY

@@ -21,11 +21,11 @@ from enginear.service.fleet.judging import judge
 from enginear.service.fleet.labels import Naming, usual_label
 from enginear.service.fleet.long_tables import refuse_if_too_long
 from enginear.service.fleet.site import Site
-from enginear.service.fleet.teaching import check_fresh_judgement, follow_labels
+from enginear.service.fleet.teaching import follow_labels, mark_withdrawn
 from enginear.service.fleet.wear import measure_owed
 from enginear.service.store import machines, recordings, signs
 from enginear.service.store.files import sha256_of
-from enginear.service.store.recordings import Signature, StoredRecording
+from enginear.service.store.recordings import DOUBTFUL, Signature, StoredRecording
 from enginear.service.store.schema import Db
 from enginear.wear.signs import WearSigns
 
@@ -44,7 +44,10 @@ class Upload:
     second_take_of: str | None = None
     by: str | None = None
     sensor_id: str | None = None
+    point_id: str | None = None  # where it is not the phones'
     purpose: Purpose | None = None
+    alarm_id: int | None = None
+    has_talk: bool = False
 
 
 def accept(site: Site, machine_id: str, upload: Upload) -> tuple[StoredRecording, bool]:
@@ -52,7 +55,7 @@ def accept(site: Site, machine_id: str, upload: Upload) -> tuple[StoredRecording
     with site.folder.draft(upload.content) as draft:
         sha256 = sha256_of(draft)
         _mend_copies(site, machine_id, draft, sha256)
-        with site.database.transaction() as db:
+        with site.database.reading() as db:
             earlier = _already_here(db, machine_id, upload.id, sha256)
             label = usual_label(db, upload.label) if upload.label and not earlier else None
         if earlier:  # if under another machine, that one was deleted before the phone heard back
@@ -60,9 +63,11 @@ def accept(site: Site, machine_id: str, upload: Upload) -> tuple[StoredRecording
 
         sound = _within_limits(site, draft, upload.name)
         recorded_at, time_source = upload.times.date(draft)
-        judgement, wear_signs = judge(site, machine_id, sound, recorded_at=recorded_at)
+        point_id = upload.point_id or machine_id
+        made_by = upload.times.arrived_at if time_source in DOUBTFUL else recorded_at
+        judgement, wear_signs = judge(site, point_id, sound, made_by=made_by)
         if wear_signs:  # it may pass, so its stage cannot wait for the background
-            measure_owed(site, machine_id, n_latest=_MOST_MEASURED)
+            measure_owed(site, point_id, n_latest=_MOST_MEASURED)
         label = label if can_be_labelled(judgement) else None
         given = {"sound": True, "label": label, "note": upload.note}
         with (
@@ -72,6 +77,7 @@ def accept(site: Site, machine_id: str, upload: Upload) -> tuple[StoredRecording
             recording = StoredRecording(
                 id=upload.id,
                 machine_id=machine_id,
+                point_id=point_id,
                 recorded_at=recorded_at,
                 received_at=time.time(),
                 time_source=time_source,
@@ -86,6 +92,8 @@ def accept(site: Site, machine_id: str, upload: Upload) -> tuple[StoredRecording
                 signatures={what: Signature(upload.by, time.time()) for what in given if given[what]},
                 sensor_id=upload.sensor_id,
                 purpose=upload.purpose,
+                alarm_id=upload.alarm_id,
+                has_talk=upload.has_talk,
                 second_take_of=upload.second_take_of,
             )
             # A phone that lost the answer may have sent it again while this one was judged.
@@ -93,7 +101,7 @@ def accept(site: Site, machine_id: str, upload: Upload) -> tuple[StoredRecording
                 _add(db, recording, wear_signs)
     if earlier:
         site.folder.sounds.remove(name)
-    with site.database.transaction() as db:
+    with site.database.reading() as db:
         return recordings.get(db, upload.id), not earlier
 
 
@@ -113,14 +121,14 @@ def _add(db: Db, recording: StoredRecording, wear_signs: WearSigns | None) -> No
     if wear_signs:
         signs.keep(db, recording.id, recording.first.figures, wear_signs)
     if recording.label:
-        follow_labels(db, recording.machine_id)
+        follow_labels(db, recording.point_id)
     else:
-        check_fresh_judgement(db, recording)
+        mark_withdrawn(db, recording.point_id, only=recording.id)
 
 
 def _mend_copies(site: Site, machine_id: str, draft: Path, sha256: str) -> None:
     """Sending a file again puts it back where it was lost or damaged."""
-    with site.database.transaction() as db:
+    with site.database.reading() as db:
         copies = recordings.copies(db, machines.get(db, machine_id).id, sha256)
     for sound in copies:
         if not site.folder.is_whole(sound):
@@ -129,7 +137,7 @@ def _mend_copies(site: Site, machine_id: str, draft: Path, sha256: str) -> None:
             with changing(site, machine_id) as db:
                 signs.forget(db, sound.id)
                 if sound.label:
-                    follow_labels(db, machine_id)
+                    follow_labels(db, recordings.get(db, sound.id).point_id)
 
 
 def _within_limits(

@@ -19,10 +19,11 @@ from enginear.service.errors import NotFound
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.state import WORST_FIRST, worst_opinion
 from enginear.service.fleet.teaching import healthy_sounds, trainable
-from enginear.service.store import baselines, machines, models
+from enginear.service.store import baselines, machines, models, points
 from enginear.service.store.files import DataFolder
 from enginear.service.store.judgements import Judgement, Opinion
-from enginear.service.store.machines import Figures, Machine
+from enginear.service.store.machines import Figures
+from enginear.service.store.points import Point
 from enginear.service.store.recordings import StoredRecording, StoredSound
 from enginear.service.store.schema import Db
 from enginear.wear.signs import WearSigns, signs_of
@@ -33,25 +34,26 @@ _log = logging.getLogger(__name__)
 _Judged = tuple[Judgement, WearSigns | None]
 
 
-def judge(site: Site, machine_id: str, sound: Recording, *, recorded_at: float) -> _Judged:
+def judge(site: Site, point_id: str, sound: Recording, *, made_by: float) -> _Judged:
     """With its signs of wear, if the lines were measured. Raises UnreadableSound.
 
-    With no model to ask, it still tells a recording that must be made again.
+    With no model to ask, it still tells a recording that must be made again. Faults go by their ids.
     """
-    return _judge(site, machine_id, [sound], recorded_at)
+    return _judge(site, point_id, [sound], made_by)
 
 
 def judge_together(site: Site, first: StoredRecording, second: StoredRecording) -> Judgement:
     """Two takes of one visit. Raises NotFound or UnreadableSound."""
     sounds = [site.folder.recording(take) for take in (first, second)]
-    judgement, _ = _judge(site, second.machine_id, sounds, second.recorded_at)
+    judgement, _ = _judge(site, second.point_id, sounds, second.made_by)
     return replace(judgement, together_with=first.id)
 
 
-def _judge(site: Site, machine_id: str, takes: Sequence[Recording], recorded_at: float) -> _Judged:
-    with site.database.transaction() as db:
-        machine = machines.get(db, machine_id)
-        stored, healthy = models.in_use(db, machine), healthy_before(db, machine, recorded_at)
+def _judge(site: Site, point_id: str, takes: Sequence[Recording], made_by: float) -> _Judged:
+    with site.database.reading() as db:
+        point = points.get(db, point_id)
+        machine = machines.get(db, point.machine_id)
+        stored, healthy = models.in_use(db, point, by_id=True), healthy_before(db, point, made_by)
     baseline_id = healthy[0].id if healthy else None
     with site.cores:
         try:
@@ -63,10 +65,10 @@ def _judge(site: Site, machine_id: str, takes: Sequence[Recording], recorded_at:
         is_brief = verdict.duration_s < limits.BRIEF_S and not (model and model.recipe.sound.events)
         opinion = Opinion("model", verdict.state or "retake")
         judgement = Judgement(
-            verdict, machine.model_version, (opinion,), is_brief, machine.figures, baseline_id
+            verdict, point.model_version, (opinion,), is_brief, machine.figures, baseline_id
         )
         if model is None:
-            return _without_model(judgement, is_lost=stored is not None), None
+            return _unjudged(judgement, is_lost=stored is not None), None
         # The model may be deaf to a young fault. Lines need figures or a baseline to accuse with confidence.
         if verdict.state != "ok" or not (machine.figures.known() or len(healthy) >= LEAST_BASELINE):
             return judgement, None
@@ -99,7 +101,7 @@ def _measured(
     return _with_lines(folder, judgement, survey, healthy), signs_of(survey)
 
 
-def _without_model(judgement: Judgement, *, is_lost: bool) -> Judgement:
+def _unjudged(judgement: Judgement, *, is_lost: bool) -> Judgement:
     verdict = judgement.verdict
     if verdict.status == "unusable":
         return replace(judgement, model_version=None)
@@ -107,10 +109,17 @@ def _without_model(judgement: Judgement, *, is_lost: bool) -> Judgement:
     return replace(judgement, verdict=verdict, model_version=None, opinions=(Opinion("model", "unchecked"),))
 
 
-def healthy_before(db: Db, machine: Machine, at: float) -> list[StoredSound]:
+def without_model(judgement: Judgement) -> Judgement:
+    """Only what was measured of a usable sound."""
+    old = judgement.verdict
+    verdict = Verdict("unsure", duration_s=old.duration_s, level_db=old.level_db, reason=Message("no-model"))
+    return Judgement(verdict, None, (Opinion("model", "unchecked"),), judgement.is_brief, judgement.figures)
+
+
+def healthy_before(db: Db, point: Point, at: float) -> list[StoredSound]:
     """Those that a person confirmed, under the baseline that applied at that time. Oldest first."""
-    starts = [one.started_at for one in baselines.in_force(db, machine.id) if one.started_at <= at]
-    healthy = healthy_sounds(trainable(db, replace(machine, baseline_at=max(starts, default=0))))
+    starts = [one.started_at for one in baselines.in_force(db, point.id) if one.started_at <= at]
+    healthy = healthy_sounds(trainable(db, replace(point, baseline_at=max(starts, default=0))))
     return [sound for sound in healthy if sound.recorded_at < at]
 
 

@@ -1,5 +1,6 @@
 """The names that people give to conditions."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from enginear.datasets.labels import is_ambiguous, label_key, means_healthy
@@ -8,7 +9,8 @@ from enginear.service.errors import Conflict, NotFound
 from enginear.service.fleet.changes import changing
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.teaching import follow_labels
-from enginear.service.store import machines, models, recordings, renaming
+from enginear.service.store import faults, models, points, recordings
+from enginear.service.store.faults import Fault
 from enginear.service.store.recordings import HEALTHY
 from enginear.service.store.schema import Db
 
@@ -26,8 +28,8 @@ def usual_label(db: Db, naming: Naming) -> str:
     """The spelling that the site has for this condition. Raises Conflict where the person must be asked."""
     if label_key(naming.name) == HEALTHY and not naming.as_fault:
         return HEALTHY
-    faults = {label_key(label): label for label in reversed(recordings.labels_in_use(db)) if label != HEALTHY}
-    if known := faults.get(label_key(naming.name)):
+    in_use = {label_key(name): name for name in reversed(faults.names_in_use(db))}
+    if known := in_use.get(label_key(naming.name)):
         return known
     if means_healthy(naming.name):
         if naming.as_fault:
@@ -39,34 +41,29 @@ def usual_label(db: Db, naming: Naming) -> str:
 
 
 def rename_everywhere(site: Site, old: str, new: Naming) -> None:
-    """In labels, verdicts and models. The name of another fault joins the two."""
-    with site.database.transaction() as db:
+    """The name of another fault joins the two."""
+    with site.database.reading() as db:
         name = new.name if label_key(new.name) == label_key(old) else usual_label(db, new)
-        holders = {
-            machine.id: _spellings(db, machine.id, old) for machine in machines.every(db, parts_too=True)
-        }
-    if not any(holders.values()):
+        found = faults.named(db, old)
+    if not found:
         raise NotFound(Message("no-such-fault", label=old))
-    for machine_id, spellings in holders.items():  # one at a time, so that uploads go on meanwhile
-        if spellings := spellings - {name}:
-            with changing(site, machine_id) as db:
-                for spelling in spellings:
-                    rename(db, machine_id, spelling, name)
+    for fault in found:  # one at a time, so that uploads go on meanwhile
+        with suppress(NotFound), changing(site, fault.machine_id) as db:
+            _rename(db, fault, name)
 
 
-def _spellings(db: Db, machine_id: str, fault: str) -> set[str]:
-    labels = {sound.label for sound in recordings.labelled(db, machine_id) if sound.label != HEALTHY}
-    labels.update(
-        x for model in models.every(db, machine_id) for x in model.labels if x not in model.healthy_labels
-    )
-    return {label for label in labels if label and label_key(label) == label_key(fault)}
-
-
-def rename(db: Db, machine_id: str, old: str, new: str) -> None:
-    """A model goes on under the new name. Only one that is being trained, or knows both, is trained anew."""
-    renaming.rename_fault(db, machine_id, old, new)
-    machine = machines.get(db, machine_id)
-    if machine.training_ticket:
-        machines.ask_for_training(db, machine_id)
-    elif (model := models.in_use(db, machine)) and old in model.labels:
-        follow_labels(db, machine_id)
+def _rename(db: Db, fault: Fault, name: str) -> None:
+    twin = next((one for one in faults.named(db, name, fault.machine_id) if one.id != fault.id), None)
+    if twin is None:
+        faults.rename(db, fault.id, name)
+        return
+    every = points.of_machine(db, fault.machine_id)
+    # A model that knows both keeps both names, since only training can join two conditions.
+    if not any(
+        {fault.id, twin.id} <= known for point in every for _, known in models.fault_ids(db, point.id)
+    ):
+        faults.rename(db, fault.id, name)
+    faults.rename(db, twin.id, name)
+    recordings.relabel(db, fault.id, twin.id)
+    for point in every:
+        follow_labels(db, point.id)

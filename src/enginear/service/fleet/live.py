@@ -13,8 +13,9 @@ from enginear.service import limits
 from enginear.service.errors import Busy, Conflict, NotFound
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.state import verdict_headline
-from enginear.service.store import machines, models
+from enginear.service.store import machines, models, points
 from enginear.service.store.judgements import RecordingState
+from enginear.service.store.models import StoredModel
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,14 @@ class LiveSession:
     machine_id: str
     rate_hz: float
     monitor: Monitor
+    model: StoredModel  # in the monitor
+    is_trusted: bool = True  # whether that model may give an OK
     n_samples: int = 0  # by the sender's count, so with any that it dropped
     latest: list[LiveUpdate] = field(default_factory=list)
     fed_at: float = field(default_factory=time.monotonic)
     feeding: threading.Lock = field(default_factory=threading.Lock)
 
-    def feed(self, samples: Samples, *, offset: int | None = None) -> list[LiveUpdate]:
+    def feed(self, site: Site, samples: Samples, *, offset: int | None = None) -> list[LiveUpdate]:
         """The windows that these samples complete.
 
         With `offset`, the number of samples before these, a repeat is heard once, and gets the latest window.
@@ -43,16 +46,31 @@ class LiveSession:
         if not self.feeding.acquire(blocking=offset is not None):
             raise Conflict(Message("live-out-of-order"))
         try:
+            self._follow_model(site)
             start = self.n_samples if offset is None else offset
             n_heard = max(self.n_samples - start, 0)
             self.n_samples = max(self.n_samples, start + len(samples))
             fresh = samples[n_heard:]
             updates = [self.told(window) for window in self.monitor.feed(fresh)] if len(fresh) else []
             self.latest = updates[-1:] or self.latest
-            return updates or (self.latest if n_heard else [])
+            return [self._trusted(update) for update in updates or (self.latest if n_heard else [])]
         finally:
             self.fed_at = time.monotonic()
             self.feeding.release()
+
+    def _follow_model(self, site: Site) -> None:
+        """With no model to take its place, the old one goes on raising alarms."""
+        try:
+            stored, self.is_trusted = _in_use(site, self.machine_id)
+            if (stored.version, stored.labels) != (self.model.version, self.model.labels):
+                self.monitor, self.model, self.latest = _monitor(site, stored, self.rate_hz), stored, []
+        except Conflict:
+            self.is_trusted = False
+
+    def _trusted(self, update: LiveUpdate) -> LiveUpdate:
+        if self.is_trusted or update.state != "ok":
+            return update
+        return LiveUpdate(update.window, "unchecked", Message("no-verdict-now"), Message("live-model-gone"))
 
     @property
     def silent_s(self) -> float:
@@ -80,6 +98,24 @@ class LiveSession:
         return LiveUpdate(window, "check", verdict_headline(verdict), verdict.reason)
 
 
+def _in_use(site: Site, machine_id: str) -> tuple[StoredModel, bool]:
+    """The machine's model, and whether its OKs count. Raises Conflict where it has none."""
+    with site.database.reading() as db:
+        if (stored := models.in_use(db, points.get(db, machines.get(db, machine_id).id))) is None:
+            raise Conflict(Message("still-learning"))
+        return stored, stored.version not in models.withdrawn_versions(db, machine_id)
+
+
+def _monitor(site: Site, stored: StoredModel, rate_hz: float) -> Monitor:
+    try:
+        model = site.folder.model(stored)
+    except BadModel as error:
+        raise Conflict(Message("model-lost")) from error
+    if model.recipe.sound.events:
+        raise Conflict(Message("events-model"))
+    return Monitor(model, rate_hz)
+
+
 class LiveSessions:
     def __init__(self) -> None:
         self._sessions: dict[str, LiveSession] = {}
@@ -87,17 +123,9 @@ class LiveSessions:
 
     def start(self, site: Site, machine_id: str, *, rate_hz: float, key: str | None = None) -> str:
         """With a `key` of the sender's choice, starting again takes no second place and keeps the alarm."""
-        with site.database.transaction() as db:
-            stored = models.in_use(db, machines.get(db, machine_id))
-        if stored is None:
-            raise Conflict(Message("still-learning"))
-        try:
-            model = site.folder.model(stored)
-        except BadModel as error:
-            raise Conflict(Message("model-lost")) from error
-        if model.recipe.sound.events:
-            raise Conflict(Message("events-model"))
-        key, session = key or secrets.token_hex(8), LiveSession(machine_id, rate_hz, Monitor(model, rate_hz))
+        stored, _ = _in_use(site, machine_id)
+        key = key or secrets.token_hex(8)
+        session = LiveSession(machine_id, rate_hz, _monitor(site, stored, rate_hz), stored)
         with self._lock:
             earlier = self._sessions.pop(key, None)
             if earlier and (earlier.machine_id, earlier.rate_hz) == (machine_id, rate_hz):

@@ -1,135 +1,73 @@
-"""A machine as a whole: how it is, what to do next, and changing or deleting it."""
+"""A machine as a whole: how it is, and changing or deleting it."""
 
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from enginear.messages import Message
 from enginear.service import limits
-from enginear.service.errors import Conflict
-from enginear.service.fleet.changes import changing, check_unchanged, refresh
+from enginear.service.fleet.changes import changing, check_unchanged, refresh, remove_discarded
 from enginear.service.fleet.facts import Facts
-from enginear.service.fleet.models import days_missing, renew_with_sensors
+from enginear.service.fleet.models import renew_models_of
 from enginear.service.fleet.site import Site
-from enginear.service.fleet.state import (
-    DAY_S,
-    WORST_FIRST,
-    MachineState,
-    awaited_take,
-    due_at,
-    machine_state,
-    recording_state,
-    ruling_opinion,
-)
-from enginear.service.fleet.takes import OF_CIRCUMSTANCE
-from enginear.service.fleet.teaching import HEALTHY_NEEDED
-from enginear.service.store import machines, models, recordings
+from enginear.service.fleet.state import DAY_S, WORST_FIRST
+from enginear.service.fleet.summarising import summarise
+from enginear.service.store import machines, points, summaries
 from enginear.service.store.machines import Details, Machine
-from enginear.service.store.recordings import StoredRecording
 from enginear.service.store.schema import Db
+from enginear.service.store.summaries import MachineSummary, PointSummary
 
 
 @dataclass(frozen=True)
 class Overview:
     machine: Machine
-    facts: Facts
-    current: MachineState
-    due_at: float | None
+    summary: MachineSummary
+
+    def point(self, point_id: str | None = None) -> PointSummary:
+        """By default the phones'."""
+        return next(one for one in self.summary.points if one.id == (point_id or self.machine.id))
 
     @property
-    def last_recorded_at(self) -> float | None:
-        newest = [*self.facts.newest, *(one for sensor in self.facts.sensors for one in sensor.own_newest)]
-        return max((recording.recorded_at for recording in newest), default=None)
-
-    @property
-    def awaited_take(self) -> StoredRecording | None:
-        return awaited_take(self.machine, self.facts.newest, self.current, now=time.time())
-
-    @property
-    def visit(self) -> StoredRecording | None:
-        """The doubt that a recording made now is another take of."""
-        decider = self.current.recording if self.current.state in ("alarm", "check") else None
-        is_recent = decider and not decider.sensor_id and time.time() <= decider.recorded_at + limits.VISIT_S
-        return self.awaited_take or (decider if is_recent else None)
+    def due_at(self) -> float | None:
+        """None where there is no usable recording yet, which is due at once."""
+        if self.summary.is_watched:  # which counts as a check, also on a phone out of reach
+            return time.time() + self.machine.interval_days * DAY_S
+        return self.summary.due_at
 
     @property
     def is_due(self) -> bool:
         """Whether a round should take it in."""
-        if self.current.by_sensor and self.current.state == "ok":
-            return False
-        wants_sound = self.current.state in ("retake", "unchecked") or (
-            self.facts.model is None and self.facts.n_healthy < HEALTHY_NEEDED
-        )
-        return wants_sound or self.due_at is None or self.due_at <= time.time()
-
-    @property
-    def next_step(self) -> Message:
-        state, recording = self.current.state, self.current.recording
-        if self.current.by_sensor:
-            return self.current.by_sensor
-        if state == "alarm" and recording and recording.label:
-            return Message("next-confirm-repair")
-        if state == "alarm" or (recording and not recording.label and ruling_opinion(recording).finding):
-            return Message("next-inspect")
-        if self.awaited_take:
-            return Message("next-second-take")
-        if state == "check" and recording and self._has_had_its_takes(recording):
-            return Message("next-inspect")
-        if state == "check":
-            return Message("next-record-again")
-        if self.facts.model is None:
-            if (n_missing := HEALTHY_NEEDED - self.facts.n_healthy) > 0:
-                return Message("next-record-healthy", n=n_missing)
-            return Message("next-wait") if self.machine.training_ticket else Message("next-record-another")
-        if self.facts.model_is_withdrawn and self.machine.training_ticket:
-            return Message("next-wait")
-        if state != "ok":
-            return Message("next-record-now")
-        if n_days := days_missing(self.facts.model):
-            return Message("next-more-days", n=n_days)
-        return Message("next-each-round")
-
-    def _has_had_its_takes(self, recording: StoredRecording) -> bool:
-        """Whether it is a Check that stayed in a second take, or that no take made now could clear."""
-        if recording_state(recording) != "check":
-            return False
-        return recording.take == "second" or (
-            self.visit is not None and recording.latest.verdict.code not in OF_CIRCUMSTANCE
-        )
+        is_late = self.due_at is None or self.due_at <= time.time()
+        return not self.summary.is_watched and (self.summary.wants_sound or is_late)
 
 
-def overview(site: Site, machine_id: str) -> Overview:
-    with site.database.transaction() as db:
-        return _overview(site, db, machines.get(db, machine_id))
+def overview(site: Site, point_id: str) -> Overview:
+    """Of the machine that has this point. A machine's id is that of its phones' point."""
+    with site.database.reading() as db:
+        machine = machines.get(db, points.get(db, point_id).machine_id)
+        return _overview(site, db, machine, summaries.current(db, machine.id, now=time.time()))
 
 
 def overviews(site: Site) -> list[Overview]:
     """Worst first; within a state, the one that has gone longest without a recording."""
-    with site.database.transaction() as db:
-        found = [_overview(site, db, machine) for machine in machines.every(db)]
-    return sorted(found, key=lambda one: (WORST_FIRST.index(one.current.state), one.last_recorded_at or 0))
+    with site.database.reading() as db:
+        stored = summaries.current(db, now=time.time())
+        found = [_overview(site, db, machine, stored) for machine in machines.every(db)]
+    return sorted(found, key=lambda o: (WORST_FIRST.index(o.summary.state), o.summary.last_recorded_at or 0))
 
 
-def _overview(site: Site, db: Db, machine: Machine) -> Overview:
-    facts = site.facts(db, machine)
-    current = machine_state(machine, facts.newest, facts.sensors, now=(now := time.time()))
-    if current.by_sensor and current.state == "ok":  # which counts as a check, also on a phone out of reach
-        return Overview(machine, facts, current, now + machine.interval_days * DAY_S)
-    return Overview(machine, facts, current, due_at(machine, facts.newest))
-
-
-def whole(db: Db, machine_id: str, *, deleted_too: bool = False) -> Machine:
-    """Raises Conflict for a sensor's own baseline, which follows its machine."""
-    if (machine := machines.get(db, machine_id, deleted_too=deleted_too)).parent_id:
-        raise Conflict(Message("part-of-a-machine"))
-    return machine
+def _overview(site: Site, db: Db, machine: Machine, stored: Mapping[str, MachineSummary]) -> Overview:
+    """A summary that time has overtaken is derived here, so an OK lapses even if nothing can be written."""
+    if machine.id in stored:
+        return Overview(machine, stored[machine.id])
+    facts = Facts.read(db, machine.id, serving_since=site.started_at)
+    return Overview(machine, summarise(db, facts, now=time.time()))
 
 
 def describe(site: Site, machine_id: str, changes: Mapping[str, Any], *, seen: Mapping[str, Any]) -> None:
     """`seen` has the details that the sender started from. Only those that it changed are written."""
     with changing(site, machine_id) as db:
-        stored = whole(db, machine_id).flat()
+        stored = machines.get(db, machine_id).flat()
         new = {name: value for name, value in changes.items() if name not in seen or seen[name] != value}
         check_unchanged(stored, seen=seen, new=new)
         machines.describe(db, machine_id, Details.from_flat(**stored | new))
@@ -138,8 +76,7 @@ def describe(site: Site, machine_id: str, changes: Mapping[str, Any], *, seen: M
 def delete(site: Site, machine_id: str, *, by: str | None) -> None:
     """It is only put aside, and `purge` removes it later."""
     with site.database.transaction() as db:
-        machines.mark_deleted(db, whole(db, machine_id).id, at=time.time(), by=by)
-        site.remembered.pop(machine_id, None)
+        machines.change(db, machines.get(db, machine_id).id, deleted_at=time.time(), deleted_by=by)
 
 
 def kept_until(machine: Machine) -> float:
@@ -148,19 +85,14 @@ def kept_until(machine: Machine) -> float:
 
 def undelete(site: Site, machine_id: str) -> None:
     with site.database.transaction() as db:
-        if (machine := whole(db, machine_id, deleted_too=True)).deleted_at:
+        if (machine := machines.get(db, machine_id, deleted_too=True)).deleted_at:
             machines.undelete(db, machine)
     refresh(site, machine_id)
-    renew_with_sensors(site, machine_id)
+    renew_models_of(site, machine_id)
 
 
 def purge(site: Site, machine_id: str) -> None:
     """With its recordings and models, for good."""
     with site.database.transaction() as db:
-        owners = [whole(db, machine_id, deleted_too=True), *machines.parts(db, machine_id)]
-        sounds = [sound for owner in owners for sound in recordings.sounds(db, owner.id)]
-        versions = [model for owner in owners for model in models.every(db, owner.id)]
-        machines.remove(db, machine_id)
-        site.remembered.pop(machine_id, None)
-    site.folder.sounds.remove(*(sound.file for sound in sounds))
-    site.folder.models.remove(*(model.file for model in versions))
+        machines.remove(db, machines.get(db, machine_id, deleted_too=True).id)
+    remove_discarded(site)

@@ -1,30 +1,31 @@
-"""Put a model to use on a machine: a newly trained one, one from elsewhere, or an earlier one."""
+"""Put a model to use at a listening point: a newly trained one, one from elsewhere, or an earlier one."""
 
 import io
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from enginear.datasets.labels import find_label
 from enginear.errors import BadModel
 from enginear.messages import Message
 from enginear.model.model import Model, load
+from enginear.model.summary import Summary
 from enginear.service.errors import Conflict, Refused
-from enginear.service.fleet.changes import changing, judge_backlog
+from enginear.service.fleet.changes import changing, judge_backlog, remove_discarded
 from enginear.service.fleet.intake import Upload
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.teaching import HEALTHY_NEEDED, healthy_sounds, labels_by_id, trainable
-from enginear.service.store import baselines, machines, models
-from enginear.service.store.machines import Machine
+from enginear.service.store import baselines, faults, models, points
 from enginear.service.store.models import StoredModel
+from enginear.service.store.points import Point
 from enginear.service.store.recordings import HEALTHY, StoredSound
+from enginear.service.store.schema import Db
 
-_DAYS_NEEDED = 3
 
-
-def days_missing(model: StoredModel) -> int:
-    """A model is provisional until its healthy recordings span enough days."""
-    return 0 if model.imported else max(_DAYS_NEEDED - model.n_days, 0)
+def point_of(site: Site, point_id: str) -> Point:
+    with site.database.reading() as db:
+        return points.get(db, point_id)
 
 
 def wide_baseline(model: StoredModel) -> Message | None:
@@ -39,25 +40,25 @@ def _within(value: object, code: str) -> Message | None:
     return next(filter(None, found), None)
 
 
-def ask_for_training(site: Site, machine_id: str) -> None:
-    with changing(site, machine_id) as db:
-        n_healthy = len(healthy_sounds(trainable(db, machines.get(db, machine_id))))
+def ask_for_training(site: Site, point_id: str) -> None:
+    with changing(site, point_of(site, point_id).machine_id) as db:
+        n_healthy = len(healthy_sounds(trainable(db, points.get(db, point_id))))
         if n_healthy < HEALTHY_NEEDED:
             raise Conflict(Message("too-few-healthy", n_needed=HEALTHY_NEEDED, n=n_healthy))
-        machines.ask_for_training(db, machine_id)
+        points.ask_for_training(db, point_id)
 
 
-def renew_if_outdated(site: Site, machine_id: str) -> None:
+def _renew_if_outdated(site: Site, point_id: str) -> None:
     """Train again what the service trained with an earlier release. The old model judges meanwhile.
 
     One that a person restored learns the same recordings again. It is left alone if they preferred it to a
     model of this release.
     """
-    with site.database.transaction() as db:
-        machine = machines.get(db, machine_id)
-        own = [model for model in models.every(db, machine_id) if not model.imported]
-    in_use = next((model for model in own if model.version == machine.model_version), None)
-    if in_use is None or machine.training_ticket:
+    with site.database.reading() as db:
+        point = points.get(db, point_id)
+        own = [model for model in models.every(db, point_id) if not model.imported]
+    in_use = next((model for model in own if model.version == point.model_version), None)
+    if in_use is None or point.training_ticket:
         return
     latest = next(model for model in own if model.baseline_at == in_use.baseline_at)
     try:
@@ -65,33 +66,33 @@ def renew_if_outdated(site: Site, machine_id: str) -> None:
             return
     except BadModel:
         return
-    with changing(site, machine_id) as db:
-        now = machines.get(db, machine_id)
+    with changing(site, point_of(site, point_id).machine_id) as db:
+        now = points.get(db, point_id)
         if now.model_version == in_use.version and not now.training_ticket:
             restored = None if in_use.version == latest.version else in_use.version
-            machines.ask_for_training(db, machine_id, renewed_version=restored)
+            points.ask_for_training(db, point_id, renewed_version=restored)
 
 
-def renew_with_sensors(site: Site, machine_id: str) -> None:
-    """For models that come back into use, and so were passed over when the server started."""
-    with site.database.transaction() as db:
-        parts = machines.parts(db, machine_id)
-    for one in (machine_id, *(part.id for part in parts)):
-        renew_if_outdated(site, one)
+def renew_models_of(site: Site, machine_id: str) -> None:
+    """At a start, and for models that come back into use."""
+    with site.database.reading() as db:
+        every = points.of_machine(db, machine_id)
+    for point in every:
+        _renew_if_outdated(site, point.id)
 
 
 def install_trained(
     site: Site,
-    machine: Machine,
+    point: Point,
     draft: Path,
     trained_on: Sequence[StoredSound],
     doubts: Mapping[str, Message],
 ) -> None:
-    """`machine` is as training found it. Raises Conflict where its labels or model have changed since."""
-    _install(site, machine.id, draft, load(draft), [HEALTHY], trained_on, doubts, machine.training_ticket)
+    """`point` is as training found it. Raises Conflict where its labels or model have changed since."""
+    _install(site, point.id, draft, load(draft), [HEALTHY], trained_on, doubts, point.training_ticket)
 
 
-def install_imported(site: Site, machine_id: str, upload: Upload | None, *, healthy: Sequence[str]) -> None:
+def install_imported(site: Site, point_id: str, upload: Upload | None, *, healthy: Sequence[str]) -> None:
     """The uploaded model, or else the server's own."""
     if upload is None:
         if site.model is None:
@@ -102,12 +103,12 @@ def install_imported(site: Site, machine_id: str, upload: Upload | None, *, heal
         asked = dict.fromkeys(find_label(label, model.labels, option="healthy_label") for label in healthy)
         if not (healthy_labels := list(asked or model.healthy_labels)):
             raise Refused(Message("which-is-healthy", name=upload.name, labels=model.labels))
-        _install(site, machine_id, draft, model, healthy_labels, (), {}, None)
+        _install(site, point_id, draft, model, healthy_labels, (), {}, None)
 
 
 def _install(
     site: Site,
-    machine_id: str,
+    point_id: str,
     draft: Path,
     model: Model,
     healthy_labels: list[str],
@@ -115,44 +116,54 @@ def _install(
     doubts: Mapping[str, Message],
     ticket: str | None,
 ) -> None:
+    machine_id = point_of(site, point_id).machine_id
     with site.folder.models.keeping(draft, ".enginear") as name, changing(site, machine_id) as db:
-        machine = machines.get(db, machine_id)
-        if ticket and ticket != machine.training_ticket:
+        point = points.get(db, point_id)
+        if ticket and ticket != point.training_ticket:
             raise Conflict(Message("training-overtaken"))
         stored = StoredModel(
-            machine_id=machine_id,
-            version=machine.last_version + 1,
+            point_id=point_id,
+            version=point.last_version + 1,
             created_at=time.time(),
             file=name,
             imported=ticket is None,
-            baseline_at=machine.baseline_at,
+            baseline_at=point.baseline_at,
             healthy_labels=healthy_labels,
             n_days=len({sound.local_time().date() for sound in healthy_sounds(trained_on)}),
             trained_on=labels_by_id(trained_on),
             doubts=dict(doubts),
-            summary=model.summary,
+            summary=model.summary if ticket else _by_id(db, machine_id, model.summary, healthy_labels),
         )
         models.add(db, stored)
-        machines.use_model(db, machine_id, stored.version)
+        points.use_model(db, point_id, stored.version)
         # The machine counts as training until its recordings are judged, so that its state is final by then.
-        machines.change(db, machine_id, last_version=stored.version, training_ticket=ticket)
-        dropped = models.remove_unneeded(db, stored)
-    site.folder.models.remove(*dropped)
-    judge_backlog(site, machine_id)
+        points.change(db, point_id, last_version=stored.version, training_ticket=ticket)
+        models.remove_unneeded(db, stored)
+    remove_discarded(site)
+    judge_backlog(site, point_id)
 
 
-def restore(site: Site, machine_id: str, version: int) -> None:
+def _by_id(db: Db, machine_id: str, summary: Summary, healthy_labels: Sequence[str]) -> Summary:
+    """The faults of an imported model become the machine's."""
+    labels = (condition.label for condition in summary.conditions)
+    ids = {one: one if one in healthy_labels else faults.id_for(db, machine_id, one) for one in labels}
+    conditions = tuple(replace(one, label=ids[one.label]) for one in summary.conditions)
+    confusions = (replace(c, label=ids[c.label], taken_for=ids[c.taken_for]) for c in summary.confusions)
+    return replace(summary, conditions=conditions, confusions=tuple(confusions))
+
+
+def restore(site: Site, point_id: str, version: int) -> None:
     """With the baseline that it was trained on, or new labels would teach it nothing."""
-    with site.database.transaction() as db:
-        stored = models.get(db, machines.get(db, machine_id).id, version)
+    with site.database.reading() as db:
+        stored = models.get(db, points.get(db, point_id).id, version)
     try:
         site.folder.model(stored)
     except BadModel as error:
         raise Conflict(Message("version-damaged", version=version)) from error
-    with changing(site, machine_id) as db:
-        if version in models.withdrawn_versions(db, machine_id):
+    with changing(site, point_of(site, point_id).machine_id) as db:
+        if version in models.withdrawn_versions(db, point_id):
             raise Conflict(Message("version-withdrawn", version=version))
-        machines.use_model(db, machine_id, models.get(db, machine_id, version).version)
+        points.use_model(db, point_id, models.get(db, point_id, version).version)
         if not stored.imported:
-            baselines.return_to(db, machine_id, stored.baseline_at)
-    judge_backlog(site, machine_id)
+            baselines.return_to(db, points.get(db, point_id), stored.baseline_at)
+    judge_backlog(site, point_id)

@@ -1,5 +1,6 @@
 """What people do with sensors: add and remove them, see how they are, and confirm what they gathered."""
 
+import secrets
 import time
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -10,12 +11,13 @@ from enginear.sensor.protocol import QUIET_DB
 from enginear.service.errors import Conflict, NotFound
 from enginear.service.fleet import stops
 from enginear.service.fleet.changes import changing, refresh
-from enginear.service.fleet.machines import whole
+from enginear.service.fleet.facts import Facts
+from enginear.service.fleet.judging import without_model
 from enginear.service.fleet.points import assignment
 from enginear.service.fleet.site import Site
-from enginear.service.fleet.state import MachineState, sensor_state
+from enginear.service.fleet.state import MachineState, deafness, sensor_state
 from enginear.service.fleet.teaching import HEALTHY_NEEDED, follow_labels, healthy_sounds, trainable
-from enginear.service.store import machines, points, recordings, tokens
+from enginear.service.store import points, recordings, tokens
 from enginear.service.store.machines import Machine
 from enginear.service.store.points import Point, Stretch
 from enginear.service.store.recordings import HEALTHY, Signature, StoredRecording
@@ -30,8 +32,8 @@ _AWAITED = MachineState("unchecked", Message("sensor-awaited"), None, Message("n
 class PointOverview:
     point: Point
     machine: Machine
-    own: Machine
     current: MachineState  # as this sensor alone has it
+    deaf: MachineState | None  # also where an alarm stands in `current`
     uses_own_baseline: bool
     knows_stop: bool
     hours: list[Stretch]
@@ -40,15 +42,15 @@ class PointOverview:
 def add(site: Site, token: Token, machine_ids: Sequence[str]) -> None:
     with changing(site, *machine_ids) as db:
         tokens.add(db, token)
-        for machine in (whole(db, machine_id) for machine_id in machine_ids):
-            own = machines.create_part(db, machine, f"{machine.name} ({token.holder})")
+        for machine_id in machine_ids:
             point = Point(
-                id=own.id,
-                machine_id=machine.id,
+                id=secrets.token_hex(6),
+                machine_id=machine_id,
                 sensor_id=token.id,
                 sensor_name=token.holder,
                 added_at=token.created_at,
                 heard_at=token.created_at,
+                reported_at=token.created_at,
             )
             points.add(db, point)
 
@@ -56,29 +58,30 @@ def add(site: Site, token: Token, machine_ids: Sequence[str]) -> None:
 def remove(site: Site, sensor_id: str) -> None:
     with site.database.transaction() as db:
         tokens.remove_sensor(db, sensor_id)
-        machine_ids = points.remove_sensor(db, sensor_id)
+        machine_ids = [point.machine_id for point in points.of_sensor(db, sensor_id)]
+        points.remove_sensor(db, sensor_id)
     for machine_id in machine_ids:
         with suppress(NotFound):  # a deleted one
             refresh(site, machine_id)
 
 
 def overviews(site: Site, sensor_id: str) -> list[PointOverview]:
-    with site.database.transaction() as db:
+    with site.database.reading() as db:
         return [_overview(site, db, point) for point in points.of_sensor(db, sensor_id)]
 
 
 def _overview(site: Site, db: Db, point: Point) -> PointOverview:
-    facts, now = site.facts(db, machine := machines.get(db, point.machine_id)), time.time()
-    (own_facts,) = (one for one in facts.sensors if one.point.id == point.id)
-    current = sensor_state(machine, facts.newest, own_facts, now=now)
+    facts, now = Facts.read(db, point.machine_id, serving_since=site.started_at), time.time()
+    (sensor,) = (one for one in facts.sensors if one.point.id == point.id)
+    current = sensor_state(facts, sensor, now=now)
     if current is None and point.report:
         current = replace(_AWAITED, by_sensor=Message("next-run-it"))
     assigned = assignment(db, point)
     return PointOverview(
         point,
-        machine,
-        machines.get(db, point.id),
+        facts.machine,
         current or _AWAITED,
+        deafness(facts, sensor, now=now),
         uses_own_baseline=assigned.model is not None and assigned.model.owner_id == point.id,
         knows_stop=assigned.room_db is not None,
         hours=points.last_hours(db, point.id, now=now),
@@ -87,14 +90,10 @@ def _overview(site: Site, db: Db, point: Point) -> PointOverview:
 
 def gathered(site: Site, sensor_id: str, machine_id: str) -> list[tuple[StoredRecording, bool]]:
     """Newest first, each with whether the machine seems to have stood still."""
-    with site.database.transaction() as db:
-        offered = _gathered(db, points.get(db, sensor_id, machine_id))
+    with site.database.reading() as db:
+        offered = recordings.gathered(db, points.of_sensor_at(db, sensor_id, machine_id), limit=MOST_GATHERED)
     loudest_db = max(map(_level_db, offered), default=0)
     return [(one, _level_db(one) <= loudest_db - QUIET_DB) for one in offered]
-
-
-def _gathered(db: Db, point: Point, *, limit: int = MOST_GATHERED) -> list[StoredRecording]:
-    return recordings.gathered(db, point.id, since=machines.get(db, point.id).baseline_at, limit=limit)
 
 
 def _level_db(recording: StoredRecording) -> float:
@@ -112,24 +111,29 @@ def confirm(
     by: str | None,
 ) -> None:
     """Only those that the person was shown: more may have come since, and nobody has vouched for them."""
-    with site.database.transaction() as db:
-        point = points.get(db, sensor_id, machine_id)
-    with changing(site, point.id) as db:
-        offered = {one.id: one for one in _gathered(db, point, limit=-1)}
+    with changing(site, machine_id) as db:
+        point = points.of_sensor_at(db, sensor_id, machine_id)
+        offered = {one.id: one for one in recordings.gathered(db, point)}
         if {*healthy, *stopped} - offered.keys() or set(healthy) & set(stopped):
             raise Conflict(Message("not-gathered"))
         for one in map(offered.__getitem__, healthy):
-            signatures = {**one.signatures, "label": Signature(by, time.time())}
-            recordings.rewrite(db, replace(one, label=HEALTHY, signatures=signatures))
+            _answer(db, one, point, by, label=HEALTHY)
         # The quietest, or a fault at a low speed would pass for a stop.
         running_db = min((_level_db(offered[one]) for one in healthy), default=None)
         if quiet_db is not None:
             stops.check_quiet_enough(quiet_db, running_db=running_db)
-            latest = points.get(db, sensor_id, machine_id)
-            points.rewrite(db, replace(latest, room_db=quiet_db, room_confirmed_at=time.time()))
+            points.change(db, point.id, room_db=quiet_db, room_confirmed_at=time.time())
         for one in map(offered.__getitem__, stopped):
             stops.check_quiet_enough(_level_db(one), running_db=running_db)
-            recordings.rewrite(db, stops.marked(one, _level_db(one), by=by))
-        if (n_healthy := len(healthy_sounds(trainable(db, machines.get(db, point.id))))) < HEALTHY_NEEDED:
+            _answer(db, one, point, by, room_db=_level_db(one))
+        if (n_healthy := len(healthy_sounds(trainable(db, point)))) < HEALTHY_NEEDED:
             raise Conflict(Message("too-few-healthy", n_needed=HEALTHY_NEEDED, n=n_healthy))
         follow_labels(db, point.id)
+
+
+def _answer(db: Db, recording: StoredRecording, point: Point, by: str | None, **said: object) -> None:
+    """One that the phones' model had judged becomes the sensor's own, and that verdict is dropped."""
+    if recording.point_id != point.id:
+        said |= {"point_id": point.id, "first": without_model(recording.first), "again": None}
+    signatures = {**recording.signatures, "label": Signature(by, time.time())}
+    recordings.change(db, recording.id, signatures=signatures, **said)

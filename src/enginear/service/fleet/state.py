@@ -4,20 +4,21 @@ Nothing faulty or unjudged may come out as "ok".
 """
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Literal, get_args
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import get_args
 
 from enginear.diagnosis.verdict import Verdict
 from enginear.messages import Message
 from enginear.sensor.protocol import SILENT_AFTER_S, URGENT, Report
 from enginear.service import limits
-from enginear.service.fleet.points import PointFacts
+from enginear.service.fleet.facts import Facts, SensorFacts
 from enginear.service.store.judgements import Judgement, Opinion, RecordingState
 from enginear.service.store.machines import Machine
-from enginear.service.store.recordings import HEALTHY, StoredRecording, Take
+from enginear.service.store.points import Point
+from enginear.service.store.recordings import DOUBTFUL, HEALTHY, StoredRecording, Take
+from enginear.service.store.summaries import State
 
-State = Literal["alarm", "check", "retake", "unchecked", "learning", "ok"]
 WORST_FIRST: tuple[State, ...] = get_args(State)
 DAY_S = 24 * 3600
 _SLACK_PARTS = 6  # a monthly round may be five days late
@@ -38,68 +39,116 @@ class MachineState:
     headline: Message
     recording: StoredRecording | None = None  # the one that decides it
     by_sensor: Message | None = None  # what to do next, where a sensor decides it
+    since: float | None = None  # when it began, where that is known
+    fault: str | None = None  # the name that a sensor gives its alarm
+    wants_date: bool = False  # for that recording
 
 
-def machine_state(
-    machine: Machine, recordings: Iterable[StoredRecording], sensors: Sequence[PointFacts] = (), *, now: float
-) -> MachineState:
-    """The worst of what the rounds found and what each sensor says. Neither clears the other's alarm."""
-    recordings = list(recordings)
-    rounds = _state_of_rounds(machine, recordings, now=now)
-    vouched = [recording for recording in recordings if recording.label == HEALTHY]
-    labelled = [_state_of_rounds(one.own, [*one.own_newest, *vouched], now=now) for one in sensors]
-    findings = [one for one in (rounds, *labelled) if one.state in ("alarm", "check")]
-    findings += filter(None, (sensor_state(machine, recordings, one, now=now) for one in sensors))
+def machine_state(facts: Facts, *, now: float) -> MachineState:
+    """The worst of what people found and what each sensor says. Only a person clears the other's alarm."""
+    rounds = _state_of_rounds(facts, now=now)
+    findings = [rounds] if rounds.state in ("alarm", "check") else []
+    findings += filter(None, (sensor_state(facts, sensor, now=now) for sensor in facts.sensors))
     return min(findings, key=lambda one: WORST_FIRST.index(one.state), default=rounds)
 
 
-def sensor_state(
-    machine: Machine, recordings: Sequence[StoredRecording], facts: PointFacts, *, now: float
-) -> MachineState | None:
+def lapses_at(facts: Facts, *, now: float) -> float | None:
+    """The next moment at which time alone may change what is said of it, apart from a sensor's silence."""
+    spans_s = limits.VISIT_S, _ok_lasts_days(facts.machine) * DAY_S
+    moments = [recording.recorded_at + span_s for recording in _current(facts) for span_s in spans_s]
+    for sensor in facts.sensors:
+        moments += [sensor.point.added_at + SILENT_AFTER_S, facts.serving_since + SILENT_AFTER_S]
+    return min((at for at in moments if at >= now), default=None)
+
+
+def sensor_state(facts: Facts, sensor: SensorFacts, *, now: float) -> MachineState | None:
     """None where it has no say: in its first minutes, and once it is removed."""
-    point, report, name = facts.point, facts.report, facts.point.sensor_name
-    every = sorted([*recordings, *facts.own_newest], key=in_order_of_time)
-    sent = [r for r in every if r.sensor_id == point.sensor_id and r.recorded_at >= facts.started_at]
+    point, report, sent = sensor.point, sensor.report, _sent_by(facts, sensor.point)
     clip = next(
         (r for r in sent[::-1] if r.purpose in URGENT and r.recorded_at >= point.state_since - 1), None
     )
-    mended_at = max((r.recorded_at for r in every if r.label == HEALTHY and not weakness(r)), default=0)
+    mended_at, since = _confirmed_healthy_at(facts), point.state_since
+    is_stop = bool(report and report.alarm_id) and any(
+        r.room_db is not None and report and r.alarm_id == report.alarm_id for r in sent
+    )
 
     # Going deaf ends no alarm, and neither does taking the sensor away.
-    if report and report.state == "alarm" and not (point.removed and mended_at >= point.state_since):
-        return MachineState("alarm", _sensor_alarm(report), clip, Message("next-inspect-sensor"))
+    if report and report.state == "alarm" and not is_stop:
+        alarm = MachineState("alarm", _sensor_alarm(report), clip, None, since, report.label)
+        if not point.removed:
+            return replace(alarm, by_sensor=Message("next-inspect-sensor"))
+        if mended_at < since:
+            others = (_heard_healthy(facts, other, after=since) for other in facts.sensors)
+            return next(filter(None, others), replace(alarm, by_sensor=Message("next-confirm-removed")))
     if point.removed:
         return None
     routine = next((r for r in sent[::-1] if r.purpose == "routine" and r.room_db is None), None)
     if routine and routine.recorded_at > mended_at and not routine.label and ruling_opinion(routine).finding:
         return _decided_by(routine)  # lines or wear, which the sensor's model may be deaf to
     if report and report.state == "check":
-        return MachineState("check", Message("sensor-unsure"), clip, Message("next-listen-to-doubt"))
-    if deaf := deafness(facts, now=now):
+        return MachineState("check", Message("sensor-unsure"), clip, Message("next-listen-to-doubt"), since)
+    if deaf := deafness(facts, sensor, now=now):
         return deaf
+    if now - point.heard_at > SILENT_AFTER_S:
+        return MachineState("unchecked", Message("sensor-awaited"), None, Message("next-await-sensor"))
     if report is None or report.hearing == "starting":
-        return _awaited(name) if point.state_since or now - point.added_at > SILENT_AFTER_S else None
-    return _state_of_hearing(machine, facts, report)
+        has_say = point.state_since or now - point.added_at > SILENT_AFTER_S
+        return _awaited(point.sensor_name) if has_say else None
+    return _state_of_hearing(facts.machine, sensor, report)
 
 
-def deafness(facts: PointFacts, *, now: float) -> MachineState | None:
+def deafness(facts: Facts, sensor: SensorFacts, *, now: float) -> MachineState | None:
     """Where a sensor is silent, or gets no sound."""
-    point, report, name = facts.point, facts.report, facts.point.sensor_name
+    point, report, name = sensor.point, sensor.report, sensor.point.sensor_name
     if point.removed:
         return None
     if now - point.heard_at > SILENT_AFTER_S:
-        return MachineState("unchecked", Message("sensor-silent", name=name), None, _DEAFNESS[None])
-    if report and report.hearing == "deaf":
+        # No sensor could report while the service was away, and each needs a moment to find it again.
+        if now - facts.serving_since <= SILENT_AFTER_S and point.deaf_at <= point.heard_at:
+            return None
+        silent = Message("sensor-silent", name=name)
+        return MachineState("unchecked", silent, None, _DEAFNESS[None], point.heard_at)
+    if report and report.hearing == "deaf" and not is_behind(point):
         return MachineState("unchecked", Message("sensor-deaf", name=name), None, _DEAFNESS[report.trouble])
     return None
 
 
-def _state_of_hearing(machine: Machine, facts: PointFacts, report: Report) -> MachineState:
-    name = facts.point.sensor_name
+def is_behind(point: Point) -> bool:
+    """Whether a sensor's latest report was old when it came, and so does not tell of the present."""
+    return point.heard_at - point.reported_at > SILENT_AFTER_S
+
+
+def _sent_by(facts: Facts, point: Point) -> list[StoredRecording]:
+    """Since the baseline, oldest first."""
+    since = max(facts.phones.baseline_at, point.baseline_at)
+    sent = (r for r in facts.recordings if r.sensor_id == point.sensor_id and r.made_by >= since)
+    return sorted(sent, key=in_order_of_time)
+
+
+def _heard_healthy(facts: Facts, sensor: SensorFacts, *, after: float) -> MachineState | None:
+    """Where it has heard healthy sound since a fault. A person must still say that the fault is mended."""
+    point = sensor.point
+    if point.healthy_since <= after:
+        return None
+    passed = [r for r in _sent_by(facts, point) if r.recorded_at >= point.healthy_since - 1 and _passed(r)]
+    time = f"{datetime.fromtimestamp(point.healthy_since).astimezone():%Y-%m-%d %H:%M %Z}"
+    return MachineState(
+        "check",
+        Message("heard-healthy-since", time=time),
+        passed[-1] if passed else None,
+        Message("next-confirm-heard") if passed else Message("next-confirm-repair"),
+        point.healthy_since,
+    )
+
+
+def _state_of_hearing(machine: Machine, sensor: SensorFacts, report: Report) -> MachineState:
+    name = sensor.point.sensor_name
+    if is_behind(sensor.point):
+        return replace(_awaited(name), by_sensor=Message("next-await-backlog"))
     if report.hearing == "learning":
         headline = Message("sensor-learning", name=name)
         return MachineState("learning", headline, None, Message("next-confirm-gathered"))
-    if report.state != "ok" or report.model not in facts.trusted:
+    if report.state != "ok" or report.model not in sensor.trusted:
         return _awaited(name)
     if report.hearing == "running":
         return MachineState("ok", Message("sounds-healthy"), None, Message("next-sensor-listens"))
@@ -121,85 +170,134 @@ def _ok_lasts_days(machine: Machine) -> int:
     return machine.interval_days + math.ceil(machine.interval_days / _SLACK_PARTS)
 
 
-def _state_of_rounds(machine: Machine, recordings: Iterable[StoredRecording], *, now: float) -> MachineState:
+def _state_of_rounds(facts: Facts, *, now: float) -> MachineState:
     """The worst that was heard since the machine last sounded healthy: a doubtful recording clears nothing.
 
     Of recordings that are of one kind only the newest counts, so the others may be left out.
     """
-    current = _current(machine, recordings)
-    newest = {recording_state(recording): recording for recording in _since_cleared(machine, current)}
-    fine = newest.get("ok")
-    last_label = next((r.label for r in reversed(current) if _settles_label(r)), HEALTHY)
+    standing = [r for r in _since_cleared(facts) if not _is_over(facts, r)]
+    newest = {recording_state(recording): recording for recording in standing}
+    fine, version = newest.get("ok"), facts.phones.model_version
+    named = next((r for r in reversed(_current(facts)) if _settles_label(r)), None)
     unjudged = [r for state in ("retake", "unchecked") if (r := newest.get(state))]
 
     if troubling := newest.get("alarm") or newest.get("check"):
         return _decided_by(troubling)
-    if machine.model_version is None:
-        return MachineState("learning", Message("learning"))
     # The model may be deaf to a fault that a person found, so only a person ends it.
-    if last_label != HEALTHY:
-        return MachineState("check", Message("not-confirmed-mended", label=last_label), fine)
+    if named and named.label != HEALTHY:
+        unconfirmed = MachineState("check", Message("not-confirmed-mended", label=named.label), fine)
+        return _is_over(facts, named) or unconfirmed
+    for recording in _perhaps_later(facts):
+        if recording_state(recording) in ("alarm", "check"):
+            found = Message("undated-trouble", finding=headline(recording))
+            return MachineState("check", found, recording, wants_date=True)
+    if version is None:
+        return MachineState("learning", Message("learning"))
     for recording in unjudged:
         if fine is None or recording.recorded_at >= fine.recorded_at:
             return _decided_by(recording)
     if fine is None:
         return MachineState("unchecked", Message("not-checked"))
-    if fine.label is None and fine.latest.model_version != machine.model_version:
+    if fine.label is None and fine.latest.model_version != version:
         return MachineState("unchecked", Message("to-be-judged-again"), fine)
-    if now - fine.recorded_at > (n_days := _ok_lasts_days(machine)) * DAY_S:
+    if now - fine.recorded_at > (n_days := _ok_lasts_days(facts.machine)) * DAY_S:
         return MachineState("unchecked", Message("overdue", n_days=n_days), fine)
     return _decided_by(fine)
 
 
-def next_to_judge(machine: Machine, recordings: Iterable[StoredRecording]) -> list[StoredRecording]:
+def _is_over(facts: Facts, recording: StoredRecording) -> MachineState | None:
+    """Where a person named a fault on a sensor's recording, and a sensor has heard healthy sound since.
+
+    That is the same sensor, if it has shown that it can raise an alarm, or any other once it is removed.
+    """
+    if recording.label in (None, HEALTHY) or recording.sensor_id is None:
+        return None
+    own = [one for one in facts.sensors if one.point.sensor_id == recording.sensor_id]
+    hearers = (
+        facts.sensors if all(one.point.removed for one in own) else [s for s in own if s.point.alarm_since]
+    )
+    return next(filter(None, (_heard_healthy(facts, one, after=recording.made_by) for one in hearers)), None)
+
+
+def _perhaps_later(facts: Facts) -> list[StoredRecording]:
+    """Those that arrived after the machine was cleared, and are older only by a doubtful time."""
+    cleared_at, confirmed_at = _cleared_at(facts), _confirmed_healthy_at(facts)
+    found = [
+        r
+        for r in facts.recordings
+        if r.time_source in DOUBTFUL and _is_news(r) and r.take != "first"
+        if r.made_by >= max(_baseline_at(facts, r), confirmed_at if r.label else cleared_at)
+    ]
+    return sorted(found, key=lambda recording: -recording.made_by)
+
+
+def next_to_judge(facts: Facts) -> list[StoredRecording]:
     """Those that bear on the state, and that the model in use has not judged. Newest first."""
-    stale = []
-    for recording in reversed(_since_cleared(machine, _current(machine, recordings))):
-        is_stale = recording.withdrawn or recording.latest.model_version != machine.model_version
+    stale: dict[str, StoredRecording] = {}
+    for recording in [*reversed(_since_cleared(facts)), *_perhaps_later(facts)]:
+        is_stale = recording.withdrawn or recording.latest.model_version != facts.phones.model_version
         if (is_stale or recording.has_wrong_takes) and recording.label is None:
-            stale.append(recording)
-        elif recording_state(recording) == "alarm":  # nothing older can add to that
-            break
-    return stale
+            stale[recording.id] = recording
+        elif recording_state(recording) == "alarm" and not _is_over(facts, recording):
+            break  # nothing older can add to that
+    return list(stale.values())
 
 
-def awaited_take(
-    machine: Machine, recordings: Iterable[StoredRecording], current: MachineState, *, now: float
-) -> StoredRecording | None:
+def awaited_take(facts: Facts, current: MachineState, *, now: float) -> StoredRecording | None:
     """The Check that a second take, made now, could settle."""
     if current.state != "check":
         return None
-    for recording in reversed(_since_cleared(machine, _current(machine, recordings))):
+    for recording in reversed(_since_cleared(facts)):
         if recording.take == "open" and ruling_opinion(recording).source == "model":
             return recording if now <= recording.recorded_at + limits.VISIT_S else None
     return None
 
 
-def due_at(machine: Machine, recordings: Iterable[StoredRecording]) -> float | None:
-    """When the next recording is wanted. None where there is no usable one yet, which is due at once."""
-    usable = [r for r in _current(machine, recordings) if recording_state(r) != "retake" and not r.repeated]
-    return usable[-1].recorded_at + machine.interval_days * DAY_S if usable else None
+def usable_on_rounds(facts: Facts) -> list[StoredRecording]:
+    """Oldest first."""
+    by_phones = (r for r in _current(facts) if r.point_id == facts.phones.id)
+    return [r for r in by_phones if recording_state(r) != "retake" and not r.repeated]
 
 
-def _current(machine: Machine, recordings: Iterable[StoredRecording]) -> list[StoredRecording]:
-    """Oldest first. A healthy file that is sent again is no news.
+def _is_news(recording: StoredRecording) -> bool:
+    """A healthy file that is sent again is no news.
 
     Nor is a sensor's sound that nobody has labelled: it may fall between two bursts of a fault.
     """
-    news = (r for r in recordings if not (r.repeated and _passed(r)) and (r.label or not r.sensor_id))
-    return sorted((r for r in news if r.recorded_at >= machine.baseline_at), key=in_order_of_time)
+    is_by_people = recording.label is not None or recording.sensor_id is None
+    return is_by_people and not (recording.repeated and _passed(recording))
 
 
-def _since_cleared(machine: Machine, current: list[StoredRecording]) -> list[StoredRecording]:
+def _baseline_at(facts: Facts, recording: StoredRecording) -> float:
+    """A sensor that learns anew forgets its faults, but a person's word for healthy stands."""
+    return max(facts.phones.baseline_at, 0 if recording.label == HEALTHY else recording.baseline_at)
+
+
+def _current(facts: Facts) -> list[StoredRecording]:
+    """Oldest first."""
+    news = (r for r in facts.recordings if _is_news(r) and r.recorded_at >= _baseline_at(facts, r))
+    return sorted(news, key=in_order_of_time)
+
+
+def _confirmed_healthy_at(facts: Facts) -> float:
+    confirmed = (r.recorded_at for r in facts.recordings if r.label == HEALTHY and not weakness(r))
+    return max(confirmed, default=-math.inf)
+
+
+def _cleared_at(facts: Facts) -> float:
     # While a withdrawn OK waits to be judged again, it is too early to bring back the alarms before it.
-    will_be_judged = machine.model_version is not None and machine.training_error is None
+    will_be_judged = facts.phones.model_version is not None and facts.phones.training_error is None
     cleared = (
         r.recorded_at
-        for r in reversed(current)
+        for r in _current(facts)
         if _passed(r) and not weakness(r) and (will_be_judged or recording_state(r) == "ok")
     )
-    cleared_at = next(cleared, -math.inf)
-    return [recording for recording in current if recording.recorded_at >= cleared_at]
+    return max(cleared, default=-math.inf)
+
+
+def _since_cleared(facts: Facts) -> list[StoredRecording]:
+    cleared_at = _cleared_at(facts)
+    return [recording for recording in _current(facts) if recording.recorded_at >= cleared_at]
 
 
 def _passed(recording: StoredRecording) -> bool:
@@ -233,7 +331,8 @@ def caveat(recording: StoredRecording) -> Message | None:
 
 
 def _decided_by(recording: StoredRecording) -> MachineState:
-    return MachineState(recording_state(recording), headline(recording), recording)
+    since = None if recording.time_source in DOUBTFUL else recording.recorded_at
+    return MachineState(recording_state(recording), headline(recording), recording, since=since)
 
 
 def in_order_of_time(recording: StoredRecording) -> tuple[float, float]:
@@ -280,8 +379,17 @@ def headline(recording: StoredRecording) -> Message:
     if recording.room_db is not None:
         return Message("confirmed-stopped")
     if _is_void(recording):
-        return Message("to-be-judged-again")
-    return ruling_opinion(recording).finding or judgement_headline(recording.latest)
+        return Message("ok-void") if _is_past(recording) else Message("to-be-judged-again")
+    if finding := ruling_opinion(recording).finding:
+        return finding
+    if recording.name_withdrawn and recording_state(recording) in ("alarm", "check"):
+        return Message("sound-changed")
+    return judgement_headline(recording.latest)
+
+
+def _is_past(recording: StoredRecording) -> bool:
+    """No model will judge it again, since the machine has been repaired or has learnt anew."""
+    return recording.made_by < recording.baseline_at
 
 
 def judgement_headline(judgement: Judgement) -> Message:
@@ -307,6 +415,8 @@ def advice(recording: StoredRecording) -> Message:
         return Message("labelled-healthy") if recording.label == HEALTHY else Message("labelled-fault")
     if recording.room_db is not None:
         return Message("labelled-stopped")
+    if _is_void(recording) and _is_past(recording):
+        return Message("ok-withdrawn-for-good")
     if _is_void(recording):
         return Message("ok-withdrawn") if recording.withdrawn else Message("first-take-gone")
     opinion = ruling_opinion(recording)
@@ -316,6 +426,8 @@ def advice(recording: StoredRecording) -> Message:
         return Message("wear-stays", wear=recording.wear)
     if opinion.source == "lines":
         return Message("lines-disagree")
+    if recording.name_withdrawn and opinion.state in ("alarm", "check"):
+        return Message("name-withdrawn")
     if reason := recording.latest.verdict.reason:
         return reason
     if opinion.state == "ok" and recording.take == "second":

@@ -4,8 +4,6 @@ A stop is a level and no condition of the model: as a healthy condition it would
 """
 
 import math
-import time
-from dataclasses import replace
 from statistics import median
 
 from enginear.audio.windows import WindowCutter
@@ -16,8 +14,8 @@ from enginear.recipe import DEFAULT
 from enginear.service.errors import Conflict
 from enginear.service.fleet.labels import Naming
 from enginear.service.fleet.site import Site
-from enginear.service.store import machines, models, points, recordings
-from enginear.service.store.recordings import Signature, StoredRecording
+from enginear.service.store import models, points, recordings
+from enginear.service.store.recordings import StoredRecording
 from enginear.service.store.schema import Db
 
 
@@ -38,23 +36,16 @@ def room_level_db(site: Site, recording: StoredRecording) -> float:
 
 def last_running_db(db: Db, recording: StoredRecording) -> float | None:
     """As this recording's sensor last heard it. Before that, as it was trained, or else gathered."""
-    owner = machines.get(db, recording.machine_id)
-    for point in points.of_machine(db, owner.shown_id):
+    owner = points.get(db, recording.point_id)
+    for point in points.of_machine(db, owner.machine_id):
         if point.sensor_id == recording.sensor_id and point.report and point.report.running_db is not None:
             return point.report.running_db
     if model := models.in_use(db, owner):
         return min(condition.level_db for condition in model.summary.conditions)
-    gathered = recordings.gathered(db, owner.id, since=owner.baseline_at, limit=-1)
+    gathered = recordings.gathered(db, owner)
     return max(filter(None, (one.first.verdict.level_db for one in gathered)), default=None)
 
 
 def check_quiet_enough(room_db: float, *, running_db: float | None) -> None:
     if running_db is not None and running_db - room_db < LEAST_DROP_DB:
         raise Conflict(Message("not-quieter", needed_db=LEAST_DROP_DB))
-
-
-def marked(recording: StoredRecording, room_db: float | None, *, by: str | None) -> StoredRecording:
-    if room_db == recording.room_db:
-        return recording
-    signatures = {**recording.signatures, "label": Signature(by, time.time())}
-    return replace(recording, room_db=room_db, signatures=signatures)

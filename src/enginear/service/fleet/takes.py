@@ -6,7 +6,7 @@ Check can clear it, or a person could record until a take happens to pass.
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from enginear.service import limits
 from enginear.service.store import baselines, recordings, takes
@@ -24,14 +24,19 @@ OF_CIRCUMSTANCE = {
 Part = tuple[Take | None, str | None]  # with the id of the other take
 
 
-def follow_takes(db: Db, machine_id: str) -> None:
-    """Call after any change to a machine's recordings. It reads no sound."""
-    series = takes.series(db, machine_id)
+def follow_takes(db: Db, machine_id: str, *, since: float) -> None:
+    """After a change to recordings of that time or later. All before the last that cleared it is settled."""
+    series = []
+    for one in takes.newest_first(db, machine_id):
+        if one.recorded_at < since and _clears(one) and one.take != "extra":
+            break
+        series.append(one)
+    series.reverse()
     found = dict(parts(series, [baseline.started_at for baseline in baselines.in_force(db, machine_id)]))
     for one in series:
         take, other_id = found.get(one.id, (None, None))
         if (take, other_id) != (one.take, one.other_take_id):
-            recordings.rewrite(db, replace(recordings.get(db, one.id), take=take, other_take_id=other_id))
+            recordings.change(db, one.id, take=take, other_take_id=other_id)
 
 
 @dataclass

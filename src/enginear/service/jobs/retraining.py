@@ -1,4 +1,4 @@
-"""Retrain one machine at a time, in a process of its own, so that uploads stay quick."""
+"""Retrain one listening point at a time, in a process of its own, so that uploads stay quick."""
 
 import io
 import json
@@ -19,43 +19,56 @@ from enginear.service.fleet.changes import changing
 from enginear.service.fleet.models import install_trained
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.teaching import owed_training_set
-from enginear.service.store import machines
-from enginear.service.store.machines import Machine
+from enginear.service.store import points
+from enginear.service.store.points import Point
 from enginear.service.store.recordings import StoredSound
 
 _COMMAND = sys.executable, "-P", "-m", "enginear.service.jobs.training_process"
 _LOOK_EVERY_S = 0.25
+# A first model gets a fair share of a busy computer, since somebody may stand waiting for it.
+# A later one gets a third of a share: until it is there, a machine's OKs may not count.
+_NICENESS_FIRST, _NICENESS_LATER = 0, 5
 _log = logging.getLogger(__name__)
 
 
+class _GaveWay(Exception):
+    """To a first model. The training is still owed."""
+
+
 def retrain_next(site: Site, stop: threading.Event) -> float | None:
-    """The machine that has waited longest. Gives None where none is owed a retraining."""
+    """Gives None where none is owed."""
     with site.database.transaction() as db:
-        machine = machines.longest_waiting(db)
-        if machine is None or machine.training_ticket is None:
+        point = points.next_to_train(db)
+        if point is None or point.training_ticket is None:
             return None
-        chosen = owed_training_set(db, machine)
+        chosen = owed_training_set(db, point)
     failure = None
     try:
         site.folder.check_room(0)
         with site.folder.draft() as draft:
-            install_trained(site, machine, draft, *_train(site, machine, chosen, draft, stop))
+            install_trained(site, point, draft, *_train(site, point, chosen, draft, stop))
+    except _GaveWay:
+        return 0
     except (Conflict, NotFound):  # overtaken by a newer wish, or the machine is gone
         if stop.is_set():
             return None
     except EnginearError as error:
-        _log.error("Retraining machine %s failed: %r", machine.id, str(error))
+        _log.error("Retraining machine %s failed: %r", point.machine_id, str(error))
         failure = error.message
-    with suppress(NotFound), changing(site, machine.id) as db:
-        machines.end_training(db, machine.id, machine.training_ticket, failure)
+    with suppress(NotFound), changing(site, point.machine_id) as db:
+        points.end_training(db, point.id, point.training_ticket, failure)
     return 0
 
 
 def _train(
-    site: Site, machine: Machine, chosen: Sequence[StoredSound], draft: Path, stop: threading.Event
+    site: Site, point: Point, chosen: Sequence[StoredSound], draft: Path, stop: threading.Event
 ) -> tuple[list[StoredSound], dict[str, Message]]:
     """The recordings that the model in `draft` was trained on, and the doubts about their labels."""
-    order = {"rows": [vars(sound) for sound in chosen], "fixed_microphone": machine.parent_id is not None}
+    order = {
+        "rows": [vars(sound) for sound in chosen],
+        "fixed_microphone": point.sensor_id is not None,
+        "niceness": _NICENESS_LATER if point.model_version else _NICENESS_FIRST,
+    }
     with site.folder.draft(io.BytesIO(json.dumps(order).encode())) as exchange:
         try:
             process = subprocess.Popen(
@@ -67,7 +80,7 @@ def _train(
             raise Refused(Message("training-not-started", cause=error.strerror)) from error
         with process:
             try:
-                _wait(process, site, machine, stop)
+                _wait(process, site, point, stop)
             finally:
                 process.kill()
         if process.returncode:
@@ -79,13 +92,15 @@ def _train(
     return [sound for sound in chosen if sound.id in outcome["trained_on"]], doubts
 
 
-def _wait(process: subprocess.Popen[bytes], site: Site, machine: Machine, stop: threading.Event) -> None:
+def _wait(process: subprocess.Popen[bytes], site: Site, point: Point, stop: threading.Event) -> None:
     deadline = time.monotonic() + limits.TRAINING_S
     while process.poll() is None:
         with suppress(subprocess.TimeoutExpired):
             process.communicate(timeout=_LOOK_EVERY_S)  # which also keeps its pipe from filling
-        with site.database.transaction() as db:
-            if stop.is_set() or machines.get(db, machine.id).training_ticket != machine.training_ticket:
+        with site.database.reading() as db:
+            if stop.is_set() or points.get(db, point.id).training_ticket != point.training_ticket:
                 raise Conflict(Message("training-overtaken"))
+            if point.model_version and (first := points.next_to_train(db)) and not first.model_version:
+                raise _GaveWay
         if time.monotonic() > deadline:
             raise Refused(Message("training-too-slow", limit_min=limits.TRAINING_S // 60))

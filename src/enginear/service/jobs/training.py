@@ -49,7 +49,7 @@ def _usable(folder: DataFolder, sounds: list[StoredSound]) -> tuple[list[Example
             if (verdict := inspect_sound(recording)).status == "unusable":
                 left_out.append(Message("left-out", name=sound.title(), reason=verdict.reason))
             else:
-                examples.append(Example(recording, str(sound.label), group=sound.id))
+                examples.append(Example(recording, str(sound.condition), group=sound.id))
         except EnginearError:
             left_out.append(Message("left-out-damaged", name=sound.title()))
     return examples, left_out

@@ -1,6 +1,6 @@
 """The process that trains one model. Its arguments are the data folder, EXCHANGE and the model's file.
 
-EXCHANGE holds the recordings and the kind of microphone as JSON, and afterwards the outcome.
+EXCHANGE holds the recordings, the kind of microphone and the niceness as JSON, and afterwards the outcome.
 """
 
 import json
@@ -22,11 +22,11 @@ def _end_with_server(step: str, done: int, total: int) -> None:
 
 
 def main() -> None:
-    if hasattr(os, "nice"):
-        os.nice(19)  # before the imports, which are much of the work
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server
     root, exchange, model_file = map(Path, sys.argv[1:])
     order = json.loads(exchange.read_text())
+    if (niceness := order.pop("niceness")) and hasattr(os, "nice"):
+        os.nice(niceness)  # before the imports, which are much of the work
     from enginear.service.jobs.training import train_stored
 
     outcome = train_stored(root, model_file, **order, progress=_end_with_server)

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from enginear.service.errors import DiskFull, NotFound
 from enginear.service.fleet.changes import refresh
-from enginear.service.fleet.machines import kept_until, overview, purge
-from enginear.service.fleet.models import renew_if_outdated
+from enginear.service.fleet.machines import kept_until, purge
+from enginear.service.fleet.models import renew_models_of
 from enginear.service.fleet.site import Site
 from enginear.service.store import machines
 
@@ -14,13 +14,12 @@ _EVERY_S = 3600
 
 
 def keep_up(site: Site) -> float:
-    """Announce the OKs that lapsed, finish what a crash cut off, and purge. Gives the seconds to wait."""
+    """Finish what a crash cut off, and purge. Gives the seconds to wait."""
     with site.database.transaction() as db:
-        in_use = machines.every(db, parts_too=True)
+        in_use = machines.every(db)
     for machine in in_use:
         with suppress(NotFound, DiskFull):
             refresh(site, machine.id)
-            overview(site, machine.shown_id)  # so that the list finds it remembered
     with site.database.transaction() as db:
         expired = [machine for machine in machines.deleted(db) if kept_until(machine) < time.time()]
     for machine in expired:
@@ -32,7 +31,7 @@ def keep_up(site: Site) -> float:
 def renew_models(site: Site) -> None:
     """Once at each start, since only a new release makes a model outdated."""
     with site.database.transaction() as db:
-        in_use = machines.every(db, parts_too=True)
+        in_use = machines.every(db)
     for machine in in_use:
         with suppress(NotFound, DiskFull):
-            renew_if_outdated(site, machine.id)
+            renew_models_of(site, machine.id)

@@ -15,6 +15,7 @@ def change_event(change: StateChange) -> bytes:
         "id": change.id,
         "event": "sensor_trouble" if change.is_sensor_trouble else "state_changed",
         "at": iso_time(change.at),
+        "since": iso_time(change.since or change.at),
         "machine": {"id": change.machine_id, "name": change.machine_name, "simulated": change.simulated},
         "state": change.state,
         "previous_state": change.previous_state,

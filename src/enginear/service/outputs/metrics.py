@@ -14,6 +14,7 @@ from enginear.service.fleet.site import Site
 from enginear.service.fleet.state import WORST_FIRST
 from enginear.service.outputs.output import Output
 from enginear.service.outputs.status import Status, statuses
+from enginear.service.store import points
 
 _Sample = tuple[Mapping[str, str], float | None]  # one without a value is left out
 
@@ -26,7 +27,7 @@ class SiteMetrics(Collector):
     def collect(self) -> Iterator[Metric]:
         found = overviews(self.site)
         yield from _of_machines(found)
-        yield from _of_sensors(found)
+        yield from _of_sensors(self.site)
         yield from _of_outputs(statuses(self.site, self.outputs))
         yield _gauge("disk_free_bytes", "On the data folder's disk.", [({}, self.site.folder.free_bytes())])
 
@@ -45,32 +46,35 @@ def _of_machines(machines: Sequence[Overview]) -> Iterator[Metric]:
     yield _gauge(
         "machine_state",
         "1 for the state that the machine is in, and 0 for the others.",
-        ((key | {"state": s}, s == one.current.state) for key, one in found for s in WORST_FIRST),
+        ((key | {"state": s}, s == one.summary.state) for key, one in found for s in WORST_FIRST),
     )
     yield _gauge(
         "machine_change_ratio",
         "The latest recording's distance from the healthy sound. The alarm is at 1.",
-        ((key, next(reversed(one.facts.changes), None)) for key, one in found),
+        ((key, next(reversed(one.summary.changes), None)) for key, one in found),
     )
     yield _gauge(
         "machine_last_recording_timestamp_seconds",
         "When the latest recording was made.",
-        ((key, one.last_recorded_at) for key, one in found),
+        ((key, one.summary.last_recorded_at) for key, one in found),
     )
     yield _gauge(
         "machine_training_failed",
         "1 if the last training failed.",
-        ((key, one.machine.training_error is not None) for key, one in found),
+        ((key, one.point().training_error is not None) for key, one in found),
     )
 
 
-def _of_sensors(machines: Sequence[Overview]) -> Iterator[Metric]:
+def _of_sensors(site: Site) -> Iterator[Metric]:
     """A silent sensor's last report says nothing of the present, so it is left out."""
+    with site.database.reading() as db:
+        in_use = points.of_all_sensors(db)
     found = [
-        ({"machine": point.machine_id, "sensor": point.sensor_id, "sensor_name": point.sensor_name}, point)
-        for one in machines
-        for point in (facts.point for facts in one.facts.sensors)
-        if not point.removed
+        (
+            {"machine": point.machine_id, "sensor": str(point.sensor_id), "sensor_name": point.sensor_name},
+            point,
+        )
+        for point in in_use
     ]
     since = time.time() - SILENT_AFTER_S
     current = [(key, point.report if point.heard_at >= since else None) for key, point in found]

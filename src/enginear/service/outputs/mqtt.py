@@ -177,7 +177,7 @@ class Mqtt(Output):
         with self.site.database.transaction() as db:
             if machine.id in outbox.machines_owed(db, self.name):  # it has just changed: keep the order
                 return
-        self._retain_state(connection, now.machine, now.current.state, now.current.headline)
+        self._retain_state(connection, now.machine, now.summary.state, now.summary.headline)
 
     def _retain_state(self, connection: Connection, machine: Machine, state: str, headline: Message) -> None:
         content = {"state": state, "headline": in_app_words(headline)} | self._description(machine)

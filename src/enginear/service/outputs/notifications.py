@@ -71,8 +71,7 @@ class Notifier(Output):
 
     def hold_back(self, db: Db, delivery: Delivery) -> bool:
         change, told = delivery.change, notified.told_before(db, delivery)
-        is_catching_up = self.site.may_be_own_silence(change.headline, at=change.at)
-        when = urgency(change, told=told, is_catching_up=is_catching_up)
+        when = urgency(change, told=told)
         if when == "now":
             return False
         if when == "if-it-lasts":
@@ -98,7 +97,7 @@ class Notifier(Output):
             "notification",
             title=title,
             headline=in_app_words(change.headline).translate(_LOOKALIKES),
-            time=f"{datetime.fromtimestamp(change.at).astimezone():%Y-%m-%d %H:%M %Z}",
+            time=f"{datetime.fromtimestamp(change.since or change.at).astimezone():%Y-%m-%d %H:%M %Z}",
         )
         link = self.links.machine_link(change.machine_id)
         return self._notify(title, body, link, _TYPES.get(change.state, NotifyType.WARNING))

@@ -10,12 +10,17 @@ from enginear.service.store.recordings import HEALTHY
 
 Urgency = Literal["now", "if-it-lasts", "known", "never"]
 _GRAVITY = {"ok": 0, "learning": 0, "retake": 1, "unchecked": 1, "check": 2, "alarm": 3}
-_PASSING = "sensor-undecided", "to-be-judged-again", "not-judged"  # as after a restart or a new model
+_PASSING = (
+    "sensor-undecided",
+    "sensor-awaited",
+    "to-be-judged-again",
+    "not-judged",
+)  # as after a restart or a new model
 
 
-def urgency(change: StateChange, *, told: str, is_catching_up: bool) -> Urgency:
+def urgency(change: StateChange, *, told: str) -> Urgency:
     """`told` is the state that the receiver believes in. "known" replaces that without a message."""
-    if change.is_sensor_trouble:
+    if change.state == change.previous_state:  # a sensor's trouble, or an alarm that got its name
         return "now"
     gravity, believed = _GRAVITY[change.state], _GRAVITY[told]
     if gravity == believed == 0:  # setting a machine up, which a person is doing
@@ -23,7 +28,7 @@ def urgency(change: StateChange, *, told: str, is_catching_up: bool) -> Urgency:
     if gravity == believed or (told, change.headline.code) == ("learning", "not-checked"):
         return "never"
     if gravity > believed:
-        may_pass = is_catching_up or change.state == "retake" or change.headline.code in _PASSING
+        may_pass = change.state == "retake" or change.headline.code in _PASSING
         return "if-it-lasts" if may_pass or change.awaits_take else "now"
     # A person's word does not flap, and an alarm soon after it is news.
     is_new_baseline = change.state == "learning" and told in ("alarm", "check")

@@ -1,4 +1,4 @@
-"""One connection, shared by all threads. What a transaction wrote is on the disk when it ends."""
+"""One writer, and a read-only connection for each reader. What was written is on the disk when it ends."""
 
 import logging
 import sqlite3
@@ -32,7 +32,8 @@ def _upgrade(db: Db, version: int) -> None:
 
 class Database:
     def __init__(self, path: Path) -> None:
-        self._lock = threading.Lock()
+        self._lock, self._idle = threading.Lock(), list[Db]()
+        self._shared_uri: str | None = f"{Path(path).absolute().as_uri()}?mode=ro"
         try:
             try:
                 self._open(path, locking="NORMAL")
@@ -41,6 +42,7 @@ class Database:
                     raise
                 # Sharing the database takes one more file, for which a full disk has no room.
                 self._open(path, locking="EXCLUSIVE")
+                self._shared_uri = None
                 _log.warning("The disk is full. Free some space, and restart before the next backup.")
         except (sqlite3.Error, KeyError, TypeError, ValueError) as error:  # the last three: a damaged row
             raise CannotServe(
@@ -69,7 +71,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[Db]:
-        """Every other thread waits meanwhile, so no sound is read inside one."""
+        """For writing. Every other writer waits meanwhile, so no sound is read inside one."""
         try:
             with self._lock, self._db:
                 self._db.execute("BEGIN")
@@ -79,6 +81,33 @@ class Database:
                 raise DiskFull from error
             raise
 
+    @contextmanager
+    def reading(self) -> Iterator[Db]:
+        """The database as the last finished transaction left it. It waits for no writer."""
+        if self._shared_uri is None:
+            with self.transaction() as db:
+                yield db
+            return
+        try:
+            db = self._idle.pop()
+        except IndexError:
+            db = sqlite3.connect(self._shared_uri, uri=True, check_same_thread=False, isolation_level=None)
+            db.row_factory = sqlite3.Row
+        try:
+            db.execute("BEGIN")
+            yield db
+        except sqlite3.OperationalError as error:
+            if _is_from_disk(error) and error.sqlite_errorcode != sqlite3.SQLITE_READONLY:
+                raise DiskFull from error
+            raise
+        finally:
+            db.rollback()
+            self._idle.append(db)
+
     def close(self) -> None:
+        """The writer goes last, since only it can fold the log into the database."""
         with self._lock:
+            self._shared_uri = None
+            while self._idle:
+                self._idle.pop().close()
             self._db.close()

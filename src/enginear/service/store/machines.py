@@ -3,7 +3,6 @@
 import json
 import secrets
 import sqlite3
-import time
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,15 +10,12 @@ from enginear.datasets.labels import label_key
 from enginear.evidence.nameplate import Bearing, Nameplate
 from enginear.messages import Message
 from enginear.service.errors import Conflict, NotFound
-from enginear.service.store.schema import Db, insert, read_message, update, write_message
+from enginear.service.store import points
+from enginear.service.store.points import Point
+from enginear.service.store.schema import Db, insert, update
 from enginear.text import natural_order
 
 USUAL_INTERVAL_DAYS = 30
-_SELECT = """
-SELECT *, (
-    SELECT coalesce(max(started_at), 0) FROM baselines WHERE machine_id = machines.id AND NOT undone
-) AS baseline_at FROM machines
-"""
 
 
 @dataclass(frozen=True)
@@ -69,36 +65,25 @@ class Machine(Details):
     id: str
     name_key: str
     simulated: bool = False
-    baseline_at: float = 0  # what was recorded earlier says nothing of the machine as it is now
-    model_version: int | None = None
-    last_version: int = 0
-    training_ticket: str | None = None  # while a retraining is owed; a new ticket voids the one under way
-    waiting_since: float | None = None  # for that retraining
-    renewed_version: int | None = None  # where that retraining uses an earlier model's recordings
-    training_error: Message | None = None
     announced_state: str = "learning"
+    announced_fault: str | None = None
+    changed_since: float | None = None  # takes and wear must be derived again from this time of recording on
     deleted_at: float | None = None
     deleted_by: str | None = None
-    # A sensor's own baseline is a machine to training and judging, and part of its parent to people.
-    parent_id: str | None = None
-
-    @property
-    def shown_id(self) -> str:
-        return self.parent_id or self.id
 
 
 def _machine(row: sqlite3.Row) -> Machine:
     fields = dict(zip(row.keys(), row, strict=True))
     figures = Figures(**json.loads(fields.pop("nameplate")))
-    return Machine(figures=figures, training_error=read_message(fields.pop("training_error")), **fields)
+    return Machine(figures=figures, **fields)
 
 
 def add(db: Db, machine: Machine) -> None:
-    row = vars(machine) | _details_row(machine) | {"training_error": write_message(machine.training_error)}
-    del row["figures"], row["baseline_at"]
-    if machine.parent_id:
-        row["name_key"] = machine.name_key
+    """With the point at which phones listen to it."""
+    row = vars(machine) | _details_row(machine)
+    del row["figures"]
     insert(db, "machines", row)
+    points.add(db, Point(id=machine.id, machine_id=machine.id))
 
 
 def _details_row(details: Details) -> dict[str, object]:
@@ -119,27 +104,8 @@ def create(db: Db, details: Details, *, simulated: bool = False) -> Machine:
     return machine
 
 
-def create_part(db: Db, parent: Machine, name: str) -> Machine:
-    """For a sensor's own baseline. Its key is its id, so that it takes no name away."""
-    part_id = secrets.token_hex(6)
-    details = Details(name, parent.figures, parent.place, parent.interval_days)
-    add(
-        db,
-        Machine(
-            **vars(details), id=part_id, name_key=part_id, simulated=parent.simulated, parent_id=parent.id
-        ),
-    )
-    return get(db, part_id)
-
-
-def parts(db: Db, machine_id: str) -> list[Machine]:
-    return _where(db, "parent_id = ?", machine_id)
-
-
 def describe(db: Db, machine_id: str, details: Details) -> None:
-    change(db, machine_id, **(row := _details_row(_checked(db, machine_id, details))))
-    for part in parts(db, machine_id):
-        change(db, part.id, **row | {"name": part.name, "name_key": part.name_key})
+    change(db, machine_id, **_details_row(_checked(db, machine_id, details)))
 
 
 def _checked(db: Db, machine_id: str, details: Details) -> Details:
@@ -147,13 +113,13 @@ def _checked(db: Db, machine_id: str, details: Details) -> Details:
     details.figures.nameplate()
     if (namesake := named(db, details.name)) and namesake.id != machine_id:
         raise Conflict(Message("name-in-use", name=details.name))
-    query = "SELECT DISTINCT place FROM machines WHERE deleted_at IS NULL AND parent_id IS NULL AND id != ?"
+    query = "SELECT DISTINCT place FROM machines WHERE deleted_at IS NULL AND id != ?"
     usual = {label_key(place): place for (place,) in db.execute(query, (machine_id,))}
     return replace(details, place=usual.get(label_key(details.place), details.place))
 
 
 def _where(db: Db, condition: str, *values: object) -> list[Machine]:
-    return [_machine(row) for row in db.execute(f"{_SELECT} WHERE {condition}", values)]
+    return [_machine(row) for row in db.execute(f"SELECT * FROM machines WHERE {condition}", values)]
 
 
 def named(db: Db, name: str) -> Machine | None:
@@ -163,16 +129,18 @@ def named(db: Db, name: str) -> Machine | None:
 def get(db: Db, machine_id: str, *, deleted_too: bool = False) -> Machine:
     if found := _where(db, "id = ? AND (? OR deleted_at IS NULL)", machine_id, deleted_too):
         return found[0]
+    if (point := points.find(db, machine_id)) and point.sensor_id:
+        raise Conflict(Message("part-of-a-machine"))
     raise NotFound(Message("no-such-machine"))
 
 
-def every(db: Db, *, parts_too: bool = False) -> list[Machine]:
-    found = _where(db, "deleted_at IS NULL AND (? OR parent_id IS NULL)", parts_too)
+def every(db: Db) -> list[Machine]:
+    found = _where(db, "deleted_at IS NULL")
     return sorted(found, key=lambda machine: natural_order(machine.name_key))
 
 
 def deleted(db: Db) -> list[Machine]:
-    return _where(db, "deleted_at IS NOT NULL AND parent_id IS NULL ORDER BY deleted_at DESC")
+    return _where(db, "deleted_at IS NOT NULL ORDER BY deleted_at DESC")
 
 
 def places(db: Db) -> list[str]:
@@ -181,47 +149,19 @@ def places(db: Db) -> list[str]:
     return sorted(found, key=lambda place: natural_order(label_key(place)))
 
 
-def longest_waiting(db: Db) -> Machine | None:
-    """For a retraining."""
-    owed = "deleted_at IS NULL AND training_ticket IS NOT NULL"
-    return next(iter(_where(db, f"{owed} ORDER BY waiting_since LIMIT 1")), None)
-
-
 def change(db: Db, machine_id: str, **changes: object) -> None:
     update(db, "machines", machine_id, changes)
 
 
-def ask_for_training(db: Db, machine_id: str, *, renewed_version: int | None = None) -> None:
-    """One that waits already keeps its turn."""
-    db.execute(
-        "UPDATE machines SET waiting_since = iif(training_ticket IS NULL, ?, waiting_since), "
-        "training_ticket = ?, renewed_version = ?, training_error = NULL WHERE id = ?",
-        (time.time(), secrets.token_hex(8), renewed_version, machine_id),
-    )
-
-
-def end_training(db: Db, machine_id: str, ticket: str, error: Message | None) -> None:
-    """A machine that was given a new ticket meanwhile has had its turn, and goes to the back."""
-    change(db, machine_id, waiting_since=time.time())
-    db.execute(
-        "UPDATE machines SET training_ticket = NULL, training_error = ? WHERE id = ? AND training_ticket = ?",
-        (write_message(error), machine_id, ticket),
-    )
-
-
-def use_model(db: Db, machine_id: str, version: int | None) -> None:
-    change(db, machine_id, model_version=version, training_ticket=None, training_error=None)
-
-
-def mark_deleted(db: Db, machine_id: str, *, at: float | None, by: str | None) -> None:
-    query = "UPDATE machines SET deleted_at = :at, deleted_by = :by WHERE id = :id OR parent_id = :id"
-    db.execute(query, {"id": machine_id, "at": at, "by": by})
+def note_change(db: Db, machine_id: str, *, since: float) -> None:
+    query = "UPDATE machines SET changed_since = min(coalesce(changed_since, :at), :at) WHERE id = :id"
+    db.execute(query, {"id": machine_id, "at": since})
 
 
 def undelete(db: Db, machine: Machine) -> None:
     if named(db, machine.name):
         raise Conflict(Message("name-taken-since", name=machine.name))
-    mark_deleted(db, machine.id, at=None, by=None)
+    change(db, machine.id, deleted_at=None, deleted_by=None)
 
 
 def remove(db: Db, machine_id: str) -> None:

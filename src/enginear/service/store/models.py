@@ -1,16 +1,16 @@
-"""The models that each machine has had."""
+"""The models that each listening point has had."""
 
 import json
-import sqlite3
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from enginear.messages import Message, from_stored, to_stored
 from enginear.model.summary import Summary
 from enginear.service import limits
 from enginear.service.errors import NotFound
-from enginear.service.store import recordings
-from enginear.service.store.machines import Machine
+from enginear.service.store import faults, recordings
+from enginear.service.store.points import Point
 from enginear.service.store.recordings import HEALTHY
 from enginear.service.store.schema import Db, insert
 
@@ -20,7 +20,7 @@ _JSON_COLUMNS = "healthy_labels", "trained_on", "doubts", "summary"
 
 @dataclass(frozen=True, kw_only=True)
 class StoredModel:
-    machine_id: str
+    point_id: str
     version: int
     created_at: float
     file: str
@@ -28,13 +28,13 @@ class StoredModel:
     baseline_at: float  # of the baseline that it was made under
     healthy_labels: list[str]  # a match to any other label is an alarm
     n_days: int  # on which its healthy recordings were made
-    trained_on: dict[str, str]  # the label of each recording, by id
+    trained_on: dict[str, str]  # for each recording's id, "healthy" or a fault's id
     doubts: dict[str, Message]  # by id, the warnings that a recording looks mislabelled
     summary: Summary
 
     @property
     def labels(self) -> tuple[str, ...]:
-        """In the file's order. The file keeps the old name of a fault that was renamed."""
+        """In the file's order. The file itself has the ids of faults, or the names that they had then."""
         return tuple(condition.label for condition in self.summary.conditions)
 
 
@@ -43,60 +43,76 @@ def is_withdrawn(trained_on: dict[str, str], vouched_for: Collection[str]) -> bo
     return any(label == HEALTHY and one not in vouched_for for one, label in trained_on.items())
 
 
-def versions(db: Db, machine_id: str) -> set[int]:
-    return {one for (one,) in db.execute("SELECT version FROM models WHERE machine_id = ?", (machine_id,))}
+def versions(db: Db, point_id: str) -> set[int]:
+    return {one for (one,) in db.execute("SELECT version FROM models WHERE point_id = ?", (point_id,))}
 
 
-def withdrawn_versions(db: Db, machine_id: str) -> set[int]:
-    healthy = recordings.vouched_for(db, machine_id)
-    rows = db.execute("SELECT version, trained_on FROM models WHERE machine_id = ?", (machine_id,))
+def withdrawn_versions(db: Db, point_id: str) -> set[int]:
+    healthy = recordings.vouched_for(db, point_id)
+    rows = db.execute("SELECT version, trained_on FROM models WHERE point_id = ?", (point_id,))
     return {version for version, trained_on in rows if is_withdrawn(json.loads(trained_on), healthy)}
 
 
-def _model(row: sqlite3.Row) -> StoredModel:
+def fault_ids(db: Db, point_id: str) -> list[tuple[bool, set[str]]]:
+    """For each model, whether it was imported, and the faults that it knows."""
+    query = "SELECT imported, json_extract(summary, '$.conditions') FROM models WHERE point_id = ?"
+    return [
+        (imported, set(filter(faults.is_id, (one["label"] for one in json.loads(conditions)))))
+        for imported, conditions in db.execute(query, (point_id,))
+    ]
+
+
+def to_row(model: StoredModel) -> dict[str, Any]:
+    doubts = {one: to_stored(doubt) for one, doubt in model.doubts.items()}
+    fields = vars(model) | {"summary": model.summary.to_stored(), "doubts": doubts}
+    return fields | {name: json.dumps(fields[name]) for name in _JSON_COLUMNS}
+
+
+def from_row(row: Mapping[str, Any]) -> StoredModel:
     fields = dict(row) | {name: json.loads(row[name]) for name in _JSON_COLUMNS}
     doubts = {one: from_stored(doubt) for one, doubt in fields.pop("doubts").items()}
     return StoredModel(summary=Summary.from_stored(fields.pop("summary")), doubts=doubts, **fields)
 
 
+def _named(db: Db, row: Mapping[str, Any]) -> StoredModel:
+    return from_row(dict(row) | {name: faults.with_names(db, row[name]) for name in ("summary", "doubts")})
+
+
 def add(db: Db, model: StoredModel) -> None:
-    doubts = {one: to_stored(doubt) for one, doubt in model.doubts.items()}
-    fields = vars(model) | {"summary": model.summary.to_stored(), "doubts": doubts}
-    insert(db, "models", fields | {name: json.dumps(fields[name]) for name in _JSON_COLUMNS})
+    """Its faults must go by their ids."""
+    insert(db, "models", to_row(model))
 
 
-def remove_unneeded(db: Db, newest: StoredModel) -> list[str]:
-    """Those past the limit, unless a recording's evidence or the undoing of a baseline needs them.
-
-    Gives their files.
-    """
+def remove_unneeded(db: Db, newest: StoredModel) -> None:
+    """Those past the limit, unless a recording's evidence or the undoing of a baseline needs them."""
     query = """
-        DELETE FROM models WHERE machine_id = :id AND version <= :version AND version NOT IN (
-            SELECT coalesce(first_version, 0) FROM recordings WHERE machine_id = :id
-            UNION SELECT coalesce(again_version, 0) FROM recordings WHERE machine_id = :id
-            UNION SELECT coalesce(replaced_version, 0) FROM baselines WHERE machine_id = :id
-        ) RETURNING file
+        DELETE FROM models WHERE point_id = :id AND version <= :version AND version NOT IN (
+            SELECT coalesce(first_version, 0) FROM recordings WHERE point_id = :id
+            UNION SELECT coalesce(version, 0) FROM recordings WHERE point_id = :id
+            UNION SELECT coalesce(replaced_version, 0) FROM baselines WHERE point_id = :id
+        )
     """
-    past = {"id": newest.machine_id, "version": newest.version - limits.MODEL_VERSIONS}
-    return [file for (file,) in db.execute(query, past)]
+    db.execute(query, {"id": newest.point_id, "version": newest.version - limits.MODEL_VERSIONS})
 
 
-def find(db: Db, machine_id: str, version: int | None) -> StoredModel | None:
-    query = "SELECT * FROM models WHERE machine_id = ? AND version = ?"
-    row = db.execute(query, (machine_id, version)).fetchone()
-    return _model(row) if row else None
+def find(db: Db, point_id: str, version: int | None, *, by_id: bool = False) -> StoredModel | None:
+    """With `by_id` its faults go by their ids, as they must in a verdict that is to be stored."""
+    query = "SELECT * FROM models WHERE point_id = ? AND version = ?"
+    if (row := db.execute(query, (point_id, version)).fetchone()) is None:
+        return None
+    return from_row(row) if by_id else _named(db, row)
 
 
-def get(db: Db, machine_id: str, version: int) -> StoredModel:
-    if model := find(db, machine_id, version):
+def get(db: Db, point_id: str, version: int) -> StoredModel:
+    if model := find(db, point_id, version):
         return model
     raise NotFound(Message("no-such-version", version=version, n_kept=limits.MODEL_VERSIONS))
 
 
-def in_use(db: Db, machine: Machine) -> StoredModel | None:
-    return find(db, machine.id, machine.model_version)
+def in_use(db: Db, point: Point, *, by_id: bool = False) -> StoredModel | None:
+    return find(db, point.id, point.model_version, by_id=by_id)
 
 
-def every(db: Db, machine_id: str) -> list[StoredModel]:
-    query = "SELECT * FROM models WHERE machine_id = ? ORDER BY version DESC"
-    return [_model(row) for row in db.execute(query, (machine_id,))]
+def every(db: Db, point_id: str) -> list[StoredModel]:
+    query = "SELECT * FROM models WHERE point_id = ? ORDER BY version DESC"
+    return [_named(db, row) for row in db.execute(query, (point_id,))]

@@ -28,6 +28,8 @@ class StateChange:
 
     id: str
     at: float
+    since: float | None = None  # when it began, where that is known. A sensor may tell of it days later
+    fault: str | None = None  # the name that a sensor gives its alarm
     machine_id: str
     machine_name: str
     simulated: bool
@@ -43,7 +45,7 @@ class StateChange:
     @property
     def is_sensor_trouble(self) -> bool:
         """A sensor went deaf, and the state, which was no OK anyway, stays as it was."""
-        return self.state == self.previous_state
+        return self.state == self.previous_state and self.fault is None
 
 
 @dataclass(frozen=True)

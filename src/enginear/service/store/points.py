@@ -1,30 +1,49 @@
-"""A measuring point is one sensor at one machine. It has the sensor's latest report, and its last hours."""
+"""A listening point is where a machine is heard from: by the phones of the rounds, or by one sensor.
+
+Each has its own baselines and models. A sensor's also has that sensor's latest report, and its last hours.
+"""
 
 import json
+import secrets
 import sqlite3
+import time
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, NamedTuple, get_args
 
-from enginear.messages import Message
+from enginear.messages import Message, from_stored
 from enginear.sensor.protocol import Report, read_report
 from enginear.service.errors import NotFound
-from enginear.service.store.schema import Db, insert, update
+from enginear.service.store import faults
+from enginear.service.store.schema import Db, insert, update, write_message
 
 Heard = Literal["stopped", "ok", "learning", "deaf", "check", "alarm"]
 _BY_GRAVITY: tuple[Heard, ...] = get_args(Heard)
 STRETCH_S, N_STRETCHES = 600, 72
-_IN_USE = "NOT removed AND EXISTS (SELECT 1 FROM machines WHERE id = machine_id AND deleted_at IS NULL)"
+BASELINE_AT = "SELECT coalesce(max(started_at), 0) FROM baselines WHERE status = 'in force' AND point_id ="
+_NOT_DELETED = "EXISTS (SELECT 1 FROM machines WHERE id = machine_id AND deleted_at IS NULL)"
+_IN_USE = f"NOT removed AND {_NOT_DELETED}"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Point:
-    id: str  # also that of its own baseline, which is a row of `machines`
+    id: str  # that of the phones' point is the machine's
     machine_id: str
-    sensor_id: str
-    sensor_name: str
-    added_at: float
-    heard_at: float  # until the first report, when it was added
+    baseline_at: float = 0  # what was recorded earlier says nothing of the machine as it is now
+    model_version: int | None = None
+    last_version: int = 0
+    training_ticket: str | None = None  # while a retraining is owed; a new ticket voids the one under way
+    waiting_since: float | None = None  # for that retraining
+    renewed_version: int | None = None  # where that retraining uses an earlier model's recordings
+    training_error: Message | None = None
+    # The rest is a sensor's. Its times are by the server's clock.
+    sensor_id: str | None = None
+    sensor_name: str = ""
+    added_at: float = 0
+    heard_at: float = 0  # when its latest report arrived, and until the first, when it was added
+    reported_at: float = 0  # the earliest that this report can have been made
     state_since: float = 0  # stays 0 until it has got past its start
+    alarm_since: float = 0  # when its latest alarm began
+    healthy_since: float = 0  # when it first heard healthy sound, or first did so again after an alarm
     report: Report | None = None
     room_db: float | None = None  # a level that a person confirmed as stopped, without a recording of it
     room_confirmed_at: float = 0
@@ -39,56 +58,92 @@ class Stretch(NamedTuple):
     change: float | None
 
 
-def _row(point: Point) -> dict[str, object]:
-    return vars(point) | {"report": point.report and json.dumps(asdict(point.report))}
+def _row(fields: dict[str, Any]) -> dict[str, Any]:
+    row = {name: value for name, value in fields.items() if name != "baseline_at"}
+    return row | ({"report": json.dumps(asdict(row["report"]))} if row.get("report") else {})
 
 
-def _point(row: sqlite3.Row) -> Point:
+def _point(db: Db, row: sqlite3.Row) -> Point:
     report: Any = row["report"] and read_report(json.loads(row["report"]))
-    return Point(**dict(row) | {"report": report})
+    error = row["training_error"] and from_stored(json.loads(faults.with_names(db, row["training_error"])))
+    return Point(**dict(row) | {"report": report, "training_error": error})
 
 
 def _where(db: Db, condition: str, *values: object) -> list[Point]:
-    return [_point(row) for row in db.execute(f"SELECT * FROM points WHERE {condition}", values)]
+    query = f"SELECT *, ({BASELINE_AT} points.id) AS baseline_at FROM points WHERE {condition}"
+    return [_point(db, row) for row in db.execute(query, values)]
 
 
 def add(db: Db, point: Point) -> None:
-    insert(db, "points", _row(point))
+    insert(db, "points", _row(vars(point)))
 
 
-def rewrite(db: Db, point: Point) -> None:
-    update(db, "points", point.id, {name: value for name, value in _row(point).items() if name != "id"})
+def change(db: Db, point_id: str, **changes: object) -> None:
+    update(db, "points", point_id, _row(changes))
 
 
-def get(db: Db, sensor_id: str, machine_id: str) -> Point:
-    if found := _where(db, f"machine_id = ? AND +sensor_id = ? AND {_IN_USE}", machine_id, sensor_id):
+def find(db: Db, point_id: str) -> Point | None:
+    """Also one of a deleted machine."""
+    return next(iter(_where(db, "id = ?", point_id)), None)
+
+
+def get(db: Db, point_id: str, *, deleted_too: bool = False) -> Point:
+    """A machine's id gives the phones' point."""
+    if found := _where(db, f"id = ? AND (? OR {_NOT_DELETED})", point_id, deleted_too):
         return found[0]
-    raise NotFound(Message("not-this-sensors"))
+    raise NotFound(Message("no-such-machine"))
 
 
 def of_machine(db: Db, machine_id: str) -> list[Point]:
-    """Also those that were removed."""
-    return _where(db, "machine_id = ? ORDER BY rowid", machine_id)
+    """The phones' point, and then those of its sensors, also of removed ones."""
+    return _where(db, "machine_id = ? ORDER BY sensor_id IS NOT NULL, rowid", machine_id)
 
 
 def of_sensor(db: Db, sensor_id: str) -> list[Point]:
     return _where(db, f"sensor_id = ? AND {_IN_USE} ORDER BY rowid", sensor_id)
 
 
-def remove_sensor(db: Db, sensor_id: str) -> list[str]:
-    """Gives the ids of its machines. Its recordings stay."""
-    query = "UPDATE points SET removed = 1 WHERE sensor_id = ? RETURNING machine_id"
-    return [machine_id for (machine_id,) in db.execute(query, (sensor_id,))]
+def of_sensor_at(db: Db, sensor_id: str, machine_id: str) -> Point:
+    if found := _where(db, f"machine_id = ? AND +sensor_id = ? AND {_IN_USE}", machine_id, sensor_id):
+        return found[0]
+    raise NotFound(Message("not-this-sensors"))
 
 
-def machines_unheard(db: Db, *, since: float) -> list[str]:
-    """Those for which that is news."""
-    query = """
-        SELECT DISTINCT machine_id FROM points JOIN machines ON machines.id = machine_id
-        WHERE heard_at < ? AND NOT removed AND deleted_at IS NULL
-            AND (deaf_at < heard_at OR announced_state IN ('ok', 'learning'))
-    """
-    return [machine_id for (machine_id,) in db.execute(query, (since,))]
+def of_all_sensors(db: Db) -> list[Point]:
+    return _where(db, f"sensor_id IS NOT NULL AND {_IN_USE} ORDER BY rowid")
+
+
+def remove_sensor(db: Db, sensor_id: str) -> None:
+    """Its recordings stay."""
+    db.execute("UPDATE points SET removed = 1 WHERE sensor_id = ?", (sensor_id,))
+
+
+def next_to_train(db: Db) -> Point | None:
+    """A first model goes first, since somebody may stand waiting for it. Then the longest wait does."""
+    owed = f"training_ticket IS NOT NULL AND {_NOT_DELETED}"
+    return next(iter(_where(db, f"{owed} ORDER BY model_version IS NOT NULL, waiting_since LIMIT 1")), None)
+
+
+def ask_for_training(db: Db, point_id: str, *, renewed_version: int | None = None) -> None:
+    """One that waits already keeps its turn."""
+    db.execute(
+        "UPDATE points SET waiting_since = iif(training_ticket IS NULL, ?, waiting_since), "
+        "training_ticket = ?, renewed_version = ?, training_error = NULL WHERE id = ?",
+        (time.time(), secrets.token_hex(8), renewed_version, point_id),
+    )
+
+
+def end_training(db: Db, point_id: str, ticket: str, error: Message | None) -> None:
+    """A point that was given a new ticket meanwhile has had its turn, and goes to the back."""
+    change(db, point_id, waiting_since=time.time())
+    db.execute(
+        "UPDATE points SET training_ticket = NULL, training_error = ? WHERE id = ? AND training_ticket = ?",
+        (write_message(error), point_id, ticket),
+    )
+
+
+def use_model(db: Db, point_id: str, version: int | None) -> None:
+    change(db, point_id, model_version=version, training_ticket=None, training_error=None)
 
 
 def note_deafness(db: Db, point_id: str, *, now: float, apart_s: float) -> bool:
@@ -102,7 +157,7 @@ def note_deafness(db: Db, point_id: str, *, now: float, apart_s: float) -> bool:
 def note_stretch(db: Db, point_id: str, stretch: Stretch) -> None:
     number = int(stretch.starts_at // STRETCH_S)
     query = """
-        INSERT INTO hours VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+        INSERT INTO hours VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (point_id, place) DO UPDATE SET
             (starts_at, gravity, level_db, change)
             = (excluded.starts_at, excluded.gravity, excluded.level_db, excluded.change)
         WHERE (excluded.starts_at, excluded.gravity) > (starts_at, gravity)

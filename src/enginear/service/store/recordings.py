@@ -10,14 +10,16 @@ from typing import Any, Literal
 from enginear.messages import Message
 from enginear.sensor.protocol import Purpose
 from enginear.service.errors import NotFound
-from enginear.service.store import judgements
+from enginear.service.store import faults, judgements, machines
 from enginear.service.store.judgements import Judgement
+from enginear.service.store.points import BASELINE_AT, Point
 from enginear.service.store.schema import Db, insert, read_message, update, write_message
 from enginear.wear.stages import Stage
 
 HEALTHY = "healthy"
-# Who says when it was recorded. With "unknown", the time is only the latest that it can have been.
+# Who says when it was recorded. `fleet/dating.py` has the rule for how far each is trusted.
 TimeSource = Literal["sender", "file", "person", "unknown"]
+DOUBTFUL: tuple[TimeSource, ...] = "file", "unknown"
 # Its part in a visit, as `fleet/takes.py` finds it. Most recordings have none.
 Take = Literal[
     "open",  # a Check that a second take may settle
@@ -26,8 +28,14 @@ Take = Literal[
     "extra",  # any other take soon after a doubt, which clears nothing
 ]
 _NEWEST_FIRST = "recorded_at DESC, received_at DESC"
-_WITH_PARTS = "machine_id IN (SELECT id FROM machines WHERE id = :id OR parent_id = :id)"
-_SOUNDS = "SELECT id, recorded_at, file, sha256, label FROM recordings"
+_NAME = "(SELECT name FROM faults WHERE faults.id = label)"
+_SELECT = f"""
+    SELECT *, {_NAME} AS fault_name, ({BASELINE_AT} recordings.point_id) AS baseline_at FROM recordings
+"""
+_SOUNDS = f"""
+    SELECT id, recorded_at, file, sha256, coalesce({_NAME}, label), nullif(label, 'healthy') FROM recordings
+"""
+_LIST = "SELECT value FROM json_each"
 
 
 @dataclass(frozen=True)
@@ -44,7 +52,13 @@ class StoredSound:
     recorded_at: float
     file: str
     sha256: str
-    label: str | None  # given by a person, never by a model
+    label: str | None  # "healthy" or a fault's name. It is given by a person, never by a model
+    fault_id: str | None = None
+
+    @property
+    def condition(self) -> str | None:
+        """The label as it is stored and learnt."""
+        return self.fault_id or self.label
 
     def local_time(self, zone: tzinfo | None = None) -> datetime:
         """By default in the server's zone, which is the site's."""
@@ -58,11 +72,14 @@ class StoredSound:
 @dataclass(frozen=True, kw_only=True)
 class StoredRecording(StoredSound):
     machine_id: str
+    point_id: str  # whose model judges it, and learns from it
+    baseline_at: float = 0  # when that point's present baseline began
     received_at: float
     original_name: str
     first: Judgement
-    again: Judgement | None = None  # by a later model or with another take, while it decided the state
+    again: Judgement | None = None  # by a later model or with another take
     withdrawn: bool = False  # the latest judgement rests on a healthy label that was taken back
+    name_withdrawn: bool = False  # it names a fault that no recording has as its label any more
     repeated: bool = False  # the machine had this file already
     stage: Stage | None = None  # of wear, from this recording and earlier ones
     wear: Message | None = None  # what drives that
@@ -72,11 +89,21 @@ class StoredRecording(StoredSound):
     signatures: Mapping[str, Signature] = field(default_factory=dict)  # by the name of what was set
     sensor_id: str | None = None
     purpose: Purpose | None = None  # why that sensor sent it
+    alarm_id: int | None = None  # that sensor's alarm, if it had one then
+    has_talk: bool = False  # that sensor heard somebody talk in it, or could not tell
     room_db: float | None = None  # its level, where a person says that the machine stood still
     second_take_of: str | None = None  # as its sender says
     stands_alone: bool = False  # it is older than second takes
     take: Take | None = None
     other_take_id: str | None = None  # of the two that are judged together, or are about to be
+
+    def title(self, zone: tzinfo | None = None) -> Message:
+        return Message("undated-recording") if self.time_source == "unknown" else super().title(zone)
+
+    @property
+    def made_by(self) -> float:
+        """The latest that it can have been recorded."""
+        return self.received_at if self.time_source in DOUBTFUL else self.recorded_at
 
     @property
     def latest(self) -> Judgement:
@@ -97,35 +124,24 @@ class StoredRecording(StoredSound):
         return self.latest.together_with != self.first_take_id
 
 
-def _likeness(recording: StoredRecording) -> str:
-    """All that `fleet/state.py` reads of a recording, but for its time and `withdrawn`."""
-    states = {opinion.source: opinion.state for opinion in recording.latest.opinions}
-    flags = recording.repeated, recording.time_source == "unknown", recording.latest.is_brief
-    origin = (
-        [recording.sensor_id, recording.purpose, recording.room_db is None] if recording.sensor_id else []
-    )
-    visit = [recording.take, recording.has_wrong_takes] if recording.take or recording.has_wrong_takes else []
-    return json.dumps(
-        [recording.label, states, recording.wear and recording.stage, *map(int, flags), *origin, *visit]
-    )
-
-
-def _row(recording: StoredRecording) -> dict[str, Any]:
-    return vars(recording) | {
-        "first": judgements.write(recording.first),
-        "again": recording.again and judgements.write(recording.again),
-        "capture": json.dumps(recording.capture),
-        "signatures": json.dumps({what: vars(one) for what, one in recording.signatures.items()}),
-        "wear": write_message(recording.wear),
-        "likeness": _likeness(recording),
+def _row(fields: Mapping[str, Any]) -> dict[str, Any]:
+    writers: dict[str, Any] = {
+        "first": judgements.write,
+        "again": lambda judgement: judgement and judgements.write(judgement),
+        "capture": json.dumps,
+        "signatures": lambda signed: json.dumps({what: vars(one) for what, one in signed.items()}),
+        "wear": write_message,
     }
+    return {name: writers[name](value) if name in writers else value for name, value in fields.items()}
 
 
-def _recording(row: sqlite3.Row) -> StoredRecording:
+def _recording(db: Db, row: sqlite3.Row) -> StoredRecording:
     fields: dict[str, Any] = dict(
         zip(row.keys(), row, strict=True),
-        first=judgements.read(row["first"]),
-        again=row["again"] and judgements.read(row["again"]),
+        label=row["fault_name"] or row["label"],
+        fault_id=row["fault_name"] and row["label"],
+        first=judgements.read(faults.with_names(db, row["first"])),
+        again=row["again"] and judgements.read(faults.with_names(db, row["again"])),
         wear=read_message(row["wear"]),
         capture=json.loads(row["capture"]),
         signatures={what: Signature(**one) for what, one in json.loads(row["signatures"]).items()},
@@ -133,28 +149,59 @@ def _recording(row: sqlite3.Row) -> StoredRecording:
     return StoredRecording(**{name: fields[name] for name in StoredRecording.__dataclass_fields__})
 
 
+def _where(db: Db, condition: str, *values: object) -> list[StoredRecording]:
+    return [_recording(db, row) for row in db.execute(f"{_SELECT} WHERE {condition}", values)]
+
+
+def condition_for(db: Db, machine_id: str, label: str | None) -> str | None:
+    """What is stored for a label. A fault that is new to the machine is added."""
+    return label if label is None or label == HEALTHY else faults.id_for(db, machine_id, label)
+
+
 def add(db: Db, recording: StoredRecording) -> None:
-    insert(db, "recordings", _row(recording))
+    row = _row(vars(recording)) | {"label": condition_for(db, recording.machine_id, recording.label)}
+    del row["fault_id"], row["baseline_at"]
+    insert(db, "recordings", row)
+    note_change(db, recording.id)
 
 
-def rewrite(db: Db, recording: StoredRecording) -> None:
-    update(db, "recordings", recording.id, _row(recording))
+def change(db: Db, recording_id: str, **changes: object) -> None:
+    """By column, so a `label` and the faults in a judgement go by their ids."""
+    if changes.keys() <= {"note", "signatures", "stage", "wear"}:  # nothing else follows from these
+        return update(db, "recordings", recording_id, _row(changes)) if changes else None
+    note_change(db, recording_id)
+    update(db, "recordings", recording_id, _row(changes))
+    return note_change(db, recording_id)
 
 
 def remove(db: Db, recording_id: str) -> None:
+    note_change(db, recording_id)
     db.execute("DELETE FROM recordings WHERE id = ?", (recording_id,))
+
+
+def note_change(db: Db, recording_id: str) -> None:
+    query = "SELECT machine_id, recorded_at FROM recordings WHERE id = ?"
+    if row := db.execute(query, (recording_id,)).fetchone():
+        machines.note_change(db, row["machine_id"], since=row["recorded_at"])
+
+
+def relabel(db: Db, fault_id: str, joined_id: str) -> None:
+    db.execute("UPDATE recordings SET label = ? WHERE label = ?", (joined_id, fault_id))
+
+
+def n_labelled(db: Db, fault_id: str) -> int:
+    return int(db.execute("SELECT count(*) FROM recordings WHERE label = ?", (fault_id,)).fetchone()[0])
 
 
 def find(db: Db, recording_id: str | None) -> StoredRecording | None:
     """Also one of a deleted machine."""
-    row = db.execute("SELECT * FROM recordings WHERE id = ?", (recording_id,)).fetchone()
-    return _recording(row) if row else None
+    return next(iter(_where(db, "id = ?", recording_id)), None)
 
 
 def get(db: Db, recording_id: str) -> StoredRecording:
     in_use = "EXISTS (SELECT 1 FROM machines WHERE id = machine_id AND deleted_at IS NULL)"
-    if row := db.execute(f"SELECT * FROM recordings WHERE id = ? AND {in_use}", (recording_id,)).fetchone():
-        return _recording(row)
+    if found := _where(db, f"id = ? AND {in_use}", recording_id):
+        return found[0]
     raise NotFound(Message("no-such-recording"))
 
 
@@ -164,67 +211,83 @@ def speaking_for(db: Db, recording: StoredRecording) -> StoredRecording:
 
 
 def history(db: Db, machine_id: str, *, limit: int = -1, offset: int = 0) -> list[StoredRecording]:
-    """With those of its sensors' own baselines."""
-    query = (
-        f"SELECT * FROM recordings WHERE {_WITH_PARTS} ORDER BY {_NEWEST_FIRST} LIMIT :limit OFFSET :offset"
-    )
-    return [
-        _recording(row) for row in db.execute(query, {"id": machine_id, "limit": limit, "offset": offset})
-    ]
+    """Of all its points, newest first."""
+    return _where(db, f"machine_id = ? ORDER BY {_NEWEST_FIRST} LIMIT ? OFFSET ?", machine_id, limit, offset)
 
 
-def gathered(db: Db, machine_id: str, *, since: float, limit: int) -> list[StoredRecording]:
-    """What a sensor offers as a baseline, and nobody has said anything of. Newest first."""
-    query = (
-        "SELECT * FROM recordings WHERE machine_id = ? AND recorded_at >= ? AND purpose = 'baseline' "
-        "AND label IS NULL AND room_db IS NULL AND json_extract(first, '$.verdict.status') != 'unusable' "
-        f"ORDER BY {_NEWEST_FIRST} LIMIT ?"
-    )
-    return [_recording(row) for row in db.execute(query, (machine_id, since, limit))]
+def gathered(db: Db, point: Point, *, limit: int = -1) -> list[StoredRecording]:
+    """What a sensor offers as a baseline, and nobody has said anything of. Newest first.
+
+    While it uses the phones' model, it offers the routine recordings that this model passed.
+    """
+    condition = f"""
+        machine_id = ? AND +sensor_id = ? AND recorded_at >= ? AND label IS NULL AND room_db IS NULL AND iif(
+            point_id = machine_id,
+            ? AND purpose = 'routine' AND alarm_id IS NULL AND wear IS NULL AND NOT withdrawn
+                AND json_extract(latest, '$.verdict.state') = 'ok'
+                AND json_array_length(latest, '$.opinions') = 1,
+            purpose = 'baseline' AND json_extract(first, '$.verdict.status') != 'unusable'
+        ) ORDER BY {_NEWEST_FIRST} LIMIT ?
+    """
+    is_shared = bool(point.report and point.report.model and point.report.model.owner_id != point.id)
+    return _where(db, condition, point.machine_id, point.sensor_id, point.baseline_at, is_shared, limit)
 
 
-def room_db(db: Db, sensor_id: str, machine_id: str, *, since: float) -> float | None:
-    """The loudest that this sensor has heard of the stopped machine."""
-    query = (
-        "SELECT max(room_db) FROM recordings INDEXED BY recordings_stopped WHERE room_db IS NOT NULL "
-        f"AND sensor_id = :sensor AND {_WITH_PARTS} AND recorded_at >= :since"
-    )
-    (level_db,) = db.execute(query, {"id": machine_id, "sensor": sensor_id, "since": since}).fetchone()
-    return None if level_db is None else float(level_db)
+def stops(db: Db, point: Point) -> list[tuple[float, int | None]]:
+    """The level and the alarm of each recording in which this sensor heard the machine stand still."""
+    query = """
+        SELECT room_db, alarm_id FROM recordings INDEXED BY recordings_stopped
+        WHERE room_db IS NOT NULL AND sensor_id = ? AND machine_id = ? AND recorded_at >= ?
+    """
+    return list(map(tuple, db.execute(query, (point.sensor_id, point.machine_id, point.baseline_at))))
 
 
 def newest_of_each_kind(db: Db, machine_id: str) -> list[StoredRecording]:
-    """All that the machine's state needs. Each costs one step along an index, however long the history is."""
-    query = f"SELECT * FROM recordings WHERE machine_id = ? AND kind < ? ORDER BY kind DESC, {_NEWEST_FIRST}"
-    found, kind = [], "~"  # sorts after every kind
-    while row := db.execute(f"{query} LIMIT 1", (machine_id, kind)).fetchone():
-        found.append(_recording(row))
+    """All that the machine's state needs. Each costs one step along an index, however long the history is.
+
+    Of a kind whose times are doubtful, it also gives the last to arrive.
+    """
+    newest = f"""
+        SELECT id, kind FROM recordings WHERE machine_id = ? AND kind < ?
+        ORDER BY kind DESC, {_NEWEST_FIRST} LIMIT 1
+    """
+    arrived = f"""
+        SELECT id FROM recordings INDEXED BY recordings_by_arrival
+        WHERE machine_id = ? AND kind = ? AND time_source IN {DOUBTFUL} ORDER BY received_at DESC LIMIT 1
+    """
+    ids, kind = [], "~"  # sorts after every kind
+    while row := db.execute(newest, (machine_id, kind)).fetchone():
         kind = row["kind"]
-    return found
+        ids += [row["id"], *(one for (one,) in db.execute(arrived, (machine_id, kind)))]
+    return _where(db, f"id IN ({_LIST}(?))", json.dumps(ids))
 
 
-def never_judged(db: Db, machine_id: str, *, since: float, limit: int) -> list[StoredRecording]:
-    """Usable ones without a label, that came while there was no model."""
-    query = (
-        "SELECT * FROM recordings WHERE machine_id = ? AND recorded_at >= ? AND first_version IS NULL "
-        "AND label IS NULL AND sensor_id IS NULL AND json_extract(first, '$.verdict.status') != 'unusable' "
-        f"ORDER BY {_NEWEST_FIRST} LIMIT ?"
-    )
-    return [_recording(row) for row in db.execute(query, (machine_id, since, limit))]
+def awaiting_judgement(db: Db, point: Point) -> list[str]:
+    """The ids of those since its baseline that no model has judged, or whose judgement lost its grounds.
+
+    Newest first. A sensor's recording from before its model is left, since the sensor has spoken for it.
+    """
+    query = f"""
+        SELECT id FROM recordings WHERE rowid IN (
+            SELECT rowid FROM recordings INDEXED BY recordings_by_grounds WHERE point_id = :id
+                AND (version IS NULL OR withdrawn OR (name_withdrawn AND version != :version))
+        ) AND iif(time_source IN {DOUBTFUL}, received_at, recorded_at) >= :since
+        AND label IS NULL AND room_db IS NULL AND (version IS NOT NULL OR sensor_id IS NULL)
+        AND json_extract(first, '$.verdict.status') != 'unusable' ORDER BY {_NEWEST_FIRST}
+    """
+    values = {"id": point.id, "version": point.model_version, "since": point.baseline_at}
+    return [one for (one,) in db.execute(query, values)]
 
 
-def latest_changes(db: Db, machine_id: str, *, since: float, limit: int) -> list[float]:
+def latest_changes(db: Db, point: Point, *, limit: int) -> list[float]:
     """Their distances from healthy, oldest first."""
     query = (
-        "SELECT json_extract(coalesce(again, first), '$.verdict.change') FROM recordings "
-        "WHERE machine_id = ? AND recorded_at >= ? AND NOT repeated AND take IS NOT 'first' "
+        "SELECT iif(withdrawn, NULL, json_extract(latest, '$.verdict.change')) FROM recordings "
+        "WHERE point_id = ? AND recorded_at >= ? AND NOT repeated AND take IS NOT 'first' "
         f"ORDER BY {_NEWEST_FIRST} LIMIT ?"
     )
-    return [change for (change,) in db.execute(query, (machine_id, since, limit)) if change is not None][::-1]
-
-
-def sounds(db: Db, machine_id: str) -> list[StoredSound]:
-    return [StoredSound(*row) for row in db.execute(f"{_SOUNDS} WHERE machine_id = ?", (machine_id,))]
+    found = db.execute(query, (point.id, point.baseline_at, limit))
+    return [change for (change,) in found if change is not None][::-1]
 
 
 def copies(db: Db, machine_id: str, sha256: str) -> list[StoredSound]:
@@ -232,40 +295,70 @@ def copies(db: Db, machine_id: str, sha256: str) -> list[StoredSound]:
     return [StoredSound(*row) for row in db.execute(query, (machine_id, sha256))]
 
 
-def labelled(db: Db, machine_id: str) -> list[StoredSound]:
-    query = f"{_SOUNDS} WHERE machine_id = ? AND label IS NOT NULL ORDER BY {_NEWEST_FIRST}"
-    return [StoredSound(*row) for row in db.execute(query, (machine_id,))]
+def labelled(db: Db, point_id: str) -> list[StoredSound]:
+    query = f"{_SOUNDS} WHERE point_id = ? AND label IS NOT NULL ORDER BY {_NEWEST_FIRST}"
+    return [StoredSound(*row) for row in db.execute(query, (point_id,))]
 
 
-def vouched_for(db: Db, machine_id: str) -> set[str]:
+def rest_of_named_alarms(db: Db, point: Point) -> list[StoredSound]:
+    """What else sounded wrong during a sensor's alarm that a person named, with that name as its label."""
+    query = """
+        SELECT rest.id, rest.recorded_at, rest.file, rest.sha256, faults.name, faults.id
+        FROM faults CROSS JOIN recordings AS named ON named.label = faults.id
+        CROSS JOIN recordings AS rest ON rest.sensor_id = named.sensor_id AND rest.alarm_id = named.alarm_id
+        WHERE faults.machine_id = ?1 AND +named.point_id = ?2 AND +rest.point_id = ?2
+            AND rest.label IS NULL AND rest.room_db IS NULL
+            AND json_extract(rest.first, '$.verdict.state') = 'alarm'
+        GROUP BY rest.id HAVING count(DISTINCT faults.id) = 1
+    """
+    return [StoredSound(*row) for row in db.execute(query, (point.machine_id, point.id))]
+
+
+def with_talk(db: Db, recording_ids: Collection[str]) -> set[str]:
+    query = f"SELECT id FROM recordings WHERE id IN ({_LIST}(?)) AND has_talk"
+    return {one for (one,) in db.execute(query, (json.dumps(list(recording_ids)),))}
+
+
+def _labels(db: Db, point_id: str) -> list[tuple[str, str, str]]:
+    query = "SELECT id, sha256, label FROM recordings WHERE point_id = ? AND label IS NOT NULL"
+    return db.execute(query, (point_id,)).fetchall()
+
+
+def vouched_for(db: Db, point_id: str) -> set[str]:
     """The ids of those labelled healthy. Where copies of a file disagree, it is not healthy."""
-    every = labelled(db, machine_id)
-    faulty = {sound.sha256 for sound in every if sound.label != HEALTHY}
-    return {sound.id for sound in every if sound.sha256 not in faulty}
+    every = _labels(db, point_id)
+    faulty = {sha256 for _, sha256, label in every if label != HEALTHY}
+    return {one for one, sha256, _ in every if sha256 not in faulty}
 
 
-def mark_withdrawn(db: Db, machine_id: str, versions: Collection[int], *, only: str | None = None) -> None:
-    """Bring `withdrawn` up to date, of all or `only` one. `versions` are the models that are withdrawn."""
-    rests_on_withdrawn = """(
-        coalesce(again_version, first_version, 0) IN (SELECT value FROM json_each(:versions))
-        OR coalesce(json_extract(coalesce(again, first), '$.excused_by'), '')
-            NOT IN (SELECT value FROM json_each(:healthy))
+def mark_withdrawn(
+    db: Db, point_id: str, *, versions: Collection[int], imported: Collection[str], only: str | None = None
+) -> None:
+    """Bring `withdrawn` and `name_withdrawn` up to date, of all or `only` one.
+
+    `versions` are the models that are withdrawn. `imported` are the faults that need no labelled recording.
+    """
+    withdrawn = f"""(
+        coalesce(version, 0) IN ({_LIST}(:versions))
+        OR (excused_by IS NOT NULL AND excused_by NOT IN ({_LIST}(:healthy)))
     )"""
+    name_withdrawn = f"""(coalesce(guess, '') IN (
+        SELECT id FROM faults WHERE machine_id = (SELECT machine_id FROM points WHERE id = :point)
+            AND id NOT IN ({_LIST}(:faults))
+    ))"""
+    among = "WHERE id = :only" if only else "INDEXED BY recordings_by_grounds WHERE point_id = :point"
     db.execute(
-        "UPDATE recordings SET withdrawn = NOT withdrawn "
-        f"WHERE {'id' if only else 'machine_id'} = :key AND withdrawn != {rests_on_withdrawn}",
+        f"""
+        UPDATE recordings SET withdrawn = {withdrawn}, name_withdrawn = {name_withdrawn} WHERE rowid IN (
+            SELECT rowid FROM recordings {among}
+                AND (withdrawn != {withdrawn} OR name_withdrawn != {name_withdrawn})
+        )
+        """,
         {
-            "key": only or machine_id,
+            "point": point_id,
+            "only": only,
             "versions": json.dumps(list(versions)),
-            "healthy": json.dumps(["", *vouched_for(db, machine_id)]),
+            "healthy": json.dumps(list(vouched_for(db, point_id))),
+            "faults": json.dumps([*imported, *{label for _, _, label in _labels(db, point_id)}]),
         },
     )
-
-
-def labels_in_use(db: Db) -> list[str]:
-    """Over the whole site, commonest first."""
-    query = (
-        "SELECT label FROM recordings JOIN machines ON machines.id = machine_id "
-        "WHERE label IS NOT NULL AND deleted_at IS NULL GROUP BY label ORDER BY count(*) DESC, label"
-    )
-    return [label for (label,) in db.execute(query)]

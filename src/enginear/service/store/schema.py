@@ -1,6 +1,7 @@
 """The tables, and how values are written in them.
 
 Times are seconds since 1970, in UTC. A message is JSON of its code and values, never a sentence.
+Wherever a fault is meant, also inside JSON, its id is stored: see `faults.py`.
 """
 
 import json
@@ -22,106 +23,47 @@ CREATE TABLE machines (
     interval_days INTEGER NOT NULL,
     nameplate TEXT NOT NULL, -- JSON: the figures that are known
     simulated INTEGER NOT NULL,
+    announced_state TEXT NOT NULL,
+    announced_fault TEXT, -- the name that was announced with that state
+    changed_since REAL, -- takes and wear must be derived again from this time of recording on
+    deleted_at REAL,
+    deleted_by TEXT
+);
+CREATE UNIQUE INDEX machines_by_name ON machines (name_key) WHERE deleted_at IS NULL;
+CREATE TABLE summaries (
+    machine_id TEXT PRIMARY KEY REFERENCES machines ON DELETE CASCADE,
+    lapses_at REAL, -- when time alone may change it
+    n_silent INTEGER NOT NULL, -- of its sensors, when it was made
+    summary TEXT NOT NULL -- JSON
+);
+CREATE TABLE faults (
+    id TEXT PRIMARY KEY,
+    machine_id TEXT NOT NULL REFERENCES machines ON DELETE CASCADE,
+    name TEXT NOT NULL
+);
+CREATE INDEX faults_by_machine ON faults (machine_id);
+CREATE TABLE points (
+    id TEXT PRIMARY KEY, -- that of the phones' point is the machine's
+    machine_id TEXT NOT NULL REFERENCES machines ON DELETE CASCADE,
     model_version INTEGER,
     last_version INTEGER NOT NULL,
     training_ticket TEXT,
     waiting_since REAL,
+    renewed_version INTEGER, -- the owed training uses that model's recordings
     training_error TEXT, -- a message
-    announced_state TEXT NOT NULL,
-    deleted_at REAL,
-    deleted_by TEXT,
-    parent_id TEXT REFERENCES machines ON DELETE CASCADE, -- only for a sensor's own baseline
-    renewed_version INTEGER -- the owed training uses that model's recordings
-);
-CREATE INDEX machines_by_parent ON machines (parent_id);
-CREATE UNIQUE INDEX machines_by_name ON machines (name_key) WHERE deleted_at IS NULL;
-CREATE TABLE baselines (
-    machine_id TEXT NOT NULL REFERENCES machines ON DELETE CASCADE,
-    started_at REAL NOT NULL,
-    started_by TEXT,
-    note TEXT NOT NULL,
-    replaced_version INTEGER,
-    undone INTEGER NOT NULL,
-    PRIMARY KEY (machine_id, started_at)
-);
-CREATE TABLE recordings (
-    id TEXT PRIMARY KEY,
-    machine_id TEXT NOT NULL REFERENCES machines ON DELETE CASCADE,
-    recorded_at REAL NOT NULL,
-    received_at REAL NOT NULL,
-    time_source TEXT NOT NULL,
-    file TEXT NOT NULL,
-    original_name TEXT NOT NULL,
-    sha256 TEXT NOT NULL,
-    repeated INTEGER NOT NULL,
-    withdrawn INTEGER NOT NULL,
-    label TEXT,
-    stage TEXT,
-    wear TEXT, -- a message
-    sensor_id TEXT,
-    purpose TEXT, -- why a sensor sent it
-    room_db REAL, -- where a person says that the machine stood still
-    likeness TEXT NOT NULL,
-    kind TEXT AS (withdrawn || likeness), -- equal for recordings that a machine's state cannot tell apart
-    note TEXT NOT NULL,
-    signatures TEXT NOT NULL, -- JSON: {what: {by, at}}
-    capture TEXT NOT NULL, -- JSON
-    first TEXT NOT NULL, -- JSON: a judgement
-    again TEXT, -- JSON: a judgement
-    first_version INTEGER AS (json_extract(first, '$.model_version')) STORED,
-    again_version INTEGER AS (json_extract(again, '$.model_version')) STORED,
-    second_take_of TEXT, -- as its sender says; that recording may be gone
-    stands_alone INTEGER NOT NULL DEFAULT 0, -- it is older than second takes
-    take TEXT, -- this and the next follow from the machine's other recordings
-    other_take_id TEXT
-);
-CREATE INDEX recordings_by_time ON recordings (machine_id, recorded_at, received_at);
-CREATE INDEX recordings_by_kind ON recordings (machine_id, kind, recorded_at, received_at);
-CREATE INDEX recordings_by_sound ON recordings (machine_id, sha256);
-CREATE INDEX recordings_labelled ON recordings (machine_id, recorded_at, received_at, id, file, sha256, label)
-    WHERE label IS NOT NULL;
-CREATE INDEX recordings_stopped ON recordings (sensor_id, machine_id) WHERE room_db IS NOT NULL;
-CREATE TABLE signs (
-    recording_id TEXT PRIMARY KEY REFERENCES recordings ON DELETE CASCADE,
-    nameplate TEXT NOT NULL, -- JSON: the figures that they were measured with
-    signs TEXT -- JSON
-);
-CREATE TABLE models (
-    machine_id TEXT NOT NULL REFERENCES machines ON DELETE CASCADE,
-    version INTEGER NOT NULL,
-    created_at REAL NOT NULL,
-    file TEXT NOT NULL,
-    imported INTEGER NOT NULL,
-    baseline_at REAL NOT NULL,
-    n_days INTEGER NOT NULL,
-    healthy_labels TEXT NOT NULL, -- JSON
-    trained_on TEXT NOT NULL, -- JSON: {recording id: label}
-    doubts TEXT NOT NULL, -- JSON: {recording id: message}
-    summary TEXT NOT NULL, -- JSON
-    PRIMARY KEY (machine_id, version)
-);
-CREATE TABLE tokens (
-    id TEXT PRIMARY KEY,
-    holder TEXT NOT NULL,
-    role TEXT NOT NULL,
-    digest TEXT NOT NULL,
-    issuer TEXT NOT NULL,
-    created_at REAL NOT NULL,
-    created_by TEXT
-);
-CREATE TABLE points (
-    id TEXT PRIMARY KEY REFERENCES machines ON DELETE CASCADE,
-    machine_id TEXT NOT NULL,
-    sensor_id TEXT NOT NULL, -- its token's
-    sensor_name TEXT NOT NULL,
-    added_at REAL NOT NULL,
-    heard_at REAL NOT NULL,
-    state_since REAL NOT NULL,
+    sensor_id TEXT, -- its token's, and null for the phones' point, which uses no column below
+    sensor_name TEXT NOT NULL DEFAULT '',
+    added_at REAL NOT NULL DEFAULT 0,
+    heard_at REAL NOT NULL DEFAULT 0,
+    reported_at REAL NOT NULL DEFAULT 0,
+    state_since REAL NOT NULL DEFAULT 0,
+    alarm_since REAL NOT NULL DEFAULT 0,
+    healthy_since REAL NOT NULL DEFAULT 0,
     report TEXT, -- JSON
     room_db REAL,
-    room_confirmed_at REAL NOT NULL,
-    deaf_at REAL NOT NULL,
-    removed INTEGER NOT NULL
+    room_confirmed_at REAL NOT NULL DEFAULT 0,
+    deaf_at REAL NOT NULL DEFAULT 0,
+    removed INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX points_by_machine ON points (machine_id);
 CREATE INDEX points_by_sensor ON points (sensor_id);
@@ -134,6 +76,118 @@ CREATE TABLE hours (
     change REAL,
     PRIMARY KEY (point_id, place)
 ) WITHOUT ROWID;
+CREATE TABLE baselines (
+    point_id TEXT NOT NULL REFERENCES points ON DELETE CASCADE,
+    started_at REAL NOT NULL,
+    started_by TEXT,
+    note TEXT NOT NULL,
+    replaced_version INTEGER,
+    status TEXT NOT NULL,
+    PRIMARY KEY (point_id, started_at)
+);
+CREATE TABLE models (
+    point_id TEXT NOT NULL REFERENCES points ON DELETE CASCADE,
+    version INTEGER NOT NULL,
+    created_at REAL NOT NULL,
+    file TEXT NOT NULL,
+    imported INTEGER NOT NULL,
+    baseline_at REAL NOT NULL,
+    n_days INTEGER NOT NULL,
+    healthy_labels TEXT NOT NULL, -- JSON
+    trained_on TEXT NOT NULL, -- JSON: {recording id: "healthy" or a fault's id}
+    doubts TEXT NOT NULL, -- JSON: {recording id: message}
+    summary TEXT NOT NULL, -- JSON
+    PRIMARY KEY (point_id, version)
+);
+CREATE TABLE recordings (
+    id TEXT PRIMARY KEY,
+    machine_id TEXT NOT NULL REFERENCES machines ON DELETE CASCADE,
+    point_id TEXT NOT NULL, -- whose model judges it, and learns from it
+    recorded_at REAL NOT NULL,
+    received_at REAL NOT NULL,
+    time_source TEXT NOT NULL,
+    file TEXT NOT NULL,
+    original_name TEXT NOT NULL,
+    sha256 TEXT NOT NULL,
+    repeated INTEGER NOT NULL,
+    label TEXT, -- "healthy" or a fault's id
+    sensor_id TEXT,
+    purpose TEXT, -- why a sensor sent it
+    alarm_id INTEGER, -- the sensor's alarm during which it was made
+    has_talk INTEGER NOT NULL,
+    room_db REAL, -- where a person says that the machine stood still
+    second_take_of TEXT, -- as its sender says; that recording may be gone
+    stands_alone INTEGER NOT NULL, -- it is older than second takes
+    withdrawn INTEGER NOT NULL, -- this and the next five follow from the machine's other recordings
+    name_withdrawn INTEGER NOT NULL,
+    take TEXT,
+    other_take_id TEXT,
+    stage TEXT,
+    wear TEXT, -- a message
+    version INTEGER AS (json_extract(latest, '$.model_version')) STORED,
+    first_version INTEGER AS (json_extract(first, '$.model_version')) STORED,
+    guess TEXT AS (json_extract(latest, '$.verdict.label')) STORED,
+    excused_by TEXT AS (json_extract(latest, '$.excused_by')) STORED,
+    kind TEXT AS (json_array( -- equal for recordings that a machine's state tells apart by time alone
+        point_id, label, withdrawn, repeated, time_source, sensor_id, purpose, room_db IS NULL, take,
+        iif(wear IS NULL, NULL, stage),
+        json_extract(latest, '$.is_brief', '$.opinions[0].state'),
+        opinions GLOB '*"state":"alarm"*', opinions GLOB '*"state":"check"*',
+        opinions GLOB '*"state":"retake"*', opinions GLOB '*"state":"unchecked"*',
+        json_extract(latest, '$.together_with') IS iif(take = 'first', NULL, other_take_id)
+    )) STORED,
+    note TEXT NOT NULL,
+    signatures TEXT NOT NULL, -- JSON: {what: {by, at}}
+    capture TEXT NOT NULL, -- JSON
+    first TEXT NOT NULL, -- JSON: a judgement
+    again TEXT, -- JSON: a judgement
+    latest TEXT AS (coalesce(again, first)),
+    opinions TEXT AS (json_extract(latest, '$.opinions'))
+);
+CREATE INDEX recordings_by_time ON recordings (machine_id, recorded_at, received_at);
+CREATE INDEX recordings_by_point ON recordings (point_id, recorded_at, received_at);
+CREATE INDEX recordings_by_kind ON recordings (machine_id, kind, recorded_at, received_at);
+CREATE INDEX recordings_by_arrival ON recordings (machine_id, kind, received_at)
+    WHERE time_source IN ('file', 'unknown');
+CREATE INDEX recordings_by_people ON recordings (machine_id, recorded_at, received_at)
+    WHERE sensor_id IS NULL OR label IS NOT NULL;
+CREATE INDEX recordings_by_sound ON recordings (machine_id, sha256);
+CREATE INDEX recordings_by_grounds ON recordings
+    (point_id, version, guess, excused_by, withdrawn, name_withdrawn);
+CREATE INDEX recordings_by_label ON recordings (label) WHERE label IS NOT NULL;
+CREATE INDEX recordings_by_alarm ON recordings (sensor_id, alarm_id) WHERE alarm_id IS NOT NULL;
+CREATE INDEX recordings_labelled ON recordings (point_id, recorded_at, received_at, id, file, sha256, label)
+    WHERE label IS NOT NULL;
+CREATE INDEX recordings_stopped ON recordings (sensor_id, machine_id) WHERE room_db IS NOT NULL;
+CREATE TABLE signs (
+    recording_id TEXT PRIMARY KEY REFERENCES recordings ON DELETE CASCADE,
+    nameplate TEXT NOT NULL, -- JSON: the figures that they were measured with
+    signs TEXT -- JSON
+);
+CREATE TABLE discarded (
+    folder TEXT NOT NULL,
+    name TEXT NOT NULL -- of a file whose row is gone, until the file is gone too
+);
+CREATE TRIGGER discard_sound AFTER DELETE ON recordings
+    BEGIN INSERT INTO discarded VALUES ('sounds', old.file); END;
+CREATE TRIGGER discard_model AFTER DELETE ON models
+    BEGIN INSERT INTO discarded VALUES ('models', old.file); END;
+CREATE TABLE notified (
+    output TEXT NOT NULL,
+    machine_id TEXT NOT NULL REFERENCES machines ON DELETE CASCADE,
+    told_state TEXT NOT NULL,
+    last_state TEXT NOT NULL, -- after the last change, whether it was told or passed over
+    PRIMARY KEY (machine_id, output)
+);
+CREATE TABLE tokens (
+    id TEXT PRIMARY KEY,
+    holder TEXT NOT NULL,
+    role TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    issuer TEXT NOT NULL,
+    created_at REAL NOT NULL,
+    created_by TEXT
+);
 CREATE TABLE outbox (
     position INTEGER PRIMARY KEY AUTOINCREMENT,
     output TEXT NOT NULL, -- a change has a row for each
@@ -143,14 +197,7 @@ CREATE TABLE outbox (
     n_attempts INTEGER NOT NULL,
     last_error TEXT -- a message
 );
-CREATE INDEX outbox_in_order ON outbox (output, machine_id, position) WHERE due_at IS NOT NULL;
-CREATE TABLE notified (
-    output TEXT NOT NULL,
-    machine_id TEXT NOT NULL REFERENCES machines ON DELETE CASCADE,
-    told_state TEXT NOT NULL,
-    last_state TEXT NOT NULL, -- after the last change, whether it was told or passed over
-    PRIMARY KEY (machine_id, output)
-)
+CREATE INDEX outbox_in_order ON outbox (output, machine_id, position) WHERE due_at IS NOT NULL
 """
 
 

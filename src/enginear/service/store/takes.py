@@ -1,6 +1,7 @@
-"""As much of each recording as `fleet/takes.py` needs. It is cheap to fetch for a whole history."""
+"""As much of each recording as `fleet/takes.py` needs."""
 
 import json
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from enginear.service.store.judgements import RecordingState
@@ -27,18 +28,17 @@ class Heard(NamedTuple):
     states: set[RecordingState]  # of the opinions
 
 
-def series(db: Db, machine_id: str) -> list[Heard]:
-    """What people recorded or labelled, oldest first."""
+def newest_first(db: Db, machine_id: str) -> Iterator[Heard]:
+    """What people recorded or labelled. It reads only as far as it is asked."""
     query = """
         SELECT id, recorded_at, label, second_take_of, stands_alone, take, other_take_id,
             NOT repeated AND time_source != 'unknown',
             json_extract(first, '$.is_brief', '$.verdict.status', '$.verdict.reason.code'),
-            json_extract(coalesce(again, first), '$.together_with', '$.verdict.reason.code', '$.opinions')
-        FROM recordings WHERE machine_id = ? AND (sensor_id IS NULL OR label IS NOT NULL)
-        ORDER BY recorded_at, received_at
+            json_extract(latest, '$.together_with', '$.verdict.reason.code', '$.opinions')
+        FROM recordings INDEXED BY recordings_by_people
+        WHERE machine_id = ? AND (sensor_id IS NULL OR label IS NOT NULL)
+        ORDER BY recorded_at DESC, received_at DESC
     """
-    found = []
     for *row, first, latest in db.execute(query, (machine_id,)):
         *judged, opinions = json.loads(latest)
-        found.append(Heard._make((*row, *json.loads(first), *judged, {one["state"] for one in opinions})))
-    return found
+        yield Heard._make((*row, *json.loads(first), *judged, {one["state"] for one in opinions}))

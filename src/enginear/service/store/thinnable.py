@@ -1,7 +1,5 @@
 """What may be deleted unasked: a sensor's recording that is no alarm, and that no person has touched."""
 
-import json
-from collections.abc import Collection
 from typing import NamedTuple
 
 from enginear.sensor.protocol import Purpose
@@ -10,7 +8,7 @@ from enginear.service.store.schema import Db
 _THINNABLE = """
     sensor_id IS NOT NULL AND purpose != 'alarm' AND label IS NULL AND room_db IS NULL
     AND json_remove(signatures, '$.sound') = '{}'
-    AND (purpose != 'routine' OR json_extract(first, '$.verdict.state') IS NOT 'alarm')
+    AND json_extract(first, '$.verdict.state') IS NOT 'alarm'
 """
 
 
@@ -27,9 +25,3 @@ def of_machine(db: Db, machine_id: str) -> list[Thinnable]:
     """Newest first."""
     query = f"SELECT {', '.join(Thinnable._fields)} FROM recordings WHERE machine_id = ? AND {_THINNABLE}"
     return [Thinnable(*row) for row in db.execute(f"{query} ORDER BY recorded_at DESC", (machine_id,))]
-
-
-def remove(db: Db, ids: Collection[str]) -> list[str]:
-    """Gives their files. One that a person has touched since it was listed stays."""
-    query = f"DELETE FROM recordings WHERE id IN (SELECT value FROM json_each(?)) AND {_THINNABLE}"
-    return [file for (file,) in db.execute(f"{query} RETURNING file", (json.dumps(list(ids)),))]

@@ -1,5 +1,6 @@
 """What answers hold."""
 
+from dataclasses import replace
 from typing import Any, Literal, Self
 from urllib.parse import quote
 
@@ -10,14 +11,12 @@ from enginear.diagnosis.verdict import Difference
 from enginear.messages import in_app_words
 from enginear.model.summary import Condition
 from enginear.sensor.protocol import Purpose
-from enginear.service import limits
 from enginear.service.fleet.dating import iso_time
 from enginear.service.fleet.exports import file_name, measured_fault
 from enginear.service.fleet.machines import Overview, overview
-from enginear.service.fleet.models import days_missing, wide_baseline
+from enginear.service.fleet.models import wide_baseline
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.state import (
-    State,
     advice,
     caveat,
     headline,
@@ -26,11 +25,12 @@ from enginear.service.fleet.state import (
     shown_take,
     worst_opinion,
 )
-from enginear.service.fleet.teaching import HEALTHY_NEEDED
-from enginear.service.store import judgements, machines, recordings
+from enginear.service.fleet.teaching import HEALTHY_NEEDED, days_missing
+from enginear.service.store import judgements, recordings
 from enginear.service.store.judgements import RecordingState
 from enginear.service.store.models import StoredModel
 from enginear.service.store.recordings import StoredRecording, TimeSource
+from enginear.service.store.summaries import PointSummary, State
 from enginear.wear.stages import Stage
 
 
@@ -135,6 +135,7 @@ class Recording(Judgement):
     capture: dict[str, Any]
     sensor_id: str | None
     purpose: Purpose | None = Field(description="Why that sensor sent it.")
+    has_talk: bool = Field(description="A sensor may have heard people in it, so viewers cannot hear it.")
     stopped: bool = Field(description="A person says that the machine stood still.")
 
     @classmethod
@@ -144,7 +145,6 @@ class Recording(Judgement):
             vars(recording)
             | _judgement(recording.first)
             | {
-                "machine_id": owner.machine.shown_id,
                 "stopped": recording.room_db is not None,
                 "recorded_at": iso_time(recording.recorded_at),
                 "received_at": iso_time(recording.received_at),
@@ -157,8 +157,8 @@ class Recording(Judgement):
                 "judged_again": recording.again and _judgement(recording.again),
                 "wear": _words(recording.wear),
                 "caveat": _words(caveat(recording)),
-                "doubt": _words(owner.facts.doubts.get(recording.id)),
-                "before_baseline": recording.recorded_at < owner.machine.baseline_at,
+                "doubt": _words(owner.point(recording.point_id).doubts.get(recording.id)),
+                "before_baseline": recording.recorded_at < recording.baseline_at,
                 "signatures": {
                     w: {"by": s.by, "at": iso_time(s.at)} for w, s in recording.signatures.items()
                 },
@@ -168,7 +168,7 @@ class Recording(Judgement):
 
 
 def recording_answer(site: Site, recording: StoredRecording) -> Recording:
-    with site.database.transaction() as db:
+    with site.database.reading() as db:
         speaker = recordings.speaking_for(db, recording)
     return Recording.of(recording, speaker, overview(site, recording.machine_id))
 
@@ -190,7 +190,7 @@ class ModelVersion(BaseModel):
     warnings: list[str]
 
     @classmethod
-    def of(cls, model: StoredModel, machine: machines.Machine, *, is_withdrawn: bool) -> Self:
+    def of(cls, model: StoredModel, *, baseline_at: float, is_withdrawn: bool) -> Self:
         return cls(
             version=model.version,
             created_at=iso_time(model.created_at),
@@ -198,12 +198,36 @@ class ModelVersion(BaseModel):
             provisional=days_missing(model) > 0,
             withdrawn=is_withdrawn,
             baseline_at=_time(model.baseline_at),
-            other_baseline=not model.imported and model.baseline_at != machine.baseline_at,
+            other_baseline=not model.imported and model.baseline_at != baseline_at,
             healthy_labels=model.healthy_labels,
             conditions=list(model.summary.conditions),
             trust=in_app_words(model.summary.trust),
             wide_baseline=_words(wide_baseline(model)),
             warnings=[in_app_words(warning) for warning in model.summary.warnings],
+        )
+
+
+def _model(point: PointSummary) -> ModelVersion | None:
+    if point.model is None:
+        return None
+    return ModelVersion.of(point.model, baseline_at=point.baseline_at, is_withdrawn=point.model_is_withdrawn)
+
+
+class MachineSensor(BaseModel):
+    id: str
+    name: str
+    point_id: str
+    trouble: str | None = Field(description="Where it is silent or gets no sound, whatever the state.")
+    model: ModelVersion | None = Field(description="Its own. Null while it has none, or uses the machine's.")
+
+    @classmethod
+    def of(cls, point: PointSummary) -> Self:
+        return cls(
+            id=str(point.sensor_id),
+            name=point.sensor_name,
+            point_id=point.id,
+            trouble=_words(point.trouble),
+            model=_model(point),
         )
 
 
@@ -236,12 +260,15 @@ class MachineDetails(BaseModel):
 
 class Machine(MachineDetails):
     id: str
+    machine_id: str = Field(description="The same, unless it was asked for by the id of a sensor's point.")
     simulated: bool
     state: State
     headline: str
     deciding_recording_id: str | None
     decided_at: str | None = Field(description="When the deciding recording was made.")
+    wants_date: bool = Field(description="That time is in doubt, and a person should give it.")
     last_recorded_at: str | None
+    last_visited_at: str | None = Field(description="When the last usable recording from a person arrived.")
     due: bool = Field(description="Whether a round should take it in.")
     due_at: str | None
     next_step: str
@@ -256,35 +283,42 @@ class Machine(MachineDetails):
     model: ModelVersion | None
     training: bool
     training_error: str | None
+    sensors: list[MachineSensor]
 
     @classmethod
-    def of(cls, overview: Overview) -> Self:
-        machine, facts, current = overview.machine, overview.facts, overview.current
-        doubt, is_open = overview.visit, overview.awaited_take is not None
-        ends_at = iso_time(doubt.recorded_at + limits.VISIT_S) if doubt else ""
+    def of(cls, overview: Overview, point_id: str | None = None) -> Self:
+        """With the baseline and the model of one point: by default the phones'."""
+        machine, summary, point = overview.machine, overview.summary, overview.point(point_id)
+        baseline, visit = point.baseline, summary.visit
         return cls(
-            **machine.flat(),
-            id=machine.id,
+            **replace(machine, name=point_name(machine.name, point.sensor_name)).flat(),
+            id=point.id,
+            machine_id=machine.id,
             simulated=machine.simulated,
-            state=current.state,
-            headline=in_app_words(current.headline),
-            deciding_recording_id=current.recording.id if current.recording else None,
-            decided_at=_time(current.recording.recorded_at if current.recording else None),
-            last_recorded_at=_time(overview.last_recorded_at),
+            state=summary.state,
+            headline=in_app_words(summary.headline),
+            deciding_recording_id=summary.deciding_id,
+            decided_at=_time(summary.decided_at),
+            wants_date=summary.wants_date,
+            last_recorded_at=_time(summary.last_recorded_at),
+            last_visited_at=_time(summary.last_visited_at),
             due=overview.is_due,
             due_at=_time(overview.due_at),
-            next_step=in_app_words(overview.next_step),
-            visit=Visit(recording_id=doubt.id, wants_second_take=is_open, ends_at=ends_at) if doubt else None,
-            changes=facts.changes,
-            doubts=[Doubt(recording_id=one, warning=in_app_words(why)) for one, why in facts.doubts.items()],
-            n_healthy=facts.n_healthy,
+            next_step=in_app_words(summary.next_step),
+            visit=Visit.model_validate(vars(visit) | {"ends_at": iso_time(visit.ends_at)}) if visit else None,
+            changes=summary.changes,
+            doubts=[Doubt(recording_id=one, warning=in_app_words(why)) for one, why in point.doubts.items()],
+            n_healthy=point.n_healthy,
             n_healthy_needed=HEALTHY_NEEDED,
-            baseline_at=_time(machine.baseline_at),
-            baseline_by=facts.baseline.started_by if facts.baseline else None,
-            baseline_note=facts.baseline.note if facts.baseline else "",
-            model=ModelVersion.of(facts.model, machine, is_withdrawn=facts.model_is_withdrawn)
-            if facts.model
-            else None,
-            training=bool(machine.training_ticket),
-            training_error=_words(machine.training_error),
+            baseline_at=_time(point.baseline_at),
+            baseline_by=baseline.started_by if baseline else None,
+            baseline_note=baseline.note if baseline else "",
+            model=_model(point),
+            training=point.is_training,
+            training_error=_words(point.training_error),
+            sensors=[MachineSensor.of(one) for one in summary.points if one.sensor_id and not one.is_removed],
         )
+
+
+def point_name(machine_name: str, sensor_name: str) -> str:
+    return f"{machine_name} ({sensor_name})" if sensor_name else machine_name

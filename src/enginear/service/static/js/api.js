@@ -91,8 +91,9 @@ export const importMachines = (file, { update, dryRun }) =>
 export const startBaseline = (machineId, note) =>
   call("POST", `/machines/${machineId}/baseline`, { body: { note } });
 
-/** @type {(machineId: string) => Promise<Machine>} */
-export const undoBaseline = (machineId) => call("DELETE", `/machines/${machineId}/baseline`);
+/** @type {(machineId: string, startedAt: string) => Promise<Machine>} */
+export const undoBaseline = (machineId, startedAt) =>
+  call("DELETE", `/machines/${machineId}/baseline?seen=${encodeURIComponent(startedAt)}`);
 
 /** @type {(machineId: string) => Promise<Trend>} */
 export const getTrend = (machineId) => call("GET", `/machines/${machineId}/trend`);

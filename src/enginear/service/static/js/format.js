@@ -31,6 +31,10 @@ export function ago(time) {
 /** @param {string | number} time */
 export const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
+/** @param {Pick<Recording, "recorded_at" | "time_source">} recording */
+export const whenRecorded = ({ recorded_at, time_source }) =>
+  time_source === "unknown" ? "Date unknown" : when(recorded_at);
+
 /** @param {string | number} time */
 export const day = (time) => new Date(time).toLocaleDateString([], { dateStyle: "medium" });
 

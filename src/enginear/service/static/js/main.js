@@ -72,7 +72,7 @@ function catchUp() {
 async function open() {
   addEventListener("hashchange", () => pairFromAddress().then(() => show()));
   await pairFromAddress();
-  onSent((_, recording) => noteRecorded(recording));
+  onSent(noteRecorded);
   keepNoticesCurrent();
   // Pages need the person's role, and a round out of reach needs every machine.
   if (!recalledSite()) await Promise.allSettled([knownSite(), knownMachines()]);

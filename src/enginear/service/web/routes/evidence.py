@@ -6,10 +6,15 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import FileResponse, HTMLResponse
 
+from enginear.messages import Message
+from enginear.service.errors import Forbidden
 from enginear.service.fleet import corrections
 from enginear.service.fleet.evidence import Basis, evidence_of, pictures_of, playable
+from enginear.service.fleet.site import Site
+from enginear.service.store import recordings
 from enginear.service.web.answers import attachment
-from enginear.service.web.inputs import TheSite, Zone
+from enginear.service.web.inputs import TheCaller, TheSite, Zone
+from enginear.service.web.phones import Caller
 
 router = APIRouter(prefix="/recordings/{recording_id}", tags=["evidence"])
 _REPORT_POLICY = (
@@ -19,6 +24,12 @@ TheBasis = Annotated[
     Basis,
     Query(description="As it was first judged, as last judged, or with today's nameplate and baseline."),
 ]
+
+
+def _check_may_hear(site: Site, caller: Caller, *recording_ids: str | None) -> None:
+    with site.database.reading() as db:
+        if caller.role == "viewer" and recordings.with_talk(db, list(filter(None, recording_ids))):
+            raise Forbidden(Message("talk-not-for-viewers"))
 
 
 @router.get("/evidence")
@@ -35,23 +46,29 @@ def get_evidence(
 
 
 @router.get("/report", response_class=HTMLResponse)
-def get_report(site: TheSite, recording_id: str, basis: TheBasis = "first", tz: Zone = None) -> Response:
+def get_report(
+    site: TheSite, caller: TheCaller, recording_id: str, basis: TheBasis = "first", tz: Zone = None
+) -> Response:
     """The evidence as one page to print."""
     from enginear.report.explanation import explanation_page  # matplotlib would slow every start
 
-    page = explanation_page(evidence_of(site, recording_id, basis, tz).explained, in_app=True)
+    evidence = evidence_of(site, recording_id, basis, tz)
+    _check_may_hear(site, caller, recording_id, evidence.baseline_id)  # the page has both sounds in it
+    page = explanation_page(evidence.explained, in_app=True)
     return HTMLResponse(page, headers={"Content-Security-Policy": _REPORT_POLICY})
 
 
 @router.get("/sound", response_class=Response)
-def get_sound(site: TheSite, recording_id: str) -> Response:
+def get_sound(site: TheSite, caller: TheCaller, recording_id: str) -> Response:
     """For listening: a 16-bit mono WAV at full volume."""
+    _check_may_hear(site, caller, recording_id)
     return Response(playable(site, recording_id), media_type="audio/wav")
 
 
 @router.get("/original", response_class=Response)
-def get_original(site: TheSite, recording_id: str) -> Response:
+def get_original(site: TheSite, caller: TheCaller, recording_id: str) -> Response:
     """The file as it was sent."""
+    _check_may_hear(site, caller, recording_id)
     recording = corrections.stored(site, recording_id)
     path = site.folder.sound_path(recording)
     headers = attachment(PurePath(recording.original_name).stem, path.suffix)

@@ -55,7 +55,7 @@ def send_live_sound(
             "headline": in_app_words(update.headline),
             "advice": in_app_words(update.advice or ""),
         }
-        for update in session.feed(values.astype(np.float32), offset=offset)
+        for update in session.feed(context.site, values.astype(np.float32), offset=offset)
     ]
 
 

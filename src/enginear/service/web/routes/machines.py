@@ -4,7 +4,7 @@ from typing import Annotated
 
 import segno
 from fastapi import APIRouter, Form, Query, Response, UploadFile
-from pydantic import BaseModel, Field
+from pydantic import AwareDatetime, BaseModel, Field
 
 from enginear.service.fleet import baselines, plant
 from enginear.service.fleet import machines as fleet
@@ -80,7 +80,7 @@ def import_machines(
 
 @router.get("/machines/{machine_id}")
 def get_machine(site: TheSite, machine_id: str) -> Machine:
-    return Machine.of(fleet.overview(site, machine_id))
+    return Machine.of(fleet.overview(site, machine_id), machine_id)
 
 
 @router.put("/machines/{machine_id}")
@@ -111,7 +111,7 @@ def delete_machine(
 @router.get("/deleted-machines")
 def list_deleted_machines(site: TheSite) -> list[DeletedMachine]:
     """Those that can still be brought back, latest first."""
-    with site.database.transaction() as db:
+    with site.database.reading() as db:
         deleted = machines.deleted(db)
     return [
         DeletedMachine.model_validate(
@@ -138,16 +138,22 @@ def start_new_baseline(
 
 
 @router.delete("/machines/{machine_id}/baseline")
-def undo_baseline(site: TheSite, machine_id: str) -> Machine:
+def undo_baseline(
+    site: TheSite,
+    machine_id: str,
+    seen: Annotated[
+        AwareDatetime | None, Query(description="Its `baseline_at`. 409 if that has changed.")
+    ] = None,
+) -> Machine:
     """Go back to the baseline and the model from before."""
-    baselines.undo(site, machine_id)
+    baselines.undo(site, machine_id, seen_at=seen.timestamp() if seen else None)
     return get_machine(site, machine_id)
 
 
 @router.get("/machines/{machine_id}/sticker.svg", response_class=Response)
 def get_sticker(context: TheContext, machine_id: str) -> Response:
     """A QR code of the machine's page. It holds no token."""
-    with context.site.database.transaction() as db:
+    with context.site.database.reading() as db:
         link = context.address.machine_link(machines.get(db, machine_id).id)
     drawing = segno.make(link, error="q").svg_inline(omitsize=True, light="white")  # stickers get dirty
     return Response(

@@ -10,8 +10,8 @@ from enginear.service import limits
 from enginear.service.errors import NotFound
 from enginear.service.fleet.intake import Upload
 from enginear.service.fleet.models import ask_for_training, install_imported, restore
-from enginear.service.store import machines, models
-from enginear.service.web.answers import Machine, ModelVersion, attachment
+from enginear.service.store import machines, models, points
+from enginear.service.web.answers import Machine, ModelVersion, attachment, point_name
 from enginear.service.web.inputs import ADMIN, STRICT_FORM, TheSite, name_of
 from enginear.service.web.routes.machines import get_machine
 
@@ -22,10 +22,13 @@ Number = Annotated[int, Path(ge=1, le=10**9)]
 @router.get("/models")
 def list_models(site: TheSite, machine_id: str) -> list[ModelVersion]:
     """Newest first."""
-    with site.database.transaction() as db:
-        machine, withdrawn = machines.get(db, machine_id), models.withdrawn_versions(db, machine_id)
+    with site.database.reading() as db:
+        point, withdrawn = points.get(db, machine_id), models.withdrawn_versions(db, machine_id)
         latest = models.every(db, machine_id)[: limits.MODEL_VERSIONS]
-    return [ModelVersion.of(model, machine, is_withdrawn=model.version in withdrawn) for model in latest]
+    return [
+        ModelVersion.of(model, baseline_at=point.baseline_at, is_withdrawn=model.version in withdrawn)
+        for model in latest
+    ]
 
 
 @router.post("/models", status_code=201, dependencies=[*ADMIN, *STRICT_FORM])
@@ -46,8 +49,9 @@ def import_model(
 @router.get("/models/{version}", response_class=Response)
 def download_model(site: TheSite, machine_id: str, version: Number) -> Response:
     """A file for `enginear diagnose`."""
-    with site.database.transaction() as db:
-        name, stored = machines.get(db, machine_id).name, models.get(db, machine_id, version)
+    with site.database.reading() as db:
+        point, stored = points.get(db, machine_id), models.get(db, machine_id, version)
+        name = point_name(machines.get(db, point.machine_id).name, point.sensor_name)
     try:
         content = site.folder.model_bytes(stored)
     except BadModel as error:

@@ -6,7 +6,7 @@ from prometheus_client import CollectorRegistry, ProcessCollector, generate_late
 
 from enginear.service.errors import DiskFull
 from enginear.service.outputs.metrics import SiteMetrics
-from enginear.service.store import machines
+from enginear.service.store import points
 from enginear.service.web.inputs import TheContext, TheSite
 
 router = APIRouter(include_in_schema=False)
@@ -25,8 +25,8 @@ def health(site: TheSite) -> Response:
     """Whether it can take a recording. It is public, so it says no more."""
     try:
         site.folder.check_room(0)
-        with site.database.transaction() as db:
-            machines.longest_waiting(db)  # any read shows that the database answers
+        with site.database.reading() as db:
+            points.next_to_train(db)  # any read shows that the database answers
     except DiskFull:
         return PlainTextResponse("failing\n", 503)
     return PlainTextResponse("ok\n")

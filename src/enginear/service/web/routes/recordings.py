@@ -124,7 +124,7 @@ def list_recordings(
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
 ) -> list[Recording]:
     """Newest first."""
-    with site.database.transaction() as db:
+    with site.database.reading() as db:
         history = recordings.history(db, machines.get(db, machine_id).id, limit=limit, offset=offset)
         pairs = [(recording, recordings.speaking_for(db, recording)) for recording in history]
     owner = overview(site, machine_id)

@@ -28,12 +28,14 @@ class Sent(Input):
         texts = report.machine_id, report.epoch, report.source, report.label or ""
         if any(printable(text) != text for text in texts):
             raise ValueError(Message("control-character"))
-        if max(map(len, texts)) > _MOST_CHARS or not 0 <= report.sequence < 2**53:
+        if max(map(len, texts)) > _MOST_CHARS or not all(
+            0 <= n < 2**53 for n in (report.sequence, report.alarm_id or 0)
+        ):
             raise ValueError(Message("has-wrong-form"))
         return report
 
-    def made_at(self, request: Request) -> float:
-        return reports.made_at(self.report, sent_at=self.sent_at, arrived_at=request.state.arrived_at)
+    def arrival(self, request: Request) -> reports.Arrival:
+        return reports.Arrival(self.report, self.sent_at, request.state.arrived_at)
 
 
 @router.get("/machines")
@@ -56,9 +58,9 @@ def fetch_model(
 @router.post("/reports")
 def add_report(context: TheContext, caller: TheCaller, request: Request, sent: Sent) -> Assignment:
     """Answers once it is on the disk. It may be repeated."""
-    site, sensor_id, at = context.site, str(caller.phone_id), sent.made_at(request)
-    with context.warnings.saving(site, sensor_id, sent.report, at=at):
-        return reports.take_report(site, sensor_id, sent.report, at=at)
+    site, sensor_id, arrival = context.site, str(caller.phone_id), sent.arrival(request)
+    with context.warnings.saving(site, sensor_id, sent.report, at=arrival.arrived_at):
+        return reports.take_report(site, sensor_id, arrival)
 
 
 @router.post("/recordings", dependencies=STRICT_FORM)
@@ -73,6 +75,5 @@ def add_report_with_sound(
         parsed = Sent.model_validate_json(sent)
     except ValidationError as error:
         raise Refused(describe_faults(error.errors())) from error
-    sensor_id, at = str(caller.phone_id), parsed.made_at(request)
-    reports.take_recording(site, sensor_id, parsed.report, file.file, at=at)
+    reports.take_recording(site, str(caller.phone_id), parsed.arrival(request), file.file)
     return add_report(request.app.state.context, caller, request, parsed)

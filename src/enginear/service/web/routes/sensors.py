@@ -12,9 +12,10 @@ from enginear.service import limits
 from enginear.service.fleet import sensors
 from enginear.service.fleet.dating import iso_time
 from enginear.service.fleet.site import Site
-from enginear.service.fleet.state import WORST_FIRST, State
+from enginear.service.fleet.state import WORST_FIRST
 from enginear.service.store import tokens
 from enginear.service.store.points import Heard, Stretch
+from enginear.service.store.summaries import State
 from enginear.service.store.tokens import Token
 from enginear.service.web.inputs import ADMIN, Context, Input, Name, TheCaller, TheContext, TheSite
 
@@ -56,6 +57,7 @@ class SensorPoint(BaseModel):
     state: State
     headline: str
     next_step: str
+    trouble: str | None = Field(description="Where it is silent or gets no sound, whatever the state.")
     deciding_recording_id: str | None
     hearing: Hearing | None
     heard_at: str | None
@@ -78,6 +80,7 @@ class SensorPoint(BaseModel):
             state=current.state,
             headline=in_app_words(current.headline),
             next_step=in_app_words(current.by_sensor or ""),
+            trouble=in_app_words(one.deaf.headline) if one.deaf else None,
             deciding_recording_id=current.recording.id if current.recording else None,
             hearing=report.hearing if report else None,
             heard_at=iso_time(one.point.heard_at) if report else None,
@@ -86,8 +89,8 @@ class SensorPoint(BaseModel):
             quiet_db=report.quiet_db if report else None,
             uses_own_baseline=one.uses_own_baseline,
             knows_stop=one.knows_stop,
-            training=bool(one.own.training_ticket),
-            training_error=one.own.training_error and in_app_words(one.own.training_error),
+            training=bool(one.point.training_ticket),
+            training_error=one.point.training_error and in_app_words(one.point.training_error),
             hours=[SensorStretch.of(stretch) for stretch in one.hours],
         )
 
@@ -143,7 +146,7 @@ def _with_command(context: Context, token: Token, secret: str) -> NewSensor:
 @router.get("")
 def list_sensors(site: TheSite) -> list[Sensor]:
     """Worst first, each with its last 12 hours."""
-    with site.database.transaction() as db:
+    with site.database.reading() as db:
         every = tokens.sensors(db)
     found = [_sensor(site, token) for token in every]
     return sorted(found, key=lambda one: min((WORST_FIRST.index(p.state) for p in one.points), default=99))

@@ -12,7 +12,7 @@ from enginear.service import limits
 from enginear.service.errors import NotFound
 from enginear.service.fleet import demo, labels
 from enginear.service.fleet.dating import iso_time
-from enginear.service.store import machines, outbox, recordings
+from enginear.service.store import faults, machines, outbox
 from enginear.service.store.tokens import Role
 from enginear.service.web.answers import Machine, Recording, recording_answer
 from enginear.service.web.inputs import ADMIN, Input, Label, TheCaller, TheContext, TheSite
@@ -65,8 +65,8 @@ class Simulation(Input):
 
 @router.get("/site")
 def get_site(context: TheContext, caller: TheCaller) -> About:
-    with context.site.database.transaction() as db:
-        known, places = recordings.labels_in_use(db), machines.places(db)
+    with context.site.database.reading() as db:
+        known, places = faults.names_in_use(db), machines.places(db)
     alerts = list_undelivered_alerts(context.site)
     return About(
         url=context.address.url,
@@ -80,7 +80,7 @@ def get_site(context: TheContext, caller: TheCaller) -> About:
             (alert.trouble for alert in alerts if alert.trouble and alert.output == outbox.WEBHOOK), None
         ),
         n_undelivered=len(alerts),
-        faults=[label for label in known if label != recordings.HEALTHY],
+        faults=known,
         places=places,
         simulated_conditions=list(CONDITIONS),
         upload_limit_bytes=limits.UPLOAD_BYTES,
@@ -101,7 +101,7 @@ def rename_fault(site: TheSite, renaming: Renaming) -> None:
 @router.get("/alerts")
 def list_undelivered_alerts(site: TheSite) -> list[Alert]:
     """The deliveries that are failing or were given up, newest first."""
-    with site.database.transaction() as db:
+    with site.database.reading() as db:
         deliveries = outbox.undelivered(db, site.outputs)
     return [
         Alert.model_validate(

@@ -1,7 +1,7 @@
 // A machine's whole history on one time axis: its change, its stage of wear, and what people did.
 /** @import uPlot from "uplot" */
 import { h, put } from "../dom.js";
-import { counted, DAY_MS, day, dotted, figure, signed, when } from "../format.js";
+import { counted, DAY_MS, day, dotted, figure, signed, whenRecorded } from "../format.js";
 import { more } from "../parts/layout.js";
 import { STAGE_WORDS, STATE_WORDS } from "../parts/status.js";
 import { axis, chart, colour, drawMarks, key, overlay } from "./chart.js";
@@ -30,17 +30,22 @@ const DOTS = {
 };
 const OTHER_DOT = { path: "M-3-3h6v6h-6z", tone: "muted" };
 
-let chosenDays = Infinity;
+/**
+ * By machine.
+ * @type {Map<string, number>}
+ */
+const chosenDays = new Map();
 
 /** @param {string} time */
 const seconds = (time) => Date.parse(time) / 1000;
 
 /**
+ * @param {string} machineId
  * @param {Trend} trend
  * @param {AbortSignal} signal
  * @param {{ isOpen?: boolean }} [options] Whether the marks are listed without a tap.
  */
-export function trendCard({ points, marks }, signal, { isOpen = false } = {}) {
+export function trendCard(machineId, { points, marks }, signal, { isOpen = false } = {}) {
   const usable = points.filter(({ state }) => state !== "retake");
   if (usable.length < 2) return null;
   const newestS = seconds(usable[usable.length - 1].recorded_at);
@@ -48,17 +53,21 @@ export function trendCard({ points, marks }, signal, { isOpen = false } = {}) {
   const within = (days) => usable.filter(({ recorded_at }) => newestS - seconds(recorded_at) <= days * DAY_S);
   const spans = SPANS.filter(({ days }) => days === Infinity || within(days).length < usable.length);
   const [buttons, changes, levels] = [h("div.chips.screen-only"), h("div.stack"), h("div.stack")];
+  const caption = h("small");
   const picked = h("div.stack.screen-only");
 
   /** @param {TrendPoint} point */
-  function pick({ id, recorded_at, state, stage }) {
-    const words = dotted(when(recorded_at), STATE_WORDS[state], stage && STAGE_WORDS[stage]);
+  function pick(point) {
+    const { id, state, stage } = point;
+    const words = dotted(whenRecorded(point), STATE_WORDS[state], stage && STAGE_WORDS[stage]);
     put(picked, h("a.button", { href: `#/recordings/${id}` }, words));
   }
 
   /** @param {number} days */
   function draw(days) {
-    chosenDays = days;
+    chosenDays.set(machineId, days);
+    const shown = days === Infinity ? "All recordings" : `The ${days} days up to ${day(1000 * newestS)}`;
+    put(caption, dotted("How far the sound is from healthy", shown));
     const choices = spans.map((span) =>
       h("button", { onclick: () => draw(span.days), "aria-pressed": `${span.days === days}` }, span.words),
     );
@@ -67,10 +76,10 @@ export function trendCard({ points, marks }, signal, { isOpen = false } = {}) {
     put(levels, timeChart("level_db", within(days), marks, pick, signal));
   }
   const listed = more("marks", "Faults, repairs and baselines", h("ul", marks.map(markItem)));
-  draw(spans.some(({ days }) => days === chosenDays) ? chosenDays : Infinity);
+  draw(spans.find(({ days }) => days === chosenDays.get(machineId))?.days ?? Infinity);
   return h(
     "section.card.trend",
-    h("div", h("h2", "Trend"), h("small", "How far the sound is from healthy")),
+    h("div", h("h2", "Trend"), caption),
     buttons,
     changes,
     legend(usable),
@@ -93,8 +102,14 @@ function legend(points) {
 }
 
 /** @param {TrendMark} mark */
-const markItem = ({ kind, text, at, by }) =>
-  h("li", h("b", MARKS[kind].name), text && `: ${text}`, " ", h("small", signed({ by, at })));
+const markItem = ({ kind, text, at, by, set_aside }) =>
+  h(
+    "li",
+    h("b", MARKS[kind].name),
+    text && `: ${text}`,
+    " ",
+    h("small", dotted(signed({ by, at }), set_aside && "set aside for an older model")),
+  );
 
 /**
  * @param {"change" | "level_db"} measure

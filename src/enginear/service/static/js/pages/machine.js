@@ -9,7 +9,7 @@ import {
 } from "../api.js";
 import { trendCard } from "../charts/trend.js";
 import { h } from "../dom.js";
-import { ago, counted, dotted, relativeDay, when } from "../format.js";
+import { ago, counted, dotted, relativeDay, whenRecorded } from "../format.js";
 import { connection } from "../http.js";
 import { action, downloadRow, field, form } from "../parts/controls.js";
 import { drafted } from "../parts/drafts.js";
@@ -17,8 +17,8 @@ import { leadWithFinding } from "../parts/finding.js";
 import { icon } from "../parts/icons.js";
 import { columns, linkRow } from "../parts/layout.js";
 import { basisWords, titled } from "../parts/naming.js";
-import { doubtLinks, modelProgress, wideBaseline } from "../parts/progress.js";
-import { banner, notice, stateRow } from "../parts/status.js";
+import { doubtLinks, modelProgress, wideBaseline, wideSensorBaseline } from "../parts/progress.js";
+import { banner, notice, noticeLink, stateRow } from "../parts/status.js";
 import { historyOf, visitOf } from "../parts/takes.js";
 import { messageOf } from "../problem.js";
 import { nHealthyWaiting } from "../queue/healthy.js";
@@ -37,6 +37,7 @@ const rowsShown = new Map();
 export async function machinePage({ id, signal }) {
   const machine = await knownMachine(id);
   const { trend, history } = await past(machine, signal);
+  const nWaiting = await nHealthyWaiting(id);
   const recorder = machine.simulated ? await simulator(machine) : microphoneLinks(machine);
   return {
     ...titled(machine),
@@ -45,11 +46,15 @@ export async function machinePage({ id, signal }) {
     isWide: true,
     content: columns(
       [
-        machineBanner(machine),
-        wideBaseline(machine),
+        // The server would still ask for the takes that wait on this phone.
+        machineBanner(nWaiting && machine.state === "learning" ? { ...machine, next_step: "" } : machine),
+        sensorTroubles(machine),
+        wideBaseline(id, machine.model),
+        machine.sensors.map(wideSensorBaseline),
         doubtLinks(machine),
-        modelProgress(machine, signal, await nHealthyWaiting(id)),
+        modelProgress(machine, signal, nWaiting),
         mayChange() && recorder,
+        sensorLinks(machine),
         trend,
       ],
       [
@@ -72,7 +77,7 @@ async function past({ id }, signal) {
   if (!connection.isUp) return { history: notice("unchecked", "The history shows within Wi-Fi range.") };
   try {
     const [trend, recordings] = await Promise.all([getTrend(id), latestRecordings(id, nRows + 1)]);
-    return { trend: trendCard(trend, signal), history: historyList(id, recordings, nRows) };
+    return { trend: trendCard(id, trend, signal), history: historyList(id, recordings, nRows) };
   } catch (error) {
     const failure = notice("check", `The history did not load. ${messageOf(error)}`, { role: "alert" });
     return { history: [failure, action("button", "Try again", redraw)] };
@@ -93,10 +98,11 @@ async function latestRecordings(machineId, nWanted) {
 }
 
 /** @param {Machine} machine */
-function machineBanner({ state, headline, next_step, decided_at, last_recorded_at, deciding_recording_id }) {
+function machineBanner(machine) {
+  const { state, headline, next_step, decided_at, last_recorded_at, deciding_recording_id } = machine;
   const decidingId = state !== "ok" && deciding_recording_id;
   const times = dotted(
-    decided_at && `Heard ${ago(decided_at)}`,
+    decided_at && !machine.wants_date && `Heard ${ago(decided_at)}`,
     last_recorded_at && last_recorded_at !== decided_at && `Last recorded ${ago(last_recorded_at)}`,
   );
   const link =
@@ -110,6 +116,21 @@ function machineBanner({ state, headline, next_step, decided_at, last_recorded_a
     );
   }
   return element;
+}
+
+/**
+ * An Alarm or a Check would otherwise hide that nothing listens any more.
+ * @param {Machine} machine
+ */
+const sensorTroubles = ({ sensors, headline }) =>
+  sensors.map(
+    ({ trouble }) => trouble && trouble !== headline && noticeLink("unchecked", "#/sensors", trouble),
+  );
+
+/** @param {Machine} machine */
+function sensorLinks({ sensors }) {
+  const rows = sensors.map(({ name }) => linkRow("#/sensors", "live", `Sensor: ${name}`));
+  return rows.length > 0 && h("nav.rows", rows);
 }
 
 /** @param {Machine} machine */
@@ -138,7 +159,7 @@ async function simulator(machine) {
   /** @param {Record<string, string>} chosen */
   async function simulate({ condition }) {
     const recording = await addSimulatedRecording(machine.id, condition);
-    noteRecorded(recording);
+    noteRecorded();
     location.hash = `#/recordings/${recording.id}`;
   }
   const choice = field(
@@ -179,7 +200,7 @@ function recordingRow({
   other_take_id,
 }) {
   const remark = dotted(
-    time_source === "unknown" ? "date unknown" : when(recorded_at),
+    whenRecorded({ recorded_at, time_source }),
     signatures.sound?.by,
     other_take_id && "2 takes",
     before_baseline && "earlier baseline",

@@ -12,12 +12,14 @@ import {
 import { h } from "../dom.js";
 import { counted, dotted, signed, when } from "../format.js";
 import { action, field, filePicker } from "../parts/controls.js";
+import { tell } from "../parts/dialog.js";
 import { drafted, forgetDraft } from "../parts/drafts.js";
 import { icon } from "../parts/icons.js";
-import { listItems, more } from "../parts/layout.js";
+import { linkRow, listItems, more } from "../parts/layout.js";
 import { baselineName, titled } from "../parts/naming.js";
 import { doubtLinks, modelProgress } from "../parts/progress.js";
 import { badge, notice } from "../parts/status.js";
+import { codeOf, messageOf } from "../problem.js";
 import { isAdmin, mayChange } from "../roles.js";
 import { redraw } from "../router.js";
 import { save } from "../saving.js";
@@ -33,6 +35,7 @@ export async function modelPage({ id, signal }) {
       modelProgress(machine, signal),
       doubtLinks(machine),
       baselineCard(machine),
+      sensorModels(machine),
       versions.length > 0 && h("h2", "Model versions"),
       versions.map((version) => versionCard(machine, version)),
       canRetrain && action("button", "Learn again from its own recordings", () => retrain(id).then(redraw)),
@@ -42,11 +45,27 @@ export async function modelPage({ id, signal }) {
 }
 
 /** @param {Machine} machine */
+function sensorModels({ id, machine_id, sensors }) {
+  const own = id === machine_id ? sensors.filter(({ model }) => model) : [];
+  const rows = own.map(({ point_id, name }) =>
+    linkRow(`#/machines/${point_id}/model`, "live", `The model of ${name}`),
+  );
+  return rows.length > 0 && h("nav.rows", rows);
+}
+
+/** @param {Machine} machine */
 function baselineCard(machine) {
   const { id, baseline_at, baseline_by, baseline_note, n_healthy } = machine;
   const started = baseline_at && `Started: ${signed({ by: baseline_by, at: baseline_at })}`;
   const question = "Go back to the baseline and the model from before?";
-  const undo = action("button", "Undo this baseline", () => undoBaseline(id).then(redraw), { question });
+  /** @param {string} startedAt */
+  async function undo(startedAt) {
+    await undoBaseline(id, startedAt).catch((error) => {
+      if (codeOf(error) !== "baseline-changed") throw error;
+      return tell(messageOf(error));
+    });
+    await redraw();
+  }
   return h(
     "section.card",
     h(
@@ -56,7 +75,7 @@ function baselineCard(machine) {
     ),
     baseline_note && h("p.typed", baseline_note),
     mayChange() && [
-      baseline_at && undo,
+      baseline_at && action("button", "Undo this baseline", () => undo(baseline_at), { question }),
       more("repair", "After a repair, or to learn anew", repairForm(machine)),
     ],
   );

@@ -1,6 +1,6 @@
 import { getMachine, getOriginal, getRecording, knownMachines, knownSite } from "../api.js";
 import { h } from "../dom.js";
-import { dotted, figure, signed, when } from "../format.js";
+import { dotted, figure, signed, whenRecorded } from "../format.js";
 import { downloadRow } from "../parts/controls.js";
 import { dateForm, deleteButton, moveForm } from "../parts/corrections.js";
 import { evidenceCard } from "../parts/evidence.js";
@@ -10,8 +10,8 @@ import { columns, facts, more } from "../parts/layout.js";
 import { titled } from "../parts/naming.js";
 import { noteCard } from "../parts/note.js";
 import { onwardLinks } from "../parts/onward.js";
-import { player } from "../parts/player.js";
-import { modelProgress, wideBaseline } from "../parts/progress.js";
+import { mayHear, player } from "../parts/player.js";
+import { modelProgress, wideBaseline, wideSensorBaseline } from "../parts/progress.js";
 import { banner, notice, noticeLink, STAGE_WORDS } from "../parts/status.js";
 import { takesLink } from "../parts/takes.js";
 import { noteSeen } from "../queue/late.js";
@@ -29,7 +29,8 @@ export async function recordingPage({ id, signal }) {
   noteSeen(id);
   if (recording.other_take_id) noteSeen(recording.other_take_id);
   const isUsable = (recording.judged_again ?? recording).heard_as !== "retake";
-  const isUndated = recording.time_source === "unknown";
+  const isUndated =
+    recording.time_source === "unknown" || (machine.wants_date && machine.deciding_recording_id === id);
   const verdict = verdictBanner(recording);
   if (isUsable && recording.take !== "first") leadWithFinding(verdict, recording);
   const others = machines.filter((other) => other.id !== machine.id && other.simulated === machine.simulated);
@@ -60,10 +61,11 @@ export async function recordingPage({ id, signal }) {
           more("about", "About this recording", details(recording)),
           mayChange() && more("correct", "Correct or delete it", corrections),
         ),
-        h(
-          "div.rows",
-          downloadRow("Download the sound", () => getOriginal(id)),
-        ),
+        mayHear(recording) &&
+          h(
+            "div.rows",
+            downloadRow("Download the sound", () => getOriginal(id)),
+          ),
       ],
     ),
   };
@@ -71,11 +73,10 @@ export async function recordingPage({ id, signal }) {
 
 /** @param {Recording} recording */
 function verdictBanner(recording) {
-  const { state, headline, advice, recorded_at, time_source, signatures, judged_again } = recording;
+  const { state, headline, advice, signatures, judged_again } = recording;
   const { model_version } = judged_again ?? recording;
-  const time = time_source === "unknown" ? "Date unknown" : when(recorded_at);
   const source = dotted(
-    time,
+    whenRecorded(recording),
     signatures.sound?.by,
     recording.other_take_id && "2 takes",
     model_version !== null && `Model version ${model_version}`,
@@ -102,6 +103,7 @@ function verdictBanner(recording) {
 function warnings(recording, machine) {
   const { doubt, caveat, reading_notes, capture, judged_again, heard_headline, model_version } = recording;
   const isProcessed = capture.echoCancellation || capture.noiseSuppression || capture.autoGainControl;
+  const sensor = machine.sensors.find(({ id, model }) => id === recording.sensor_id && model);
   const wasSaidOtherwise =
     judged_again &&
     !judged_again.together_with &&
@@ -111,7 +113,9 @@ function warnings(recording, machine) {
   return [
     [doubt, caveat].map((warning) => warning && notice("check", warning)),
     recording.take === "first" ? takesLink(recording) : machineNotice(recording, machine),
-    recording.state === "ok" && !recording.label && wideBaseline(machine),
+    recording.state === "ok" &&
+      !recording.label &&
+      (sensor ? wideSensorBaseline(sensor) : wideBaseline(machine.id, machine.model)),
     wasSaidOtherwise && notice("unchecked", `Model version ${model_version} first said: ${heard_headline}.`),
     reading_notes.map((note) => notice("unchecked", note)),
     isProcessed && notice("unchecked", "This phone kept its speech processing on, which can hide a fault."),
@@ -127,12 +131,20 @@ function machineNotice({ id, before_baseline, recorded_at, state }, machine) {
   /** @param {string} words */
   const link = (words) =>
     noticeLink(machine.state, `#/machines/${machine.id}`, `${words} The machine now: ${machine.headline}.`);
+  if (machine.wants_date && machine.deciding_recording_id === id) {
+    return notice(
+      "check",
+      "Its date is in doubt, so the machine is at Check. Say below when it was recorded.",
+    );
+  }
   if (before_baseline) return link("This is from before the new baseline.");
-  if (recorded_at !== machine.last_recorded_at) return link("This is not the latest recording.");
+  const isDeciding = machine.deciding_recording_id === id;
+  if (recorded_at !== machine.last_recorded_at && !isDeciding)
+    return link("This is not the latest recording.");
   const isTroubled = machine.state === "alarm" || machine.state === "check";
   if (!isTroubled || machine.state === state) return null;
-  if (machine.deciding_recording_id !== id) return link("This recording does not clear the machine.");
-  return notice("check", `${machine.headline}. If it is, answer “It is healthy”.`);
+  if (!isDeciding) return link("This recording does not clear the machine.");
+  return notice("check", `${machine.headline}. If it is mended, answer “It is healthy”.`);
 }
 
 /** @param {Recording} recording */

@@ -1,7 +1,7 @@
 import { getMachine, getRecording, getRecordings, getTrend } from "../api.js";
 import { trendCard } from "../charts/trend.js";
 import { h } from "../dom.js";
-import { dotted, figure, TIME_ZONE, when } from "../format.js";
+import { dotted, figure, TIME_ZONE, when, whenRecorded } from "../format.js";
 import { evidenceCard } from "../parts/evidence.js";
 import { leadWithFinding } from "../parts/finding.js";
 import { icon } from "../parts/icons.js";
@@ -16,12 +16,12 @@ const LISTED = 30;
 export async function reportPage({ id, signal }) {
   const [machine, recordings, trend] = await Promise.all([
     getMachine(id),
-    getRecordings(id, LISTED),
+    getRecordings(id, LISTED + 1),
     getTrend(id),
   ]);
   const deciding = machine.deciding_recording_id ? await getRecording(machine.deciding_recording_id) : null;
   const explained = deciding?.state !== "retake" && deciding;
-  const source = deciding && h("small", `From the recording of ${when(deciding.recorded_at)}`);
+  const source = deciding && h("small", `The recording that decides it: ${whenRecorded(deciding)}`);
   const verdict = banner(machine.state, machine.headline, h("p", machine.next_step), source);
   if (explained) leadWithFinding(verdict, explained);
   const printed = dotted(about(machine), `enginear report, ${when(Date.now())}`, `Times are in ${TIME_ZONE}`);
@@ -34,7 +34,7 @@ export async function reportPage({ id, signal }) {
       verdict,
       detailsCard(machine),
       explained && evidenceCard(explained, signal, { isOpen: true }),
-      trendCard(trend, signal, { isOpen: true }),
+      trendCard(id, trend, signal, { isOpen: true }),
       recordings.length > 0 && recordingsCard(recordings),
     ],
   };
@@ -61,12 +61,13 @@ function detailsCard(machine) {
 
 /** @param {Recording[]} recordings */
 function recordingsCard(recordings) {
-  const rows = historyOf(recordings).map((recording) => {
-    const { recorded_at, state, headline, note, signatures } = recording;
+  const isCut = recordings.length > LISTED;
+  const rows = historyOf(recordings.slice(0, LISTED)).map((recording) => {
+    const { state, headline, note, signatures } = recording;
     const { verdict, model_version } = recording.judged_again ?? recording;
     const answered = recording.label && signatures.label?.by && ` (${signatures.label.by})`;
     return [
-      when(recorded_at),
+      whenRecorded(recording),
       [h("b", STATE_WORDS[state]), ` ${headline}`, answered, note && h("p.muted", note)],
       figure(verdict.change, 2),
       figure(model_version, 0),
@@ -74,7 +75,8 @@ function recordingsCard(recordings) {
   });
   return h(
     "section.card",
-    h("h2", "Latest recordings"),
+    h("h2", isCut ? `The latest ${LISTED} recordings` : "All recordings"),
+    isCut && h("small", "There are earlier ones. “History as CSV” on the machine's page has them all."),
     table(["Recorded", "Finding", "Change", "Model"], rows),
   );
 }

@@ -1,15 +1,17 @@
 import { knownMachines } from "../api.js";
 import { h } from "../dom.js";
-import { dotted, inOrder } from "../format.js";
+import { counted, dotted, inOrder } from "../format.js";
 import { action } from "../parts/controls.js";
+import { confirmed } from "../parts/dialog.js";
 import { icon } from "../parts/icons.js";
 import { about, stateAge } from "../parts/naming.js";
 import { badge, stateRow } from "../parts/status.js";
 import { visitOf } from "../parts/takes.js";
 import { waiting } from "../queue/storage.js";
-import { currentRound, endRound, isDue, markStop, startRound, stopsOf } from "../round.js";
+import { currentRound, endRound, isDue, skipStop, startRound, stopsOf } from "../round.js";
 import { redraw } from "../router.js";
 
+const MOST_NAMED = 8;
 /** @type {Record<Stop["progress"], string>} */
 const PROGRESS_WORDS = {
   due: "to do",
@@ -56,7 +58,8 @@ function walk(stops) {
   const next = stops.find(({ progress }) => progress === "due");
   const nSkipped = stops.filter(({ progress }) => progress === "skipped").length;
   const nRecorded = stops.filter(({ progress }) => progress === "done" || progress === "waiting").length;
-  function end() {
+  async function end() {
+    if (nRecorded < stops.length && !(await confirmed(summary(stops), "End the round"))) return;
     endRound();
     location.hash = "#/";
   }
@@ -72,11 +75,30 @@ function walk(stops) {
   ];
 }
 
+/**
+ * For a round that ends with machines left out.
+ * @param {Stop[]} stops
+ */
+function summary(stops) {
+  const left = stops.filter(({ progress }) => progress === "due" || progress === "skipped");
+  const troubled = stops.filter(({ machine }) => machine.state === "alarm" || machine.state === "check");
+  /** @param {Stop[]} some */
+  function names(some) {
+    const named = some.slice(0, MOST_NAMED).map(({ machine }) => machine.name);
+    return named.join(", ") + (some.length > MOST_NAMED ? ` and ${some.length - MOST_NAMED} more` : "");
+  }
+  return [
+    h("h2", `End the round with ${counted(left.length, "machine")} not recorded?`),
+    h("p", `${stops.length - left.length} of ${stops.length} recorded. Still due: ${names(left)}.`),
+    troubled.length > 0 && h("p", `To look at: ${names(troubled)}.`),
+  ];
+}
+
 /** @param {Machine} machine */
 function nextCard(machine) {
   const { id, name, state, simulated } = machine;
   function skip() {
-    markStop(id, "skipped");
+    skipStop(id);
     return redraw();
   }
   const href = `#/machines/${id}${simulated ? "" : "/record"}`;

@@ -72,6 +72,7 @@ function pointPart(point, site) {
   const { id, machine_id, machine_name, state, headline, next_step, heard_at, level_db, training } = point;
   const recordingId = point.deciding_recording_id;
   const isGathering = point.hearing === "learning" && !point.uses_own_baseline && !training;
+  const isSharing = state === "ok" && !point.uses_own_baseline && !training;
   const details = dotted(
     heard_at && `Reported ${ago(heard_at)}`,
     point.source,
@@ -84,10 +85,16 @@ function pointPart(point, site) {
     "div.stack",
     h("div", badge(state), h("h3", machine_name), h("p", headline)),
     state !== "ok" && h("p.muted", training ? "Its model is being trained." : next_step),
+    point.trouble && point.trouble !== headline && notice("unchecked", point.trouble),
     point.training_error && notice("check", point.training_error),
     lastHours(point.hours, Date.parse(site.now)),
     h("small", details),
     isGathering && mayChange() && h("a.button.primary", { href: `#/gathered/${id}` }, "Confirm its baseline"),
+    isSharing &&
+      mayChange() && [
+        h("small", "It uses the phones' model. With a baseline of its own it hears smaller changes."),
+        h("a.button", { href: `#/gathered/${id}` }, "Give it its own baseline"),
+      ],
     h(
       "div.pair",
       h("a.button", { href: `#/machines/${machine_id}` }, "Open the machine"),

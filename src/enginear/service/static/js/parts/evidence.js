@@ -7,7 +7,7 @@ import { messageOf } from "../problem.js";
 import { redraw } from "../router.js";
 import { basisOf, evidenceOf, findingLeads, forgetEvidence } from "./finding.js";
 import { more, table } from "./layout.js";
-import { player } from "./player.js";
+import { mayHear, player } from "./player.js";
 import { notice } from "./status.js";
 
 const TONES = { fault: "alarm", watch: "check", note: "unchecked" };
@@ -37,7 +37,7 @@ export function evidenceCard(recording, signal, { isOpen = false } = {}) {
       const lines = caption && evidence.severity === "fault" && others.shift();
       put(picture, first, reason && !isInBanner && h("p.reason", reason), lines);
       if (baseline_recording_id) put(sounds, player(recording, signal, baseline_recording_id));
-      put(body, describe(evidence, recording), others, reportLinks(recording));
+      put(body, describe(evidence, recording), others, mayHear(recording) && reportLinks(recording));
     },
     (error) => {
       details.remove();

@@ -102,7 +102,7 @@ async function nameFault(recording, fault) {
 function knownFaults(recording, { model }) {
   const healthy = ["healthy", ...(model?.healthy_labels ?? [])];
   const taught = model?.conditions.map((condition) => condition.label) ?? [];
-  const labels = [recording.label, recording.verdict.label, ...taught].filter((label) => label != null);
+  const labels = [recording.label, ...taught].filter((label) => label != null);
   return [...new Set(labels)].filter((label) => !healthy.includes(label));
 }
 

@@ -14,7 +14,7 @@ export const about = ({ place, simulated }) => dotted(place, simulated && "Simul
 export const titled = (machine) => ({
   title: machine.name,
   subtitle: about(machine),
-  back: `#/machines/${machine.id}`,
+  back: `#/machines/${machine.machine_id}`,
 });
 
 /**
@@ -25,6 +25,7 @@ export const stateTime = ({ decided_at, last_recorded_at }) => decided_at ?? las
 
 /** @param {Machine} machine */
 export function stateAge(machine) {
+  if (machine.wants_date) return "date in doubt";
   const time = stateTime(machine);
   return time ? ago(time) : "never recorded";
 }
@@ -33,5 +34,10 @@ export function stateAge(machine) {
 export const baselineName = (startedAt) => (startedAt ? `Baseline of ${day(startedAt)}` : "First baseline");
 
 /** @param {Machine} machine */
-export const basisWords = ({ baseline_at, model }) =>
-  dotted(baselineName(baseline_at), model ? `Model version ${model.version}` : "No model yet");
+export function basisWords({ baseline_at, model, sensors }) {
+  const models = [
+    model && `Model version ${model.version}`,
+    ...sensors.map((sensor) => sensor.model && `${sensor.name}: model version ${sensor.model.version}`),
+  ];
+  return dotted(baselineName(baseline_at), dotted(...models) || "No model yet");
+}

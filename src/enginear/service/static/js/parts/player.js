@@ -1,15 +1,20 @@
 // Plays a recording, and its healthy baseline to compare by ear.
 import { getSound } from "../api.js";
 import { h } from "../dom.js";
+import { mayChange } from "../roles.js";
 import { action } from "./controls.js";
 import { icon } from "./icons.js";
 
+/** @param {{ has_talk?: boolean }} recording */
+export const mayHear = ({ has_talk }) => !has_talk || mayChange();
+
 /**
- * @param {Pick<Recording, "id" | "baseline_recording_id" | "judged_again">} recording
+ * @param {Pick<Recording, "id" | "baseline_recording_id" | "judged_again"> & { has_talk?: boolean }} recording
  * @param {AbortSignal} signal
  * @param {string} [healthyId] In place of the baseline that its lines were compared with.
  */
 export function player(recording, signal, healthyId) {
+  if (!mayHear(recording)) return h("small", "People may be talking in it, so a viewer cannot hear it.");
   const audio = h("audio", { controls: true, hidden: true });
   signal.addEventListener("abort", () => URL.revokeObjectURL(audio.src));
 

@@ -9,9 +9,11 @@ const POLL_MS = 1000;
 const PROVISIONAL =
   "Provisional: it has not yet heard this machine healthy on several days, so expect some false alarms.";
 
-/** @param {Machine} machine */
-export const needsHealthyRecordings = (machine) =>
-  !machine.model && machine.n_healthy < machine.n_healthy_needed;
+/**
+ * Also after a training that failed, since one of those that it has may be of no use.
+ * @param {Machine} machine
+ */
+export const needsHealthyRecordings = ({ model, training }) => !model && !training;
 
 /**
  * @param {Machine} machine
@@ -21,8 +23,12 @@ export const needsHealthyRecordings = (machine) =>
 export function modelProgress(machine, signal, nWaiting = 0) {
   if (machine.training) refreshWhenTrained(machine, signal);
   const fallback = machine.model ? "The last good model is still in use. " : "";
+  // A machine with a sensor needs no model for phones, unless somebody begins one.
+  const isLeftToSensor =
+    machine.n_healthy + nWaiting === 0 && machine.machine_id === machine.id && machine.sensors.length > 0;
+  const isCounting = !machine.model && machine.n_healthy < machine.n_healthy_needed && !isLeftToSensor;
   return [
-    needsHealthyRecordings(machine) && healthyCount(machine, nWaiting),
+    isCounting && healthyCount(machine, nWaiting),
     machine.training && notice("learning", "Learning from your answers…"),
     machine.training_error && notice("alarm", `Learning failed. ${fallback}${machine.training_error}`),
     machine.model?.provisional && notice("learning", PROVISIONAL),
@@ -31,17 +37,23 @@ export function modelProgress(machine, signal, nWaiting = 0) {
 
 /**
  * The remedy is a new baseline, so it leads to the page that starts one.
- * @param {Machine} machine
+ * @param {string} pointId
+ * @param {ModelVersion | null} model
+ * @param {string} [where]
  */
-export function wideBaseline({ id, model }) {
+export function wideBaseline(pointId, model, where = "on this machine") {
   if (!model?.wide_baseline) return null;
   const words = [
-    h("b", "An OK means little on this machine. "),
+    h("b", `An OK means little ${where}. `),
     model.wide_baseline,
     " Start a new baseline first.",
   ];
-  return noticeLink("check", `#/machines/${id}/model`, words);
+  return noticeLink("check", `#/machines/${pointId}/model`, words);
 }
+
+/** @param {MachineSensor} sensor */
+export const wideSensorBaseline = ({ point_id, model, name }) =>
+  wideBaseline(point_id, model, `from the sensor “${name}”`);
 
 /** @param {Machine} machine */
 export const doubtLinks = ({ doubts }) =>

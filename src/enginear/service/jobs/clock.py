@@ -1,0 +1,21 @@
+"""Announce what comes with time alone, such as a sensor's silence or an OK that lapses."""
+
+import time
+from contextlib import suppress
+
+from enginear.service.errors import DiskFull, NotFound
+from enginear.service.fleet.changes import refresh
+from enginear.service.fleet.site import Site
+from enginear.service.store import summaries
+
+_EVERY_S = 5
+
+
+def follow_clock(site: Site) -> float:
+    """Gives the seconds to wait."""
+    with site.database.reading() as db:
+        overtaken = summaries.overtaken(db, now=time.time())
+    for machine_id in overtaken:
+        with suppress(NotFound, DiskFull):
+            refresh(site, machine_id)
+    return _EVERY_S

@@ -1,0 +1,63 @@
+"""The faults of each machine. Labels, verdicts and models store a fault's id, and are read with its name."""
+
+import json
+import re
+import secrets
+from dataclasses import dataclass
+
+from enginear.datasets.labels import label_key
+from enginear.service.store.schema import Db, insert, update
+
+_ID = re.compile(r"fault-[0-9a-f]{12}")
+
+
+@dataclass(frozen=True)
+class Fault:
+    id: str
+    machine_id: str
+    name: str
+
+
+def is_id(text: str) -> bool:
+    return _ID.fullmatch(text) is not None
+
+
+def named(db: Db, name: str, machine_id: str | None = None) -> list[Fault]:
+    """In any spelling, of one machine or of all. Those that are some recording's label come first."""
+    query = f"""
+        SELECT * FROM faults {"WHERE machine_id = :id" if machine_id else ""}
+        ORDER BY NOT EXISTS (SELECT 1 FROM recordings WHERE label = faults.id), rowid
+    """
+    found = (Fault(**row) for row in db.execute(query, {"id": machine_id}))
+    return [fault for fault in found if label_key(fault.name) == label_key(name)]
+
+
+def id_for(db: Db, machine_id: str, name: str) -> str:
+    """Of the machine's fault with this name, which is added if it has none."""
+    if known := named(db, name, machine_id):
+        return known[0].id
+    insert(db, "faults", vars(fault := Fault(f"fault-{secrets.token_hex(6)}", machine_id, name)))
+    return fault.id
+
+
+def rename(db: Db, fault_id: str, name: str) -> None:
+    update(db, "faults", fault_id, {"name": name})
+
+
+def names_in_use(db: Db) -> list[str]:
+    """Those that people have given to recordings, over the whole site. Commonest first."""
+    query = """
+        SELECT faults.name FROM faults CROSS JOIN machines ON machines.id = faults.machine_id
+        CROSS JOIN recordings ON label = faults.id
+        WHERE deleted_at IS NULL GROUP BY faults.name ORDER BY count(*) DESC, faults.name
+    """
+    return [name for (name,) in db.execute(query)]
+
+
+def with_names(db: Db, stored_json: str) -> str:
+    """With each fault's name in place of its id."""
+    names = {}
+    for fault_id in set(_ID.findall(stored_json)):
+        row = db.execute("SELECT name FROM faults WHERE id = ?", (fault_id,)).fetchone()
+        names[fault_id] = json.dumps(row["name"])[1:-1] if row else fault_id
+    return _ID.sub(lambda found: names[found[0]], stored_json) if names else stored_json

@@ -1,0 +1,168 @@
+"""The tables that version 3 added or changed. They never change once released: `schema.py` has today's."""
+
+TABLES = """
+CREATE TABLE machines (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    name_key TEXT NOT NULL,
+    place TEXT NOT NULL,
+    interval_days INTEGER NOT NULL,
+    nameplate TEXT NOT NULL,
+    simulated INTEGER NOT NULL,
+    announced_state TEXT NOT NULL,
+    announced_fault TEXT,
+    changed_since REAL,
+    deleted_at REAL,
+    deleted_by TEXT
+);
+CREATE UNIQUE INDEX machines_by_name ON machines (name_key) WHERE deleted_at IS NULL;
+CREATE TABLE summaries (
+    machine_id TEXT PRIMARY KEY REFERENCES machines ON DELETE CASCADE,
+    lapses_at REAL,
+    n_silent INTEGER NOT NULL,
+    summary TEXT NOT NULL
+);
+CREATE TABLE faults (
+    id TEXT PRIMARY KEY,
+    machine_id TEXT NOT NULL REFERENCES machines ON DELETE CASCADE,
+    name TEXT NOT NULL
+);
+CREATE INDEX faults_by_machine ON faults (machine_id);
+CREATE TABLE points (
+    id TEXT PRIMARY KEY,
+    machine_id TEXT NOT NULL REFERENCES machines ON DELETE CASCADE,
+    model_version INTEGER,
+    last_version INTEGER NOT NULL,
+    training_ticket TEXT,
+    waiting_since REAL,
+    renewed_version INTEGER,
+    training_error TEXT,
+    sensor_id TEXT,
+    sensor_name TEXT NOT NULL DEFAULT '',
+    added_at REAL NOT NULL DEFAULT 0,
+    heard_at REAL NOT NULL DEFAULT 0,
+    reported_at REAL NOT NULL DEFAULT 0,
+    state_since REAL NOT NULL DEFAULT 0,
+    alarm_since REAL NOT NULL DEFAULT 0,
+    healthy_since REAL NOT NULL DEFAULT 0,
+    report TEXT,
+    room_db REAL,
+    room_confirmed_at REAL NOT NULL DEFAULT 0,
+    deaf_at REAL NOT NULL DEFAULT 0,
+    removed INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX points_by_machine ON points (machine_id);
+CREATE INDEX points_by_sensor ON points (sensor_id);
+CREATE TABLE hours (
+    point_id TEXT NOT NULL REFERENCES points ON DELETE CASCADE,
+    place INTEGER NOT NULL,
+    starts_at REAL NOT NULL,
+    gravity INTEGER NOT NULL,
+    level_db REAL,
+    change REAL,
+    PRIMARY KEY (point_id, place)
+) WITHOUT ROWID;
+CREATE TABLE baselines (
+    point_id TEXT NOT NULL REFERENCES points ON DELETE CASCADE,
+    started_at REAL NOT NULL,
+    started_by TEXT,
+    note TEXT NOT NULL,
+    replaced_version INTEGER,
+    status TEXT NOT NULL,
+    PRIMARY KEY (point_id, started_at)
+);
+CREATE TABLE models (
+    point_id TEXT NOT NULL REFERENCES points ON DELETE CASCADE,
+    version INTEGER NOT NULL,
+    created_at REAL NOT NULL,
+    file TEXT NOT NULL,
+    imported INTEGER NOT NULL,
+    baseline_at REAL NOT NULL,
+    n_days INTEGER NOT NULL,
+    healthy_labels TEXT NOT NULL,
+    trained_on TEXT NOT NULL,
+    doubts TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    PRIMARY KEY (point_id, version)
+);
+CREATE TABLE recordings (
+    id TEXT PRIMARY KEY,
+    machine_id TEXT NOT NULL REFERENCES machines ON DELETE CASCADE,
+    point_id TEXT NOT NULL,
+    recorded_at REAL NOT NULL,
+    received_at REAL NOT NULL,
+    time_source TEXT NOT NULL,
+    file TEXT NOT NULL,
+    original_name TEXT NOT NULL,
+    sha256 TEXT NOT NULL,
+    repeated INTEGER NOT NULL,
+    label TEXT,
+    sensor_id TEXT,
+    purpose TEXT,
+    alarm_id INTEGER,
+    has_talk INTEGER NOT NULL,
+    room_db REAL,
+    second_take_of TEXT,
+    stands_alone INTEGER NOT NULL,
+    withdrawn INTEGER NOT NULL,
+    name_withdrawn INTEGER NOT NULL,
+    take TEXT,
+    other_take_id TEXT,
+    stage TEXT,
+    wear TEXT,
+    version INTEGER AS (json_extract(latest, '$.model_version')) STORED,
+    first_version INTEGER AS (json_extract(first, '$.model_version')) STORED,
+    guess TEXT AS (json_extract(latest, '$.verdict.label')) STORED,
+    excused_by TEXT AS (json_extract(latest, '$.excused_by')) STORED,
+    kind TEXT AS (json_array(
+        point_id, label, withdrawn, repeated, time_source, sensor_id, purpose, room_db IS NULL, take,
+        iif(wear IS NULL, NULL, stage),
+        json_extract(latest, '$.is_brief', '$.opinions[0].state'),
+        opinions GLOB '*"state":"alarm"*', opinions GLOB '*"state":"check"*',
+        opinions GLOB '*"state":"retake"*', opinions GLOB '*"state":"unchecked"*',
+        json_extract(latest, '$.together_with') IS iif(take = 'first', NULL, other_take_id)
+    )) STORED,
+    note TEXT NOT NULL,
+    signatures TEXT NOT NULL,
+    capture TEXT NOT NULL,
+    first TEXT NOT NULL,
+    again TEXT,
+    latest TEXT AS (coalesce(again, first)),
+    opinions TEXT AS (json_extract(latest, '$.opinions'))
+);
+CREATE INDEX recordings_by_time ON recordings (machine_id, recorded_at, received_at);
+CREATE INDEX recordings_by_point ON recordings (point_id, recorded_at, received_at);
+CREATE INDEX recordings_by_kind ON recordings (machine_id, kind, recorded_at, received_at);
+CREATE INDEX recordings_by_arrival ON recordings (machine_id, kind, received_at)
+    WHERE time_source IN ('file', 'unknown');
+CREATE INDEX recordings_by_people ON recordings (machine_id, recorded_at, received_at)
+    WHERE sensor_id IS NULL OR label IS NOT NULL;
+CREATE INDEX recordings_by_sound ON recordings (machine_id, sha256);
+CREATE INDEX recordings_by_grounds ON recordings
+    (point_id, version, guess, excused_by, withdrawn, name_withdrawn);
+CREATE INDEX recordings_by_label ON recordings (label) WHERE label IS NOT NULL;
+CREATE INDEX recordings_by_alarm ON recordings (sensor_id, alarm_id) WHERE alarm_id IS NOT NULL;
+CREATE INDEX recordings_labelled ON recordings (point_id, recorded_at, received_at, id, file, sha256, label)
+    WHERE label IS NOT NULL;
+CREATE INDEX recordings_stopped ON recordings (sensor_id, machine_id) WHERE room_db IS NOT NULL;
+CREATE TABLE signs (
+    recording_id TEXT PRIMARY KEY REFERENCES recordings ON DELETE CASCADE,
+    nameplate TEXT NOT NULL,
+    signs TEXT
+);
+CREATE TABLE discarded (
+    folder TEXT NOT NULL,
+    name TEXT NOT NULL
+);
+CREATE TRIGGER discard_sound AFTER DELETE ON recordings
+    BEGIN INSERT INTO discarded VALUES ('sounds', old.file); END;
+CREATE TRIGGER discard_model AFTER DELETE ON models
+    BEGIN INSERT INTO discarded VALUES ('models', old.file); END;
+CREATE TABLE notified (
+    output TEXT NOT NULL,
+    machine_id TEXT NOT NULL REFERENCES machines ON DELETE CASCADE,
+    told_state TEXT NOT NULL,
+    last_state TEXT NOT NULL,
+    PRIMARY KEY (machine_id, output)
+)
+"""

@@ -1,0 +1,124 @@
+"""How each machine is, as `fleet/summarising.py` derived it at its last change. Lists read nothing else."""
+
+import json
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any, Literal
+
+from enginear.messages import Message, from_stored, to_stored
+from enginear.sensor.protocol import SILENT_AFTER_S
+from enginear.service.store import models
+from enginear.service.store.baselines import Baseline
+from enginear.service.store.models import StoredModel
+from enginear.service.store.schema import Db
+
+State = Literal["alarm", "check", "retake", "unchecked", "learning", "ok"]
+# Reports that bring no news leave a summary as it is, so silence is counted and not timed.
+_N_SILENT = f"""(
+    SELECT count(*) FROM points WHERE points.machine_id = machines.id
+    AND sensor_id IS NOT NULL AND NOT removed AND heard_at < :now - {SILENT_AFTER_S}
+)"""
+_IS_CURRENT = f"(coalesce(lapses_at >= :now, 1) AND n_silent IS {_N_SILENT})"
+_MACHINES = "FROM machines LEFT JOIN summaries ON machine_id = id WHERE deleted_at IS NULL"
+
+
+@dataclass(frozen=True, kw_only=True)
+class PointSummary:
+    id: str
+    sensor_id: str | None
+    sensor_name: str
+    is_removed: bool
+    trouble: Message | None  # where its sensor is silent or deaf
+    baseline: Baseline | None
+    model: StoredModel | None
+    model_is_withdrawn: bool
+    n_healthy: int
+    doubts: dict[str, Message]  # by recording, while it has the label that looked wrong
+    is_training: bool
+    training_error: Message | None
+
+    @property
+    def baseline_at(self) -> float:
+        return self.baseline.started_at if self.baseline else 0
+
+
+@dataclass(frozen=True)
+class Visit:
+    """The minutes after a doubt, in which a recording is another take of it."""
+
+    recording_id: str
+    wants_second_take: bool
+    ends_at: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class MachineSummary:
+    state: State
+    headline: Message
+    next_step: Message
+    deciding_id: str | None
+    decided_at: float | None
+    wants_date: bool  # for the deciding recording
+    last_recorded_at: float | None
+    last_visited_at: float | None  # when the last usable recording from a person arrived
+    due_at: float | None
+    wants_sound: bool  # whatever `due_at` says
+    is_watched: bool  # a sensor says OK
+    visit: Visit | None
+    changes: list[float]
+    points: list[PointSummary]  # the phones' first
+
+
+def _write_point(point: PointSummary) -> dict[str, Any]:
+    return {name: to_stored(value) for name, value in vars(point).items()} | {
+        "baseline": point.baseline and vars(point.baseline),
+        "model": point.model and models.to_row(replace(point.model, trained_on={}, doubts={})),
+        "doubts": {one: to_stored(doubt) for one, doubt in point.doubts.items()},
+    }
+
+
+def _read_point(stored: dict[str, Any]) -> PointSummary:
+    fields: dict[str, Any] = stored | {
+        "trouble": from_stored(stored["trouble"]),
+        "training_error": from_stored(stored["training_error"]),
+        "baseline": stored["baseline"] and Baseline(**stored["baseline"]),
+        "model": stored["model"] and models.from_row(stored["model"]),
+        "doubts": {one: from_stored(doubt) for one, doubt in stored["doubts"].items()},
+    }
+    return PointSummary(**fields)
+
+
+@lru_cache(maxsize=4096)  # a list of machines would spend most of its time wording the same messages
+def _read(column: str) -> MachineSummary:
+    stored = json.loads(column)
+    fields: dict[str, Any] = stored | {
+        "headline": from_stored(stored["headline"]),
+        "next_step": from_stored(stored["next_step"]),
+        "visit": stored["visit"] and Visit(**stored["visit"]),
+        "points": list(map(_read_point, stored["points"])),
+    }
+    return MachineSummary(**fields)
+
+
+def keep(db: Db, machine_id: str, summary: MachineSummary, *, now: float, lapses_at: float | None) -> None:
+    written = {name: to_stored(value) for name, value in vars(summary).items()} | {
+        "visit": summary.visit and vars(summary.visit),
+        "points": list(map(_write_point, summary.points)),
+    }
+    query = f"""
+        INSERT INTO summaries SELECT id, :lapses_at, {_N_SILENT}, :summary FROM machines WHERE id = :id
+        ON CONFLICT (machine_id) DO UPDATE SET
+            (lapses_at, n_silent, summary) = (excluded.lapses_at, excluded.n_silent, excluded.summary)
+    """
+    db.execute(query, {"id": machine_id, "now": now, "lapses_at": lapses_at, "summary": json.dumps(written)})
+
+
+def current(db: Db, machine_id: str | None = None, *, now: float) -> dict[str, MachineSummary]:
+    """By id, of one machine or of all. One that time has overtaken is left out."""
+    query = f"SELECT id, summary {_MACHINES} AND {_IS_CURRENT} {'AND id = :id' if machine_id else ''}"
+    return {one: _read(column) for one, column in db.execute(query, {"id": machine_id, "now": now})}
+
+
+def overtaken(db: Db, *, now: float) -> list[str]:
+    """The ids of the machines that have no current summary."""
+    return [one for (one,) in db.execute(f"SELECT id {_MACHINES} AND NOT {_IS_CURRENT}", {"now": now})]
