@@ -18,7 +18,10 @@ WORDINGS = {
     # Trouble of the service itself
     "warning-title": Wording("The enginear server needs attention"),
     "disk-filling": Wording("The server's disk has only {free_mb} MB free.", "Free some space soon."),
-    "disk-has-filled": Wording("The server's disk is full, so it takes no recordings.", "Free some space."),
+    "disk-has-filled": Wording(
+        "The server's disk is full or failing, so it takes no recordings.",
+        "Free some space, or check the disk.",
+    ),
     "sensor-alarm-unsaved": Wording(
         "The sensor raised an alarm, which the server's full disk could not save"
     ),

@@ -31,7 +31,7 @@ from enginear.service.jobs.thinning import thin
 from enginear.service.jobs.upkeep import keep_up, renew_models
 from enginear.service.jobs.worker import working
 from enginear.service.outputs.output import Output
-from enginear.service.outputs.warnings import Warnings, disk_warning
+from enginear.service.outputs.warnings import Warnings
 from enginear.service.store.files import DataFolder
 from enginear.service.web import addresses, certificates
 from enginear.service.web.access import Access
@@ -104,7 +104,7 @@ def run(settings: Settings, *, on_ready: Callable[[Context], None]) -> None:
 def _watch(context: Context) -> float:
     """Renew the certificate, and warn of what needs a person. Gives the seconds to wait."""
     of_certificate = context.tls.renew() if context.tls else []
-    context.warnings.replace([disk_warning(context.site.folder.free_bytes()), *of_certificate])
+    context.warnings.replace([context.warnings.of_disk(context.site.folder.free_bytes()), *of_certificate])
     return WATCH_EVERY_S
 
 

@@ -121,7 +121,7 @@ def test_losing_the_model_is_asked_first_and_a_wrong_answer_is_pointed_out(phone
     wrong = machine.record("bearing", label="healthy")
     (doubt,) = machine.trained()["doubts"]
     phone.visit(machine.path)
-    phone.press(doubt["warning"])
+    phone.press(doubt["warning"].partition("UTC")[2].partition(" ")[2])  # after its time
     phone.sees("What did you find?")
     phone.sees(doubt["warning"])
     assert phone.page.url.endswith(wrong["id"])

@@ -139,5 +139,5 @@ def test_the_teaching_count_moves(phone, machine, wav):
     phone.press("Back")
     phone.sees("Machine details")
     phone.sees("3 of 3 healthy recordings")
-    phone.lacks("1 of 3")
+    phone.lacks("Make 2 recordings")
     phone.look("teaching-out-of-reach")

@@ -9,7 +9,7 @@ import pytest
 from cryptography import x509
 
 from enginear.messages import Message
-from enginear.service.outputs.warnings import Warnings, disk_warning
+from enginear.service.outputs.warnings import Warnings
 from enginear.service.store.files import Files
 from enginear.service.web import certificates
 
@@ -29,7 +29,7 @@ def test_a_warning_is_told_once_a_day_though_it_comes_and_goes(monkeypatch):
     warnings, ids = Warnings(), []
     for hour, free_gb in [(0, 2), (1, 0.9), (2, 1.1), (3, 0.8), (4, 0.01), (5, 0.7), (25, 0.7)]:
         monkeypatch.setattr(time, "time", lambda hour=hour: 1.8e9 + 3600 * hour)
-        warnings.replace([disk_warning(round(free_gb * 1e9))])
+        warnings.replace([warnings.of_disk(round(free_gb * 1e9))])
         ids += [(hour, one.id) for one in warnings.standing if one.id not in dict(ids).values()]
     assert [hour for hour, _ in ids] == [1, 4, 25]
     assert warnings.messages() == [Message("disk-filling", free_mb=700)]

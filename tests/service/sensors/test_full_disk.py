@@ -29,12 +29,14 @@ def test_a_sensors_alarm_is_sent_though_it_cannot_be_saved(
     until(lambda: not any(one["n_owed"] for one in server.api.get("/outputs").json()))
 
     with server.full_disk():
+        sensor.stdin.write(bytes(2 * 34 * RATE_HZ))  # the alarm then waits behind the news of this silence
         play(sensor, "bearing", 16)
-        until(lambda: receiver.titles() and watcher.states(machine.id)[-1] == "alarm")
-        assert "could not save" in receiver.taken()[0]["message"]
+        until(lambda: len(receiver.titles()) == 2 and watcher.states(machine.id)[-1] == "alarm")
+        told = {one["title"]: one["message"] for one in receiver.taken()}
+        assert "could not save" in told["Alarm: Fan"]
+        assert "full or failing" in told["The enginear server needs attention"]
         assert server.api.get("/site").json()["warnings"][0].startswith("Alarm: Fan.")
         assert json.loads(broker.retained()[f"enginear/{machine.id}/state"])["state"] == "alarm"
-        assert receiver.titles() == ["Alarm: Fan"]
 
     until(lambda: machine.get()["state"] == "alarm" and not server.api.get("/site").json()["warnings"])
     assert "ok" not in watcher.states(machine.id, "state")[-2:]

@@ -134,7 +134,7 @@ def test_an_error_has_a_code_beside_its_sentence(server, machine):
         (server.api.post("/machines", json={"name": " "}), "bad-fields"),
         (machine.send(b""), "no-sound"),
     ]:
-        assert answer.json().keys() == {"detail", "code"}
+        assert answer.json().keys() == {"detail", "code", *(["fields"] if code == "bad-fields" else [])}
         assert answer.json()["code"] == code
 
 

@@ -38,7 +38,7 @@ class Warnings:
         self.standing: list[ServiceWarning] = []
         self.unsaved_alarms: dict[str, StateChange] = {}  # by machine
         self._latest: dict[str, ServiceWarning] = {}  # by code, also those that have ended
-        self._refused_at = 0.0  # the last report that could not be saved
+        self._refused_at, self._is_refusing = 0.0, False  # of the last report that could not be saved
 
     def replace(self, messages: Iterable[Message | None]) -> None:
         """A warning is told once a day, also if it comes and goes."""
@@ -52,11 +52,21 @@ class Warnings:
         self.standing = standing
         # The disk has room again, and the sensor has not come back with its alarm: it counts as silent.
         is_full = any(warning.message.code == "disk-has-filled" for warning in standing)
-        if self.unsaved_alarms and not is_full and time.monotonic() - self._refused_at > SILENT_AFTER_S:
+        if self.unsaved_alarms and not is_full and self._refusals_have_ended:
             self.unsaved_alarms.clear()
             self._wake()
         if standing:
             self._wake()
+
+    def of_disk(self, free_bytes: int) -> Message | None:
+        """A disk with room may refuse too: under a quota, or once it has turned read-only."""
+        if free_bytes < _FULL_DISK_BYTES or (self._is_refusing and not self._refusals_have_ended):
+            return Message("disk-has-filled")
+        return Message("disk-filling", free_mb=free_bytes // 10**6) if free_bytes < LOW_DISK_BYTES else None
+
+    @property
+    def _refusals_have_ended(self) -> bool:
+        return time.monotonic() - self._refused_at > SILENT_AFTER_S
 
     def messages(self) -> list[Message]:
         """Worst first."""
@@ -72,11 +82,12 @@ class Warnings:
         try:
             yield
         except DiskFull:
-            self._refused_at = time.monotonic()
+            self._refused_at, self._is_refusing = time.monotonic(), True
             if report.state == "alarm" and (alarm := _new_alarm(site, sensor_id, report, at)):
                 self.unsaved_alarms.setdefault(report.machine_id, alarm)
                 self._wake()
             raise
+        self._is_refusing = False
         if report.state == "alarm" and report.machine_id in self.unsaved_alarms:
             self.unsaved_alarms.pop(report.machine_id, None)
             self._wake()
@@ -84,12 +95,6 @@ class Warnings:
     def _wake(self) -> None:
         for wake in self._wakes:
             wake.set()
-
-
-def disk_warning(free_bytes: int) -> Message | None:
-    if free_bytes < _FULL_DISK_BYTES:
-        return Message("disk-has-filled")
-    return Message("disk-filling", free_mb=free_bytes // 10**6) if free_bytes < LOW_DISK_BYTES else None
 
 
 def _new_alarm(site: Site, sensor_id: str, report: Report, at: float) -> StateChange | None:

@@ -26,7 +26,7 @@ export async function waitingPage() {
     back: "#/",
     follows: true,
     content: cards.length
-      ? [await evictionWarning(), cards]
+      ? [unsent.length > 0 && (await evictionWarning()), cards]
       : h("p.card", "Nothing is waiting on this phone."),
   };
 }
