@@ -105,9 +105,8 @@ def told(tmp_path, receiver, monkeypatch):
         ("check alarm", "0 Alarm"),
         ("ok check 60 check", "0 Check, 60 Sensor trouble. Check"),
         ("ok alarm 1 check 1 check 60 alarm", "0 Alarm, 2 Sensor trouble. Check, 62 Alarm"),
-        # No sensor could report while the service was away.
-        ("ok unchecked:sensor-silent 1 ok 60 unchecked:sensor-silent", "61 Not checked"),
-        ("ok unchecked:sensor-silent 10", "10 Not checked"),
+        ("ok unchecked:sensor-silent", "0 Not checked"),
+        ("ok unchecked:sensor-awaited 1 ok 60 unchecked:sensor-awaited 10", "71 Not checked"),
     ],
 )
 def test_bad_news_goes_at_once_and_good_news_once_it_has_lasted(told, script, messages):

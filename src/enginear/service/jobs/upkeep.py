@@ -15,12 +15,12 @@ _EVERY_S = 3600
 
 def keep_up(site: Site) -> float:
     """Finish what a crash cut off, and purge. Gives the seconds to wait."""
-    with site.database.transaction() as db:
+    with site.database.reading() as db:
         in_use = machines.every(db)
     for machine in in_use:
         with suppress(NotFound, DiskFull):
             refresh(site, machine.id)
-    with site.database.transaction() as db:
+    with site.database.reading() as db:
         expired = [machine for machine in machines.deleted(db) if kept_until(machine) < time.time()]
     for machine in expired:
         with suppress(NotFound, DiskFull):
@@ -30,7 +30,7 @@ def keep_up(site: Site) -> float:
 
 def renew_models(site: Site) -> None:
     """Once at each start, since only a new release makes a model outdated."""
-    with site.database.transaction() as db:
+    with site.database.reading() as db:
         in_use = machines.every(db)
     for machine in in_use:
         with suppress(NotFound, DiskFull):

@@ -68,7 +68,7 @@ class Mqtt(Output):
 
     def send(self, change: StateChange) -> Message | None:
         try:
-            with self.site.database.transaction() as db:
+            with self.site.database.reading() as db:
                 machine = machines.get(db, change.machine_id)
         except NotFound:
             machine = None
@@ -141,7 +141,7 @@ class Mqtt(Output):
     def _keep_in_step(self, connection: Connection) -> bool:
         """Whether all is done. It stops early for a change of state, which must not wait for a whole site."""
         self._read_back(connection)
-        with self.site.database.transaction() as db:
+        with self.site.database.reading() as db:
             present, owed = machines.every(db), outbox.machines_owed(db, self.name)
         for machine in present:
             if self.wake.is_set():
@@ -174,7 +174,7 @@ class Mqtt(Output):
 
     def _renew_state(self, connection: Connection, machine: Machine) -> None:
         now = overview(self.site, machine.id)
-        with self.site.database.transaction() as db:
+        with self.site.database.reading() as db:
             if machine.id in outbox.machines_owed(db, self.name):  # it has just changed: keep the order
                 return
         self._retain_state(connection, now.machine, now.summary.state, now.summary.headline)

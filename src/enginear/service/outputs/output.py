@@ -114,7 +114,7 @@ class Output(ABC):
 
     def _send_owed_alarms(self) -> None:
         """The outbox is stuck, but can be read. What comes before an alarm goes too, to keep the order."""
-        with self.site.database.transaction() as db:
+        with self.site.database.reading() as db:
             owed = outbox.up_to_last_alarms(db, self.name)
         for delivery in owed:
             if self._send_once(delivery.change):

@@ -21,7 +21,7 @@ class Status:
 
 def statuses(site: Site, outputs: Sequence[Output]) -> list[Status]:
     running = {output.name: output for output in outputs}
-    with site.database.transaction() as db:
+    with site.database.reading() as db:
         backlogs = {name: outbox.backlog(db, name) for name in [*running, *outbox.outputs(db)]}
     found = []
     for name, owed in backlogs.items():

@@ -102,7 +102,7 @@ def _new_alarm(site: Site, sensor_id: str, report: Report, at: float) -> StateCh
     assigned = next((one for one in assignments(site, sensor_id) if one.epoch == report.epoch), None)
     if assigned is None or assigned.machine_id != report.machine_id:
         return None
-    with site.database.transaction() as db:
+    with site.database.reading() as db:
         machine = machines.get(db, report.machine_id)
     if machine.announced_state == "alarm" or (assigned.last and assigned.last.sequence >= report.sequence):
         return None

@@ -77,7 +77,7 @@ class Phones:
     def reload(self) -> None:
         """A token that has left the database is revoked, so that no backup brings it back."""
         with self._lock:
-            with self._database.transaction() as db:
+            with self._database.reading() as db:
                 stored = {token.digest: token for token in tokens.every(db, self._access.issuer)}
                 stored |= {token.digest: token for token in tokens.sensors(db) if token.issuer in stored}
             for digest in self._by_digest.keys() - stored.keys():
