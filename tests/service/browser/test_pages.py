@@ -29,8 +29,10 @@ def test_the_demo_motor_and_a_machines_pages(open_phone, start):
     phone.lacks("BPFO")
     phone.look("demo-verdict")
     recording = machine.get("/recordings")[0]
-    for words, heard in {"Hear this": "id", "Hear healthy": "baseline_recording_id"}.items():
-        with page.expect_response(f"**/{recording[heard]}/sound"):
+    pictured = machine.fetch(recording, "/evidence")["pictures"][0]["baseline_recording_id"]
+    healthy_id = pictured or recording["baseline_recording_id"]
+    for words, heard_id in {"Hear this": recording["id"], "Hear healthy": healthy_id}.items():
+        with page.expect_response(f"**/{heard_id}/sound"):
             phone.press(words)
         phone.wait_for("() => document.querySelector('audio')?.duration === 10")
     phone.press("Details of the evidence")
