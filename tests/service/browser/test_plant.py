@@ -140,6 +140,8 @@ def test_a_round_leads_through_what_is_due_in_a_place_also_out_of_reach(open_pho
     phone.lacks("waiting")
     phone.sees("2 of 3 recorded · 1 skipped")
     phone.press("Finish the round")
+    phone.sees("Still due: Fan 10.")
+    phone.answer("End the round")
     phone.press("Start a round")
     phone.press("Hall")
     is_next("Conveyor 0")

@@ -278,8 +278,9 @@ def test_two_people_who_undo_one_baseline_undo_only_that(judged):
 
 
 @pytest.mark.slow
-def test_after_a_failed_first_training_the_machine_is_due_and_learns_from_the_next_take(server, machine):
-    server.sound_file(machine.record("healthy", 0, label="healthy")).unlink()
+def test_after_a_failed_first_training_the_machine_is_due_and_learns_from_the_next_take(machine, real_data):
+    talk = real_data / "noise/voices/198-209-0000.hq.ogg"
+    machine.send(talk.read_bytes(), name=talk.name, label="healthy").raise_for_status()
     for seed in (1, 2):
         machine.record("healthy", seed, label="healthy")
     failed = machine.trained()

@@ -1,16 +1,20 @@
 """What a sensor heard counts from when it heard it, whatever its clock or the network did."""
 
+import json
+import os
 import threading
 import time
 from datetime import datetime
 
 import pytest
 
+from enginear.datasets.simulated import RATE_HZ, simulate
 from enginear.sensor.protocol import SILENT_AFTER_S
 from enginear.service.fleet.site import Site
 from enginear.service.jobs.clock import follow_clock
 from enginear.service.store import outbox
 from enginear.service.store.files import DataFolder
+from tests.processes import PATIENCE_S
 
 pytestmark = pytest.mark.slow
 DAY_S = 86_400
@@ -86,3 +90,62 @@ def test_a_sensor_that_stays_silent_is_announced_from_its_last_report(start, add
             change = outbox.soonest(db, "hook").change
     assert (change.state, change.headline) == ("unchecked", "No word from the sensor “Box”")
     assert round((change.at - change.since) / 3600) == 1
+
+
+# For a sensor's process: its clock is off by the seconds in a file.
+WRONG_CLOCK = """
+import os, pathlib, time
+true_time, error = time.time, pathlib.Path(os.environ["CLOCK_ERROR"])
+time.time = lambda: true_time() + float(error.read_text())
+"""
+
+
+@pytest.mark.parametrize("outage", ["its clock is set", "five days pass"])
+def test_a_real_sensors_alarm_from_an_outage_has_its_true_age(
+    outage, start, receiver, add_sensor, sensor_process, model_file, as_pcm, until, tmp_path
+):
+    def run(*conditions):
+        options = "--server", server.url, "--machine", machine.id, "--stdin", "--rate", RATE_HZ
+        process = sensor_process(sensor.token, *options, env=env)
+        for condition in conditions:
+            process.stdin.write(as_pcm(simulate(condition, seed=1, duration_s=14)))
+        process.stdin.write(bytes(2))  # a pipe with no sound at all is an error
+        process.stdin.close()
+        return process
+
+    def set_clock(error_s):
+        (tmp_path / "next").write_text(str(error_s))
+        (tmp_path / "next").replace(tmp_path / "error")
+
+    def owed():
+        return [
+            json.loads(file.read_text())["state"] for file in sorted(tmp_path.glob("sensor/*/[0-9]*.json"))
+        ]
+
+    (tmp_path / "sitecustomize.py").write_text(WRONG_CLOCK)
+    path = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
+    env, n_days = {"PYTHONPATH": path, "CLOCK_ERROR": str(tmp_path / "error")}, 5 * ("days" in outage)
+    server = start()
+    (machine := server.add_machine()).use(model_file)
+    sensor = add_sensor(server, machine)
+    set_clock(0)
+    assert run("healthy").wait(PATIENCE_S) == 0
+    server.stop()
+
+    set_clock(-5 * DAY_S if n_days else -time.time() + 1000)
+    process = run("bearing", "healthy")
+    until(lambda: "alarm" in owed() and owed()[-1] == "ok")
+    if n_days:
+        process.kill()
+        process.wait()
+        sensor.backdate(6 * DAY_S)
+    set_clock(0)
+    server = start("--webhook", receiver.url, port=server.port)
+    assert (run() if n_days else process).wait(PATIENCE_S) == 0
+
+    machine = server.machine(machine.id)
+    (clip,) = (one for one in machine.get("/recordings") if one["purpose"] == "alarm")
+    assert (clip["time_source"], round(age_s(clip["recorded_at"]) / 3600)) == ("sender", 24 * n_days)
+    event = until(lambda: next((call for call in receiver.taken() if call["state"] == "alarm"), None))
+    assert round(age_s(event["since"]) / 3600) == 24 * n_days
+    assert machine.get()["state"] == ("unchecked" if n_days else "ok")

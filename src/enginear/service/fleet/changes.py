@@ -161,10 +161,11 @@ def _judge_again(site: Site, recording: StoredRecording) -> Judgement | None:
 
 
 def _keep(db: Db, judged: Sequence[tuple[StoredRecording, Judgement]]) -> None:
-    """What was first said stays, unless there was no model to say it."""
+    """What was first said stays, unless there was no model to say it. One judged meanwhile is left."""
     for recording, judgement in judged:
         now, in_use = recordings.find(db, recording.id), points.get(db, recording.point_id).model_version
-        if now and now.point_id == recording.point_id and in_use and judgement.model_version == in_use:
+        is_as_it_was = now and (now.point_id, now.latest) == (recording.point_id, recording.latest)
+        if now and is_as_it_was and in_use and judgement.model_version == in_use:
             is_first = now.first.model_version is None and not (judgement.together_with or now.again)
             recordings.change(db, now.id, **{"first" if is_first else "again": judgement})
             mark_withdrawn(db, now.point_id, only=now.id)

@@ -5,7 +5,6 @@ Nothing faulty or unjudged may come out as "ok".
 
 import math
 from dataclasses import dataclass, replace
-from datetime import datetime
 from typing import get_args
 
 from enginear.diagnosis.verdict import Verdict
@@ -16,7 +15,7 @@ from enginear.service.fleet.facts import Facts, SensorFacts
 from enginear.service.store.judgements import Judgement, Opinion, RecordingState
 from enginear.service.store.machines import Machine
 from enginear.service.store.points import Point
-from enginear.service.store.recordings import DOUBTFUL, HEALTHY, StoredRecording, Take
+from enginear.service.store.recordings import DOUBTFUL, HEALTHY, StoredRecording, Take, written_time
 from enginear.service.store.summaries import State
 
 WORST_FIRST: tuple[State, ...] = get_args(State)
@@ -131,10 +130,9 @@ def _heard_healthy(facts: Facts, sensor: SensorFacts, *, after: float) -> Machin
     if point.healthy_since <= after:
         return None
     passed = [r for r in _sent_by(facts, point) if r.recorded_at >= point.healthy_since - 1 and _passed(r)]
-    time = f"{datetime.fromtimestamp(point.healthy_since).astimezone():%Y-%m-%d %H:%M %Z}"
     return MachineState(
         "check",
-        Message("heard-healthy-since", time=time),
+        Message("heard-healthy-since", time=written_time(point.healthy_since)),
         passed[-1] if passed else None,
         Message("next-confirm-heard") if passed else Message("next-confirm-repair"),
         point.healthy_since,

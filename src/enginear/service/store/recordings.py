@@ -38,6 +38,12 @@ _SOUNDS = f"""
 _LIST = "SELECT value FROM json_each"
 
 
+def written_time(at: float, zone: tzinfo | None = None) -> str:
+    """For a sentence, in the form that the app turns into the phone's own time."""
+    time = datetime.fromtimestamp(at, UTC).astimezone(zone).isoformat(" ", "seconds")
+    return f"{time[:19]} UTC{time[19:].removeprefix('+00:00')}"
+
+
 @dataclass(frozen=True)
 class Signature:
     by: str | None  # None for the site's own token, which has no name
@@ -65,8 +71,7 @@ class StoredSound:
         return datetime.fromtimestamp(self.recorded_at, UTC).astimezone(zone)
 
     def title(self, zone: tzinfo | None = None) -> Message:
-        time = self.local_time(zone).isoformat(" ", "seconds")
-        return Message("recording-of", time=f"{time[:19]} UTC{time[19:].removeprefix('+00:00')}")
+        return Message("recording-of", time=written_time(self.recorded_at, zone))
 
 
 @dataclass(frozen=True, kw_only=True)

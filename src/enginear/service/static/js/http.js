@@ -7,8 +7,8 @@ export const PATIENCE_MS = 20_000;
 const FILE_PATIENCE_MS = 600_000;
 const UNPAIRED = 401;
 const TOO_LARGE = 413;
-/** Where the server may name a recording by its time. What people typed is never among these. */
-const SENTENCES = ["detail", "doubt", "training_error", "warning", "warnings"];
+/** Where the server may give a time within a sentence. Notes are never among these. */
+const SENTENCES = ["detail", "doubt", "headline", "training_error", "warning", "warnings"];
 
 /** Tells of "change" when either of its flags does. `onHold` says why, if that is what unpaired it. */
 export const connection = Object.assign(new EventTarget(), { isUp: true, isPaired: true, onHold: "" });

@@ -67,7 +67,9 @@ export function trendCard(machineId, { points, marks }, signal, { isOpen = false
   function draw(days) {
     chosenDays.set(machineId, days);
     const shown = days === Infinity ? "All recordings" : `The ${days} days up to ${day(1000 * newestS)}`;
-    put(caption, dotted("How far the sound is from healthy", shown));
+    const nUndated = within(days).filter(({ time_source }) => time_source === "unknown").length;
+    const undated = nUndated > 0 && `${counted(nUndated, "date")} only guessed`;
+    put(caption, dotted("How far the sound is from healthy", shown, undated));
     const choices = spans.map((span) =>
       h("button", { onclick: () => draw(span.days), "aria-pressed": `${span.days === days}` }, span.words),
     );

@@ -92,7 +92,7 @@ function pointPart(point, site) {
     isGathering && mayChange() && h("a.button.primary", { href: `#/gathered/${id}` }, "Confirm its baseline"),
     isSharing &&
       mayChange() && [
-        h("small", "It uses the phones' model. With a baseline of its own it hears smaller changes."),
+        h("small", "It uses the phones' model, which is not made for a fixed microphone."),
         h("a.button", { href: `#/gathered/${id}` }, "Give it its own baseline"),
       ],
     h(

@@ -99,9 +99,10 @@ async function nameFault(recording, fault) {
  * @param {Recording} recording
  * @param {Machine} machine
  */
-function knownFaults(recording, { model }) {
-  const healthy = ["healthy", ...(model?.healthy_labels ?? [])];
-  const taught = model?.conditions.map((condition) => condition.label) ?? [];
+function knownFaults(recording, { model, sensors }) {
+  const models = [model, ...sensors.map((sensor) => sensor.model)].filter((one) => one !== null);
+  const healthy = ["healthy", ...models.flatMap((one) => one.healthy_labels)];
+  const taught = models.flatMap((one) => one.conditions.map((condition) => condition.label));
   const labels = [recording.label, ...taught].filter((label) => label != null);
   return [...new Set(labels)].filter((label) => !healthy.includes(label));
 }

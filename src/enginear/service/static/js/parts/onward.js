@@ -14,6 +14,7 @@ export const nextMachineLink = (machineId) =>
  * @param {Machine} machine
  */
 export function onwardLinks(recording, machine) {
+  if (recording.sensor_id) return null;
   if (wantsSecondTake(machine, recording)) return secondTakeCard(machine);
   const next = nextMachineLink(machine.id);
   const isUnusable = recording.state === "retake";
