@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -92,7 +93,12 @@ def splice(model):
     sounds["starting"] = sounds["coasting"][: 10 * RATE_HZ][::-1]
 
     def splice(*parts):
-        pieces = [np.resize(sounds[name], round(seconds * RATE_HZ)) for name, seconds in parts]
+        pieces, n_used = [], Counter()
+        for name, seconds in parts:
+            # A take goes on where it left off, since repeated windows do not average out as real ones do.
+            rest = np.roll(sounds[name], -n_used[name] if name in model.labels else 0)
+            pieces.append(np.resize(rest, round(seconds * RATE_HZ)))
+            n_used[name] += len(pieces[-1])
         return np.concatenate(pieces).astype(np.float32)
 
     return splice

@@ -53,6 +53,7 @@ def test_every_refusal_is_of_one_kind():
 def test_no_entry_is_unused():
     migrations = "".join(path.read_text() for path in (SOURCE / "service/store/migrations").glob("*.py"))
     stored = set(re.findall(r'"code": "([a-z-]+)"', migrations))  # which they write as plain data
+    stored.add("vouches-for")  # in the summaries of models that 0.2 trained
     assert CATALOGUE.keys() - {code for _, _, code, _ in CALLS} - REFUSALS.keys() - stored == set()
 
 

@@ -60,12 +60,15 @@ class SpanRecipe:
 
 @dataclass(frozen=True)
 class NoiseRecipe:
-    """Training also hears each recording through other microphones, under noise and under voices."""
+    """Training also hears each recording through other microphones, under noise and voices, and as on
+    another visit.
+    """
 
     copies_s: float = 20.0  # of each kind, for up to 10 s of a recording; 0 turns the copies off
     ripple_db: float = 3.0
     noise_snr_db: tuple[float, float] = (5.0, 20.0)
     voice_snr_db: tuple[float, float] = (2.0, 14.0)
+    fixed_microphone: bool = False  # visits keep the room and the microphone, and level counts both ways
 
     def __post_init__(self) -> None:
         _check_ranges(self, copies_s=(0, 200), ripple_db=(0, 20))
@@ -96,9 +99,11 @@ class HMMRecipe:
 @dataclass(frozen=True)
 class VerdictRecipe:
     confidence: float = 0.85  # below this, the best guess is "unsure"
-    edge: float = 1.2  # a match lies within this many typical held-out distances, given many recordings
+    edge: float = 1.2  # a match lies within this many of the detector's units
     alarm: float = 1.35  # and "unknown" starts at this many, or further where held-out recordings need it
-    stretch: float = 2.0  # how far a clear lead over the other conditions widens both; 0 for not at all
+    stretch: float = (
+        2.0  # how far a clear lead over the other conditions widens a fault's limits; 0 for not at all
+    )
 
     def __post_init__(self) -> None:
         _check_ranges(self, confidence=(0, 1), stretch=(0, 20), alarm=(0.1, 100))
@@ -125,6 +130,9 @@ class Recipe:
         hmm = replace(self.hmm, n_states=3) if self.hmm.n_states == 1 else self.hmm
         return replace(self, sound=sound, features=features, hmm=hmm)
 
+    def for_fixed_microphone(self) -> "Recipe":
+        return replace(self, noise=replace(self.noise, fixed_microphone=True))
+
 
 PAPER = Recipe(
     "paper",
@@ -148,6 +156,6 @@ DEFAULT = Recipe(
         tolerance=0.5,
         max_rounds=5,
     ),
-    VerdictRecipe(),
+    VerdictRecipe(edge=0.76, alarm=1.1),
 )
 RECIPES = {recipe.name: recipe for recipe in (DEFAULT, PAPER)}

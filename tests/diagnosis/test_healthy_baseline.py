@@ -83,7 +83,7 @@ def test_louder_is_no_match_and_quieter_is(baseline, with_fault, fresh):
     assert "recorder" in reason
 
 
-@pytest.mark.parametrize("hz", [3000, 9000, 19_000])
+@pytest.mark.parametrize("hz", [1300, 4400, 9000, 19_000])
 def test_a_whine_is_heard_anywhere_in_the_band(baseline, fresh, hz):
     whining = with_whine(fresh, hz)
     assert judge(baseline, whining).status == "unknown"
@@ -98,7 +98,7 @@ def test_a_wide_baseline_does_not_excuse_a_new_tone(read, fresh):
     assert judge(model, fresh).status == "match"
     verdict = judge(model, with_whine(fresh, 3000))
     assert verdict.status != "match"
-    assert "near 3,100 Hz" in verdict.reason
+    assert verdict.reason.values["aspect"].values["hz"] == pytest.approx(3000, abs=5)
 
 
 @pytest.mark.parametrize("rpm", [600, 1800])
@@ -218,4 +218,3 @@ def test_subtle_faults_of_a_factory_fan_do_not_pass_in_a_file_or_live(real_data)
         with enginear.Recording(path).open() as sound:
             *_, last = enginear.watch(model, sound)
         assert last.verdict.status != "match" or model.diagnose(path).status == "match"
-    assert "set a limit of about" in model.summary.trust

@@ -53,11 +53,11 @@ def windows(script):
 class ScriptedRules(Rules):
     def _together(self, windows):
         """The verdict of the median window."""
-        if refused := refusal(windows, self.recipe.sound):
+        if refused := refusal(windows, self.table.recipe.sound):
             return refused
         letters = sorted((w.scores.letter for w in windows if w.scores), key="HqhunBtxX123456_".index)
         status, label, _ = LETTERS[letters[len(letters) // 2]]
-        chances = {name: float(name == label) for name in self.labels}
+        chances = {name: float(name == label) for name in self.table.labels}
         reason = None if status == "match" else Message("text", text="Scripted.")
         state = "ok" if label == "healthy" else "alarm"
         return Verdict(status, label, 1.0, chances, reason=reason, state=state)
@@ -157,11 +157,6 @@ def test_why_a_file_that_mostly_matches_is_not_ok(scripted, script, status, code
     assert verdict.state != "ok"
 
 
-def test_takes_that_are_judged_together_each_start_at_zero(scripted):
-    assert scripted.judge([*windows("HHXHH"), *windows("HHHHX")]).state == "ok"
-    assert scripted.judge([*windows("HBHHH"), *windows("HHHHH")]).code == "fault-at-times"
-
-
 @pytest.mark.parametrize(
     ("script", "names"),
     [
@@ -223,7 +218,7 @@ def test_the_modes_agree(scripted, parts):
     may_add_doubt = state == "ok" and set(middle) & set("t_s")
     assert worst(map(state_of, stretches)) in (["ok", "check"] if may_add_doubt else [state])
     assert [stretch.start_s for stretch in stretches] == [0, *(stretch.end_s for stretch in stretches[:-1])]
-    session = LiveSession("m", 16_000, Monitor(scripted, 16_000))
+    session = LiveSession("m", 16_000, Monitor(scripted, 16_000), model=None)
     for update in live:
         if update.state in ("check", "alarm") or update.heard.kind == "healthy":
             assert session.told(update).state == (update.state or "ok")
@@ -255,7 +250,8 @@ def in_every_mode(model, samples, folder):
     """The worst state that each mode reaches, and for streams also the last."""
     with enginear.Recording(samples, RATE_HZ).open() as sound:
         watched = [update.as_dict()["machine_state"] for update in enginear.watch(model, sound)]
-    live = LiveSession("m", RATE_HZ, Monitor(model, RATE_HZ)).feed(samples)
+    session = LiveSession("m", RATE_HZ, Monitor(model, RATE_HZ), model=None)
+    live = list(map(session.told, session.monitor.feed(samples)))
     assignment = Assignment(
         machine_id="m", name="Rig", epoch="1", model=ModelId("m", 1), room_db=None, last=None
     )

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -59,10 +60,16 @@ def test_a_missing_file_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda header, arrays: header.update(version=3), "Upgrade enginear"),
+        (lambda header, arrays: header.update(version=4), "Upgrade enginear"),
         (lambda header, arrays: header.update(format="other"), "not an enginear model"),
         (lambda header, arrays: header.update(method_version=99), "Upgrade enginear"),
-        (lambda header, arrays: header.pop("novelty"), "damaged"),
+        (lambda header, arrays: header.pop("detectors"), "damaged"),
+        (lambda header, arrays: header["detectors"][0]["cues"][0].update(view="no such view"), "damaged"),
+        (lambda header, arrays: header["detectors"][0].update(cues=[]), "damaged"),
+        (
+            lambda header, arrays: arrays.update({"detector.0.units": 0 * arrays["detector.0.units"]}),
+            "damaged",
+        ),
         (lambda header, arrays: header["labels"].pop(), "damaged"),
         (lambda header, arrays: header["views"].pop(), "damaged"),
         (lambda header, arrays: header["views"].append("no such view"), "damaged"),
@@ -87,13 +94,22 @@ def test_a_small_file_that_unpacks_to_much_is_refused_unread(saved, tmp_path):
 
 
 def test_a_new_view_leaves_old_models_as_they_were(motor_model, saved, monkeypatch):
-    extra = View("extra", "extra", lambda layout: ((0, 1),), lambda spans: spans.swell, usual_change=1)
+    extra = View("extra", "extra", lambda layout: ((0, 1),), lambda spans: spans.swell)
     before = motor_model.diagnose(sound := simulate("bearing", seed=9), rate=RATE_HZ)
     monkeypatch.setitem(SPAN_VIEWS, "extra", extra)
     assert "extra" in FeatureSet.for_training(motor_model.recipe).view_ids
-    after = enginear.load(saved).diagnose(sound, rate=RATE_HZ)
-    assert [note.code for note in after.notes] == ["outdated-model"]
-    assert replace(after, notes=()) == before
+    assert enginear.load(saved).diagnose(sound, rate=RATE_HZ) == before
+
+
+def test_a_model_holds_no_folder_names_of_its_author(tmp_path):
+    sound = simulate("healthy", seed=0)
+    for name in "healthy/a.wav", "healthy/monday/b.wav", "healthy/friday/b.wav", "healthy/winter/c.wav":
+        (path := tmp_path / "secret-customer" / name).parent.mkdir(parents=True, exist_ok=True)
+        soundfile.write(path, sound, RATE_HZ)
+    model = enginear.train({"healthy": sorted(tmp_path.rglob("*.wav"))})
+    assert set(model.detectors[0].names) == {"healthy/a.wav", "monday/b.wav", "friday/b.wav", "c.wav"}
+    assert "duplicate" in model.summary.warnings[0]
+    assert b"secret-customer" not in model.to_bytes()
 
 
 def test_another_method_gives_another_fingerprint(motor_model, saved, monkeypatch):

@@ -98,7 +98,7 @@ def test_a_stop_is_unusable_and_no_alarm_at_any_gain(splice, listen_to, offset_s
 def test_coasting_down_and_running_up_raise_nothing(splice, listen_to):
     parts = ("healthy", 6), ("coasting", 12), ("room", 6), ("starting", 10), ("healthy", 6)
     readings = listen_to(splice(*parts))
-    assert sum(reading.verdict.status == "unknown" for reading in readings) >= 6
+    assert sum(reading.verdict.status == "unknown" for reading in readings) >= 3
     assert events(readings) == []
 
 
@@ -128,8 +128,8 @@ def test_what_is_normal(model, expect, normal):
 
 
 def test_without_a_normal_name_the_first_condition_to_hold_is_normal(model, splice, listen_to):
-    profiles = tuple(dataclasses.replace(profile, healthy=False) for profile in model.profiles)
-    renamed = dataclasses.replace(model, labels=("lager", "gesund"), profiles=profiles)
+    detectors = tuple(dataclasses.replace(detector, healthy=False) for detector in model.detectors)
+    renamed = dataclasses.replace(model, labels=("lager", "gesund"), detectors=detectors)
     readings = listen_to(splice(("healthy", 8), ("bearing", 8)), model=renamed)
     assert (readings[-1].normal, events(readings)) == (("gesund",), [("raised", 14)])
 

@@ -71,4 +71,4 @@ def test_a_second_of_speech_over_a_healthy_machine_raises_no_alarm(rig, real_dat
         assert not any(reading.alarm for reading in listen_to(samples, model=model, rate_hz=RATE_HZ))
         (stretch,) = timeline(model, samples, rate=RATE_HZ).stretches
         assert stretch.verdict.label == "healthy"
-        assert stretch.verdict.status in ("match", "unsure")
+        assert stretch.verdict.status in ("match", "unsure") or stretch.verdict.code == "drowned-out"

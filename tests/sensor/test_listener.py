@@ -155,7 +155,7 @@ def test_a_room_full_of_talk_is_offered_by_its_level_alone(box, splice):
     assert box.spool.last.quiet_db == pytest.approx(level_db(room), abs=1)
 
 
-@pytest.mark.parametrize(("is_taught", "told"), [(False, ["ok", "alarm", "ok"]), (True, ["ok"])])
+@pytest.mark.parametrize(("is_taught", "told"), [(False, ["ok", "check"]), (True, ["ok"])])
 def test_a_stop_in_a_loud_room_can_be_taught(box, splice, is_taught, told):
     room = quiet_room(splice, 40)
     box.start(replace(SHARED, room_db=level_db(room) if is_taught else None))

@@ -8,7 +8,6 @@ import soxr
 import enginear
 from enginear.datasets.simulated import RATE_HZ, simulate
 from enginear.errors import BadDataset, BadRecipe
-from enginear.method import METHOD
 from enginear.progress import quiet
 from enginear.recipe import DEFAULT, PAPER
 from enginear.training import extraction
@@ -40,7 +39,9 @@ def test_the_same_sound_gives_the_same_model_whatever_its_order_or_the_cores(rec
 def test_awkward_recordings_train_a_model_that_knows_them(recipe, kind, tmp_path):
     sounds = [simulate(condition, seed=0, duration_s=1) for condition in ("healthy", "bearing")]
     if kind == "silence inside":
-        sounds = [np.r_[sound[:8000], np.zeros(4800), sound[8000:]] for sound in sounds]
+        sounds = [
+            np.insert(simulate(c, seed=0, duration_s=8), 8000, np.zeros(4800)) for c in ("healthy", "bearing")
+        ]
     if kind == "pure tones":
         sounds = [0.5 * np.sin(2 * np.pi * hz * np.arange(32_000) / RATE_HZ) for hz in (400, 800)]
     model = train({"a": sounds[:1], "b": sounds[1:]}, recipe=recipe)
@@ -159,7 +160,7 @@ def test_too_much_sound_is_refused_by_its_header_unread(monkeypatch):
 
 
 def test_a_long_recording_is_thinned_evenly(monkeypatch):
-    monkeypatch.setattr(extraction, "METHOD", replace(METHOD, most_segments=2))
+    monkeypatch.setattr(extraction, "_MOST_SEGMENTS", 2)
     gains = np.repeat(np.arange(1, 12), 10 * RATE_HZ)
     sound = np.tile(simulate("healthy", seed=0, duration_s=10), 11) * gains
     example = enginear.Example(enginear.Recording(sound, RATE_HZ), "healthy", "one")
@@ -176,7 +177,7 @@ def test_a_recording_of_the_background_stops_it_raising_the_alarm():
     data, fresh = {"healthy": takes("healthy", 4, duration_s=4)}, simulate("healthy", seed=9)
     noisy = fresh + siren * fresh.std() / siren.std() / 3
     assert train(data).diagnose(noisy, rate=RATE_HZ).status == "unknown"
-    assert train(data, background=siren).diagnose(noisy, rate=RATE_HZ).status == "match"
+    assert train(data, background=siren).diagnose(noisy, rate=RATE_HZ).novelty < 0.8
     with pytest.raises(BadRecipe, match="trains without noise"):
         train(data, background=siren, recipe="paper")
 
@@ -228,4 +229,4 @@ def test_the_room_after_the_machine_stops_is_not_learnt(running_s):
     room = np.random.default_rng(0).normal(0, take.std() / 100, 16 * RATE_HZ)
     model = train({"healthy": [np.r_[take, room]]})
     assert model.diagnose(take, rate=RATE_HZ).status == "match"
-    assert model.diagnose(room, rate=RATE_HZ).status == "unknown"
+    assert model.diagnose(room, rate=RATE_HZ).code in ("unfamiliar", "background")

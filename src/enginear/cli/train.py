@@ -18,6 +18,13 @@ def train(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
     recipe: RecipeName = "default",
     events: Events = False,
+    fixed_microphone: Annotated[
+        bool,
+        typer.Option(
+            "--fixed-microphone",
+            help="The microphone never moves and its gain never changes, so smaller changes count.",
+        ),
+    ] = False,
     healthy: Annotated[
         list[str] | None,
         typer.Option(
@@ -43,6 +50,7 @@ def train(
             data,
             recipe=recipe,
             events=events,
+            fixed_microphone=fixed_microphone,
             healthy=healthy or (),
             background=background,
             rate=rate,

@@ -6,8 +6,8 @@ import numpy as np
 
 from enginear.arrays import Floats
 from enginear.features.feature_set import FeatureSet
-from enginear.method import METHOD
 
+_CLIFF_DB = 20.0  # within a sixth of an octave: a machine's or a stethoscope's own slope is gentler
 _SHELF_BANDS, _SLOPE_BANDS, _LEAST_EMPTY_BANDS = 6, 3, 3
 
 
@@ -19,9 +19,9 @@ def cut_offs_hz(summaries: Floats, references: Sequence[Floats], features: Featu
     cut_offs: list[float | None] = [None] * len(summaries)
     if columns := features.columns.get("balance"):
         drops = _drops(summaries[:, columns])
-        for window in np.flatnonzero(drops.max(axis=1) >= METHOD.cliff_db).tolist():
+        for window in np.flatnonzero(drops.max(axis=1) >= _CLIFF_DB).tolist():
             new = drops[window] - _drops(references[window][:, columns]).max(axis=0, initial=0)
-            if new.max() >= METHOD.cliff_db:
+            if new.max() >= _CLIFF_DB:
                 cut_offs[window] = features.bands["balance"][int(new.argmax()) + _SHELF_BANDS][1]
     return cut_offs
 

@@ -11,7 +11,8 @@ import numpy as np
 from enginear.arrays import Floats
 from enginear.hmm.inference import log_score
 from enginear.hmm.parameters import HMM
-from enginear.method import METHOD
+
+_CLEAR_LEAD = 12.0  # held-out mistakes show only that small leads mean little; a half is telling
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,6 @@ def probabilities(misfits: Floats, sharpness: float | Floats) -> Floats:
     is a fairer guide: a lead counts for less when nothing fits well. Training sets how sharply it counts.
     """
     leads = np.log(misfits / misfits.min(axis=-1, keepdims=True))
-    weights = np.exp(-leads * (sharpness + METHOD.clear_lead * leads))
+    weights = np.exp(-leads * (sharpness + _CLEAR_LEAD * leads))
     shares: Floats = weights / weights.sum(axis=-1, keepdims=True)
     return shares

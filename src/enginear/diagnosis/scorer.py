@@ -1,29 +1,23 @@
-"""Score the windows of one stream: each alone, and with the recent ones against the baseline."""
+"""Score the windows of one stream: each alone, and with its neighbours against the baseline."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import islice
 
 import numpy as np
 
-from enginear.arrays import Flags, Floats, Integers
+from enginear.arrays import Floats, Integers
 from enginear.diagnosis.analyser import Analysis, WindowResult
 from enginear.diagnosis.bandwidth import cut_offs_hz
 from enginear.diagnosis.classifier import Classifier
-from enginear.diagnosis.novelty import NoveltyMetrics, NoveltyProfile
-from enginear.diagnosis.recent import Member, Pooled, RecentWindows, judged_with, with_hindsight
+from enginear.diagnosis.detector import Detector, Sounds
+from enginear.diagnosis.recent import Member, Pooled, RecentWindows, Segment, Series, with_hindsight
 from enginear.diagnosis.scores import Distance, Scores
-from enginear.features.feature_set import FeatureSet, summarise
+from enginear.features.feature_set import FeatureSet, pool, profile_of
 from enginear.method import METHOD
 
-
-class _Comparison(NamedTuple):
-    """Of one window with one condition."""
-
-    distance: Distance
-    novelties: tuple[float, ...]  # under each ToneChange, where the condition has a baseline
-    costs: Floats
+_BATCH_WINDOWS = 16  # enough to spread Python's overhead, few enough to hold little memory
 
 
 class Scorer:
@@ -31,91 +25,119 @@ class Scorer:
         self,
         features: FeatureSet,
         classifier: Classifier,
-        profiles: Sequence[NoveltyProfile],
+        detectors: Sequence[Detector],
         *,
         voicing_limit: float,
     ) -> None:
-        self._features, self._classifier, self._profiles = features, classifier, profiles
-        self._voicing_limit, self._metrics = voicing_limit, NoveltyMetrics.of(features)
-        self._baselines = np.flatnonzero([profile.healthy or len(profiles) == 1 for profile in profiles])
+        self._features, self._classifier, self._detectors = features, classifier, detectors
+        self._voicing_limit = voicing_limit
+        self._baselines = np.flatnonzero([detector.healthy or len(detectors) == 1 for detector in detectors])
         self._recent = RecentWindows()
 
     def score(self, analysis: Analysis) -> list[WindowResult]:
         """The next windows of live sound."""
-        return [judged_with(*pooled) for pooled in self._pooled(analysis)]
+        return self._with_segments(self._pooled(analysis))
 
     def score_recording(self, analyses: Iterable[Analysis]) -> list[WindowResult]:
-        return list(with_hindsight(pooled for analysis in analyses for pooled in self._pooled(analysis)))
+        pooled = with_hindsight(each for analysis in analyses for each in self._pooled(analysis))
+        windows: list[WindowResult] = []
+        while batch := list(islice(pooled, _BATCH_WINDOWS)):
+            windows += self._with_segments(batch)
+        return windows
 
     def _pooled(self, analysis: Analysis) -> list[Pooled]:
         scored = self._score_usable(analysis)
         return [(window, None) if window.flaw else next(scored) for window in analysis.windows]
 
     def _score_usable(self, analysis: Analysis) -> Iterator[Pooled]:
-        fits, summaries = self._classifier.misfits(analysis.sequences), summarise(analysis.sequences)
-        misfits, of_background = fits[:, : len(self._profiles)], fits[:, len(self._profiles) :]
-        as_background = of_background.min(axis=1, initial=np.inf) / misfits.min(axis=1)
-        voicing = (self._features.voicing(summaries) - self._voicing_limit) / METHOD.loud_voicing
+        fits, n_conditions = self._classifier.misfits(analysis.sequences), len(self._detectors)
+        misfits = fits[:, :n_conditions]
+        as_background = fits[:, n_conditions:].min(axis=1, initial=np.inf) / misfits.min(axis=1)
+        profiles = np.array([profile_of(x.sequence, x.signature) for x in analysis.observed])
+        voices = self._features.voicing(profiles) - self._voicing_limit
+        # A faint voice already moves the bursts, so talk begins to count at half of the limit.
+        talk = np.clip(1 + 2 * voices / self._voicing_limit, 0, 1)
+        peaks = np.array([x.peaks for x in analysis.observed])
+
+        def measure(conditions: Integers, rows: Integers) -> dict[int, Distance]:
+            own = misfits[np.arange(len(misfits)), conditions]
+            return self._measure(Sounds(profiles, peaks, own, np.ones(len(own)), talk), conditions, rows)
+
         guesses = nearest = misfits.argmin(axis=1)
-        stretches = _stretches(misfits, as_background, self._features.recipe.verdict.stretch)
-        to_guess = to_baseline = self._compare(guesses, summaries, misfits, voicing > 0, stretches)
         if len(self._baselines):
             nearest = self._baselines[misfits[:, self._baselines].argmin(axis=1)]
-        if (nearest != guesses).any():
-            to_baseline = self._compare(nearest, summaries, misfits, voicing > 0, np.ones_like(stretches))
-        cut_offs = cut_offs_hz(summaries, [self._profiles[k].references for k in guesses], self._features)
+        to_guess = measure(guesses, np.arange(len(guesses)))
+        to_baseline = to_guess | measure(nearest, np.flatnonzero(nearest != guesses))
+        margins = _margins(misfits, self._features.recipe.verdict.stretch)
+        cut_offs = cut_offs_hz(profiles, [self._detectors[k].profiles for k in guesses], self._features)
 
-        for i, (window, observed) in enumerate(zip(analysis.usable, analysis.observed, strict=True)):
-            loud, masked, alone = float(voicing[i]), bool(as_background[i] < 1), to_guess[i].distance
-            drowned = (
-                (loud > 0.5 and bool(as_background[i] < METHOD.only_background))
-                or (loud > 1 and masked)
-                or (loud > 2 and alone.novelty >= 1)
-            )
-            scores, segment = Scores(misfits[i], loud > 0, masked, drowned, alone, cut_offs[i]), None
+        for i, window in enumerate(analysis.usable):
+            is_guess = bool(len(self._baselines) and nearest[i] == guesses[i])
+            talking, like_background = bool(voices[i] > 0), bool(as_background[i] < 1)
+            alone = _widened(to_guess[i], float(margins[i]), self._detectors[guesses[i]])
+            drowned = bool(voices[i] > METHOD.loud_voicing) and (like_background or alone.novelty >= 1)
+            scores, segment = Scores(misfits[i], talking, like_background, drowned, cut_offs[i], alone), None
             if len(self._baselines):
-                profile, is_guess = self._profiles[nearest[i]], bool(nearest[i] == guesses[i])
-                louder_db = 10 * math.log10(window.power) - profile.loudest_db
+                baseline = int(nearest[i])
+                level_db = 10 * math.log10(window.power)
+                quietest_db, loudest_db = self._detectors[baseline].levels_db
                 scores = replace(
                     scores,
                     guess_is_baseline=is_guess,
-                    from_baseline=to_baseline[i].novelties,
-                    louder_db=louder_db,
+                    from_baseline=alone if is_guess else to_baseline[i],
+                    level_change_db=level_db - min(max(level_db, quietest_db), loudest_db),
                 )
-                if profile.baseline:
-                    series = int(nearest[i]), is_guess and alone.novelty < 1
-                    member = Member(observed, loud > 0, to_baseline[i].costs)
-                    segment = self._recent.add(series, profile.baseline, member)
+                series = Series(baseline, is_guess and alone.novelty < 1, talking)
+                segment = self._recent.add(
+                    series, Member(profiles[i], peaks[i], misfits[i, baseline], talk[i])
+                )
             yield replace(window, scores=scores), segment
 
-    def _compare(
-        self, conditions: Integers, summaries: Floats, misfits: Floats, talking: Flags, stretches: Floats
-    ) -> dict[int, _Comparison]:
-        """Each window with its own one of `conditions`."""
-        metrics = self._metrics
-        comparisons: dict[int, _Comparison] = {}
-        for condition in set(conditions.tolist()):
-            profile, own = self._profiles[condition], np.flatnonzero(conditions == condition)
-            measured = metrics.measure(
-                summaries[own], misfits[own, condition], profile.references, profile.leeway
-            )
-            costs = profile.leeway_costs(summaries[own])
-            distances = profile.distances(
-                metrics, measured, costs, talking=talking[own], stretches=stretches[own]
-            )
-            novelties = profile.floored_novelties(measured, costs, talking=talking[own])
-            comparisons.update(zip(own.tolist(), map(_Comparison, distances, novelties, costs), strict=True))
-        return comparisons
+    def _with_segments(self, pooled: Sequence[Pooled]) -> list[WindowResult]:
+        segments = list({s.number: s for _, s in pooled if s and len(s.members) > 1}.values())
+        if not segments:
+            return [window for window, _ in pooled]
+        baselines = np.array([segment.series.baseline for segment in segments])
+        measured = self._measure(_as_sounds(segments), baselines, np.arange(len(segments)))
+        distances = {segments[row].number: distance for row, distance in measured.items()}
+        return [
+            replace(window, scores=replace(window.scores, from_baseline=distances[segment.number]))
+            if window.scores and segment and segment.number in distances
+            else window
+            for window, segment in pooled
+        ]
+
+    def _measure(self, sounds: Sounds, conditions: Integers, rows: Integers) -> dict[int, Distance]:
+        """Each of these rows against its own one of `conditions`."""
+        distances: dict[int, Distance] = {}
+        for condition in set(conditions[rows].tolist()):
+            own = rows[conditions[rows] == condition]
+            measured = self._detectors[condition].measure(Sounds(*(column[own] for column in sounds)))
+            distances.update(zip(own.tolist(), measured, strict=True))
+        return distances
 
 
-def _stretches(misfits: Floats, as_background: Floats, strength: float) -> Floats:
-    """A fault keeps its signature at a new speed or on a sister machine, so a clear lead widens the limits.
+def _as_sounds(segments: Sequence[Segment]) -> Sounds:
+    columns = zip(*([pool(column) for column in zip(*s.members, strict=True)] for s in segments), strict=True)
+    profiles, peaks, misfits, talk = map(np.array, columns)
+    n_windows = np.array([len(segment.members) for segment in segments], float)
+    return Sounds(profiles, peaks, misfits, n_windows, talk)
 
-    A narrow one tightens the edge, since a new fault tends to fall between old ones. So does a narrow one
-    over background alone: then nothing fits, and some condition leads only by chance.
+
+def _margins(misfits: Floats, strength: float) -> Floats:
+    """A fault keeps its character at a new speed or on a sister machine, so a clear lead widens its limits.
+
+    A narrow lead tightens them, since a new fault tends to fall between old ones.
     """
     if misfits.shape[1] == 1:
         return np.ones(len(misfits))
     best, rival = np.sort(misfits, axis=1)[:, :2].T
-    leads = np.minimum(np.log(rival / best), METHOD.background_lead * np.log(as_background))
-    return np.asarray(np.clip(np.exp(strength * (leads - METHOD.usual_lead)), 1e-9, METHOD.most_stretch))
+    leads = np.log(rival / best)
+    return np.asarray(np.clip(np.exp(strength * (leads - METHOD.usual_lead)), 1e-9, METHOD.widest_margin))
+
+
+def _widened(distance: Distance, margin: float, detector: Detector) -> Distance:
+    """Passing an untrained fault as healthy is the worst error, so a healthy condition's never widen."""
+    if detector.healthy:
+        return distance
+    return replace(distance, novelty=distance.novelty / max(1, margin), doubt=distance.doubt / margin)

@@ -1,16 +1,13 @@
-"""Views of a whole segment, which hear what is too subtle or too rare for one span.
-
-Each is measured once for a window, as a logarithm, and pooled over windows. Their usual changes are the
-distances between two healthy recordings of one factory machine: see docs/internals/method.md.
-"""
+"""Views of a whole window, which the detector uses and the HMMs do not. Each number is a logarithm."""
 
 from itertools import pairwise
 
 import numpy as np
 
 from enginear.arrays import Floats
+from enginear.features import speed
 from enginear.features.spans import SpanLayout, Spans
-from enginear.features.spectra import log_power
+from enginear.features.spectra import above_surroundings, log_power
 from enginear.features.view import Band, Views
 
 BASELINE_VIEWS = Views[SpanLayout, Spans]()
@@ -27,12 +24,12 @@ def _mel_bands(layout: SpanLayout) -> tuple[Band, ...]:
     return layout.detail.bands
 
 
-@_view("mean-spectrum", "the spectrum", _mel_bands, usual_change=0.66, pools_power=True, coloured=True)
+@_view("mean-spectrum", "the spectrum", _mel_bands)
 def _mean_spectrum(spans: Spans) -> Floats:
     return _centred(spans.band_statistics.mean)
 
 
-@_view("peak-spectrum", "its loudest moments", _mel_bands, usual_change=0.86, pools_power=True, coloured=True)
+@_view("peak-spectrum", "its loudest moments", _mel_bands)
 def _peak_spectrum(spans: Spans) -> Floats:
     """A valve or a slider is heard only now and then."""
     levels = spans.band_statistics
@@ -45,7 +42,7 @@ def _fine_bands(layout: SpanLayout) -> tuple[Band, ...]:
     return tuple(pairwise((edges * bin_hz).tolist()))
 
 
-@_view("fine-spectrum", "its tones", _fine_bands, usual_change=0.63, coloured=True)
+@_view("fine-spectrum", "its tones", _fine_bands, retired=True)
 def _fine_spectrum(spans: Spans) -> Floats:
     n_bands = int(
         spans.layout.top_hz * spans.layout.lines.length / spans.layout.rate_hz - _FIRST_FINE_BIN - 1e-9
@@ -58,12 +55,12 @@ def _fine_spectrum(spans: Spans) -> Floats:
     )
 
 
-@_view("burstiness", "how bursty it is", _mel_bands, usual_change=0.16, pools_power=True)
+@_view("burstiness", "how bursty it is", _mel_bands, retired=True)
 def _burstiness(spans: Spans) -> Floats:
     return spans.band_statistics.mean - spans.band_statistics.usual
 
 
-@_view("crest", "the height of its bursts", _mel_bands, usual_change=0.44, pools_power=True)
+@_view("crest", "the height of its bursts", _mel_bands)
 def _crest(spans: Spans) -> Floats:
     return spans.band_statistics.peak - spans.band_statistics.usual
 
@@ -72,8 +69,38 @@ def _each_beat_band(layout: SpanLayout) -> tuple[Band, ...]:
     return tuple(band for band in layout.envelopes.bands for _ in range(_N_BEAT_BANDS))
 
 
-@_view("envelope-spectrum", "its modulation", _each_beat_band, usual_change=0.36, pools_power=True)
+@_view("envelope-spectrum", "its modulation", _each_beat_band, retired=True)
 def _envelope_spectrum(spans: Spans) -> Floats:
     spectra = spans.envelope_spectra[..., 1:]
     bands = spectra.reshape(*spectra.shape[:2], _N_BEAT_BANDS, -1).mean(axis=-1)
     return np.asarray(np.log(spans.by_window(bands).mean(axis=1)))
+
+
+@_view("spectral-peaks", "its resonances", _mel_bands)
+def _spectral_peaks(spans: Spans) -> Floats:
+    """The peak spectrum without its slopes, which a phone's response changes."""
+    return above_surroundings(spans.band_statistics.peak, 17)
+
+
+def _line_bands(layout: SpanLayout) -> tuple[Band, ...]:
+    return tuple(pairwise(((speed.line_edges(layout) - 0.5) * layout.line_bin_hz).tolist()))
+
+
+@_view("line-spectrum", "its tones", _line_bands)
+def _line_spectrum(spans: Spans) -> Floats:
+    """Each line's height over its surroundings, finely enough to measure a speed by."""
+    edges = speed.line_edges(spans.layout)
+    logs = log_power(spans.by_window(spans.line_spectrum).mean(axis=1)[:, : edges[-1]])
+    return np.asarray(np.maximum.reduceat(above_surroundings(logs, 41), edges[:-1], axis=1))
+
+
+def _each_beat_line(layout: SpanLayout) -> tuple[Band, ...]:
+    return tuple(band for band in layout.envelopes.bands for _ in speed.beats_hz(layout))
+
+
+@_view("beat-lines", "its beats", _each_beat_line, lines_hz=speed.beats_hz)
+def _beat_lines(spans: Spans) -> Floats:
+    """The lines in each band's envelope spectrum: what knocks or swells, and how many times a second."""
+    spectra = spans.envelope_spectra.reshape(*spans.swell.shape, *spans.envelope_spectra.shape[1:])
+    lines = above_surroundings(np.log(spectra.mean(axis=1)), 21)
+    return np.maximum(lines[..., speed.BEAT_BINS], 0).reshape(len(lines), -1)

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from enginear.arrays import Flags, Floats, Samples, keep_scratch_memory
+from enginear.arrays import Floats, Samples, keep_scratch_memory
 from enginear.features.baseline_views import BASELINE_VIEWS
 from enginear.features.cepstral import FRAME_VIEWS, FrameLayout, Frames
 from enginear.features.span_views import SPAN_VIEWS
@@ -23,7 +23,7 @@ _BATCH_SAMPLES = 200_000  # enough to spread Python's overhead, few enough to st
 
 class Measured(NamedTuple):
     sequence: Floats  # (n_observations, n_features), which the HMMs score
-    signature: Floats  # the baseline views, which are pooled over windows
+    signature: Floats  # the baseline views, which only the detector uses
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class FeatureSet:
 
     @cached_property
     def bands(self) -> dict[str, tuple[Band, ...]]:
-        return {view.id: view.bands(self._layout) for view in self.views + self.baseline_views}
+        return {view.id: view.bands(self.layout) for view in self.views + self.baseline_views}
 
     @cached_property
     def columns(self) -> dict[str, slice]:
@@ -62,6 +62,14 @@ class FeatureSet:
     @cached_property
     def signature_columns(self) -> dict[str, slice]:
         return self._placed(self.baseline_view_ids)
+
+    @cached_property
+    def profile_columns(self) -> dict[str, slice]:
+        """A window's profile is its mean observation, followed by its signature."""
+        return self._placed(self.view_ids + self.baseline_view_ids)
+
+    def view(self, view_id: str) -> View:
+        return BASELINE_VIEWS.get(view_id) or REGISTRY[self.recipe.features.kind][view_id]
 
     @property
     def n_features(self) -> int:
@@ -85,32 +93,23 @@ class FeatureSet:
     def observe(self, windows: Sequence[Samples]) -> list[Floats]:
         return [measured.sequence for measured in self.measure(windows)]
 
-    def pool(self, signatures: Floats) -> Floats:
-        """One signature for a segment, from those of its windows."""
-        by_power = np.log(np.exp(signatures).mean(axis=0))
-        return np.asarray(np.where(self._pools_power, by_power, signatures.mean(axis=0)))
-
     def voicing(self, summaries: Floats) -> Floats:
         """How strongly somebody talks in each of (n_windows, n_features). Zero where no view measures it."""
         return np.asarray(np.expm1(summaries[:, self.columns.get("speech", slice(0))]).sum(axis=1))
 
     @property
-    def _layout(self) -> FrameLayout | SpanLayout:
+    def layout(self) -> FrameLayout | SpanLayout:
         sound, features = self.recipe.sound, self.recipe.features
         if isinstance(features, FrameRecipe):
             return FrameLayout(sound, features)
         return SpanLayout.of(sound, features)
-
-    @cached_property
-    def _pools_power(self) -> Flags:
-        return np.array([view.pools_power for view in self.baseline_views for _ in self.bands[view.id]], bool)
 
     def _placed(self, view_ids: Sequence[str]) -> dict[str, slice]:
         ends = pairwise(accumulate((len(self.bands[view_id]) for view_id in view_ids), initial=0))
         return {view_id: slice(*pair) for view_id, pair in zip(view_ids, ends, strict=True)}
 
     def _measure(self, windows: Floats) -> list[Measured]:
-        layout = self._layout
+        layout = self.layout
         batch = Frames(windows, layout) if isinstance(layout, FrameLayout) else Spans(windows, layout)
         sequences = batch.sequences([view.measure(batch) for view in self.views])
         parts = [view.measure(batch) for view in self.baseline_views] or [np.empty((len(windows), 0))]
@@ -120,3 +119,18 @@ class FeatureSet:
 def summarise(sequences: Sequence[Floats]) -> Floats:
     """Each window's mean observation."""
     return np.array([sequence.mean(axis=0) for sequence in sequences])
+
+
+def profile_of(sequence: Floats, signature: Floats) -> Floats:
+    return np.concatenate([sequence.mean(axis=0), signature], dtype=np.float32)
+
+
+def pool(rows: Sequence[Floats] | Floats) -> Floats:
+    """The median of a segment's few windows, column by column, so that one knock does not move it."""
+    ordered = list(rows)
+    # Swapping whole rows is several times quicker than sorting thousands of short columns.
+    for end in range(len(ordered) - 1, (len(ordered) - 1) // 2 - 1, -1):
+        for at in range(end):
+            pair = ordered[at], ordered[at + 1]
+            ordered[at], ordered[at + 1] = np.minimum(*pair), np.maximum(*pair)
+    return np.asarray((ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2)

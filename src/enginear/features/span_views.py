@@ -1,7 +1,6 @@
 """The default recipe's views. None is touched by level.
 
 Nearly every number is a logarithm, so that a change reads the same on any machine.
-docs/internals/method.md says where the usual changes come from.
 """
 
 from itertools import pairwise
@@ -24,14 +23,12 @@ def _merged(bands: tuple[Band, ...], count: int) -> tuple[Band, ...]:
     return tuple((bands[i][0], bands[i + size - 1][1]) for i in range(0, len(bands), size))
 
 
-@_view("balance", "spectral balance", lambda at: at.colour.bands, usual_change=0.8, more_of="sound")
+@_view("balance", "spectral balance", lambda at: at.colour.bands, more_of="sound")
 def _balance(spans: Spans) -> Floats:
     return np.asarray(spans.quiet_levels - spans.quiet_levels.mean(axis=1, keepdims=True))
 
 
-@_view(
-    "unsteadiness", "unsteadiness", lambda at: _merged(at.colour.bands, 16), usual_change=0.16, usual_rise=0.3
-)
+@_view("unsteadiness", "unsteadiness", lambda at: _merged(at.colour.bands, 16))
 def _unsteadiness(spans: Spans) -> Floats:
     variation = np.log(spans.colour_logs.std(axis=1) + TINY)
     return np.asarray(variation.reshape(len(variation), -1, 4).mean(axis=-1))
@@ -42,12 +39,12 @@ def _speech(spans: Spans) -> Floats:
     return np.log1p(speech.voicing(spans.colour_spectra, spans.layout.rate_hz / spans.layout.colour.length))
 
 
-@_view("tones", "tones", lambda at: at.lines.bands, usual_change=0.8, usual_rise=2.0, rise_floor=0)
+@_view("tones", "tones", lambda at: at.lines.bands, lines_hz=lambda at: at.lines.corners_hz[1:-1])
 def _tones(spans: Spans) -> Floats:
     return spans.tones
 
 
-@_view("tonality", "tonality", lambda at: tuple(pairwise(at.tonal_edges_hz.tolist())) * 2, usual_change=0.4)
+@_view("tonality", "tonality", lambda at: tuple(pairwise(at.tonal_edges_hz.tolist())) * 2)
 def _tonality(spans: Spans) -> Floats:
     layout = spans.layout
     edges = (layout.tonal_edges_hz * layout.lines.length / layout.rate_hz).astype(np.intp)
@@ -63,18 +60,18 @@ def _each_beat_rate(layout: SpanLayout) -> tuple[Band, ...]:
     return tuple(band for band in layout.envelopes.bands for _ in BEATS_HZ[2:])
 
 
-@_view("modulation", "modulation", _each_beat_rate, usual_change=0.55)
+@_view("modulation", "modulation", _each_beat_rate)
 def _modulation(spans: Spans) -> Floats:
     return np.log(spans.layout.beat_bank(spans.envelope_spectra))
 
 
-@_view("beating", "regular beating", lambda at: at.envelopes.bands * 2, usual_change=0.14)
+@_view("beating", "regular beating", lambda at: at.envelopes.bands * 2)
 def _beating(spans: Spans) -> Floats:
     relief = above_surroundings(np.log(spans.envelope_spectra[..., 3:-10]), 21)
     return np.hstack([np.log(relief.std(axis=-1) + TINY), np.log(np.abs(relief.max(axis=-1)) + TINY)])
 
 
-@_view("rhythm", "rhythm", lambda at: at.envelopes.bands, usual_change=0.22)
+@_view("rhythm", "rhythm", lambda at: at.envelopes.bands)
 def _rhythm(spans: Spans) -> Floats:
     """How exactly each envelope repeats, at whatever pace: a damaged race keeps time, a loose ball does not.
 
@@ -86,14 +83,14 @@ def _rhythm(spans: Spans) -> Floats:
     return np.asarray(np.log(np.maximum(peak, 0.05)))
 
 
-@_view("impacts", "impacts", lambda at: at.knocks.bands * 3, usual_change=0.18)
+@_view("impacts", "impacts", lambda at: at.knocks.bands * 3)
 def _impacts(spans: Spans) -> Floats:
     ordered, last = np.sort(spans.knock_logs, axis=-1), spans.knock_logs.shape[-1] - 1
     low, median, high, highest = (ordered[..., round(share * last)] for share in (0.05, 0.5, 0.95, 0.99))
     return np.log(np.hstack([median - low, high - median, highest - median]) + TINY)
 
 
-@_view("roughness", "roughness", lambda at: at.knocks.bands, usual_change=0.15)
+@_view("roughness", "roughness", lambda at: at.knocks.bands)
 def _roughness(spans: Spans) -> Floats:
     return np.asarray(np.log(np.diff(spans.knock_logs, axis=-1).std(axis=-1) + TINY))
 
@@ -103,7 +100,7 @@ def _band_pairs(layout: SpanLayout) -> tuple[Band, ...]:
     return tuple((a[0], b[1]) for gap in _BAND_GAPS for a, b in zip(bands, bands[gap:], strict=False))
 
 
-@_view("knocking", "broadband knocking", _band_pairs, usual_change=0.1)
+@_view("knocking", "broadband knocking", _band_pairs)
 def _knocking(spans: Spans) -> Floats:
     centred = spans.knock_logs - spans.knock_logs.mean(axis=-1, keepdims=True)
     unit = centred / (np.sqrt(np.einsum("...i,...i->...", centred, centred))[..., None] + TINY)
@@ -122,7 +119,7 @@ def _glide_ranges(layout: SpanLayout) -> tuple[Band, ...]:
     return tuple((lines[a][0], lines[b - 1][1]) for a, b in pairwise([*starts, len(lines)]))
 
 
-@_view("glide", "glide of the tones", _glide_ranges, usual_change=0.1, weight=10, events_only=True)
+@_view("glide", "glide of the tones", _glide_ranges, weight=10, events_only=True)
 def _glide(spans: Spans) -> Floats:
     return np.repeat(event_shape.glides(spans.by_window(spans.tones)), spans.swell.shape[1], axis=0)
 
@@ -131,7 +128,7 @@ def _contour_ranges(layout: SpanLayout) -> tuple[Band, ...]:
     return _merged(layout.colour.bands, event_shape.N_BANDS) * event_shape.N_SHAPES
 
 
-@_view("contour", "rise and fall", _contour_ranges, usual_change=0.2, weight=5, events_only=True)
+@_view("contour", "rise and fall", _contour_ranges, weight=5, events_only=True)
 def _contour(spans: Spans) -> Floats:
     levels = spans.by_window(spans.quiet_levels) + spans.swell[..., None]
     return np.repeat(event_shape.contours(levels), spans.swell.shape[1], axis=0)

@@ -66,6 +66,10 @@ class SpanLayout:
     n_beat_fft: int
     beat_bank: Bank
 
+    @property
+    def line_bin_hz(self) -> float:
+        return self.rate_hz / self.lines.length
+
     @staticmethod
     @cache
     def of(sound: SoundRecipe, recipe: SpanRecipe) -> "SpanLayout":

@@ -4,7 +4,6 @@ Models store the ids of their views. So a view's numbers never change once it is
 view a new id, and mark the old one `retired`.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -22,15 +21,11 @@ class View:
     name: str  # in an engineer's words
     bands: Callable[[Any], tuple[Band, ...]]  # the part of the spectrum behind each column
     measure: Callable[[Any], Floats]
-    # How far two recordings of one condition usually differ, RMS, in the columns' own units. It stands in
-    # where a user has too few recordings to measure that. A view without it sets no limit of its own.
-    usual_change: float | None = None
-    usual_rise: float | None = None  # likewise, for the one column that rises most
-    rise_floor: float = -math.inf  # a column that rises only up to this has filled a gap, as a codec does
     weight: float = 1.0  # under a shared covariance, how many ordinary columns each of these counts for
     more_of: str | None = None  # what a higher value is more of, if not `name`; empty if it cannot be heard
-    pools_power: bool = False  # windows are pooled by their power, so that a rare burst keeps its weight
-    coloured: bool = False  # a microphone's response adds to it
+    # For a view of lines that move with the speed: their rising frequencies, which its columns go through
+    # once or several times.
+    lines_hz: Callable[[Any], Floats] | None = None
     events_only: bool = False
     retired: bool = False  # kept for the models that name it
 

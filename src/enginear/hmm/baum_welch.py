@@ -13,8 +13,9 @@ import numpy as np
 from enginear.arrays import Floats, Integers
 from enginear.hmm.inference import posteriors
 from enginear.hmm.parameters import HMM, sum_mixtures
-from enginear.method import METHOD
 from enginear.recipe import HMMRecipe
+
+_PRIOR_COUNT = 0.1  # imagined uses of every allowed transition and every Gaussian
 
 
 @dataclass(frozen=True)
@@ -142,8 +143,8 @@ def _maximise(counts: _Counts, whole: tuple[Floats, Floats], recipe: HMMRecipe) 
         start, allowed = np.ones(n_states), np.ones((n_states, n_states))
     return HMM(
         _log_shares(start),
-        _log_shares((counts.moves + METHOD.prior_count) * allowed),
-        _log_shares(counts.uses + METHOD.prior_count),
+        _log_shares((counts.moves + _PRIOR_COUNT) * allowed),
+        _log_shares(counts.uses + _PRIOR_COUNT),
         means,
         variances,
     )

@@ -70,7 +70,8 @@ class _Filler(Formatter):
         self._in_app = in_app
 
     def sentence(self, code: str, values: Mapping[str, Any]) -> str:
-        return self.vformat(CATALOGUE[code].template(in_app=self._in_app), (), values)
+        wording = CATALOGUE[code]
+        return self.vformat(wording.template(in_app=self._in_app), (), {**wording.defaults, **values})
 
     def format_field(self, value: Any, format_spec: str) -> str:
         if isinstance(value, Message):

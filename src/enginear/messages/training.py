@@ -37,20 +37,20 @@ WORDINGS = {
         "This model knows only '{label}': it can say that the sound has changed, not why."
     ),
     "limits-from": Wording("Its limits come from {n} held-out recordings."),
-    "vouches-for": Wording(
+    "vouches-for": Wording(  # only in stored summaries
         "{n:# recording} of '{label}' set a limit of about {spread_db:.1f} dB: a smaller change of the "
         "spectrum may not be noticed. Other speeds, loads or places may give 'unsure'."
     ),
     "wide-baseline": Wording(
-        "That is wide, and can hide a mild fault. The recordings may mix speeds, loads or places.",
-        "A model for each would be more sensitive.",
-        "Record at one speed and load, from one position.",
+        "The healthy recordings differ so much from each other that a mild fault may pass as OK. They may "
+        "mix speeds, loads or places, or the noise around the machine may keep changing.",
+        "Record closer to the machine, or train one model for each speed and load.",
+        "Record closer to the machine, at one speed and load.",
     ),
     "outdated-model": Wording(
-        "This model is from an older enginear, and misses subtle faults, new tones and sound above its top "
-        "frequency.",
-        "Train it again on the same recordings to add those checks.",
-        "A newly trained model has those checks.",
+        "This model is from an older enginear, and does not allow for another spot, phone or speed.",
+        "Train it again on the same recordings for a verdict that holds on a later visit.",
+        "A newly trained model does.",
     ),
     "accuracy-unknown": Wording("Its accuracy is not known."),
     "held-out-accuracy": Wording(

@@ -28,7 +28,7 @@ WORDINGS = {
         "Talking is louder than the machine.", "Record again when it is quiet, or go closer."
     ),
     "unfamiliar": Wording(
-        "The model does not know this sound. It differs from '{label}' most in {aspect}.",
+        "The model does not know this sound. The main change from '{label}': {aspect}.",
         "Inspect the machine. If it is fine, or you find the fault, label this recording and train again.",
         "Inspect the machine, then say what you found.",
     ),
@@ -36,24 +36,30 @@ WORDINGS = {
         "{reason} It is also far quieter than in training: was the machine running?"
     ),
     "background": Wording(
-        "It sounds more like background noise than like the machine.", "Record closer to it."
+        "Too noisy to judge: the machine's own sound is not heard clearly. Something louder covers it, or "
+        "this is another machine or a very different speed.",
+        "Record closer to it, or when the noise has stopped.",
     ),
     "talking": Wording("Close to '{label}', but somebody is talking.", "Record again when it is quiet."),
     "borderline": Wording(
-        "Close to '{label}', but differs in {aspect} more than usual. The cause may be a mild fault, "
-        "or a speed, load or position that was not trained.",
-        "Record again from the usual position. If the machine is fine, train on this too.",
-        "Record again from the usual position. If the machine is fine, confirm it as healthy.",
+        "Close to '{label}', but not close enough. The main change: {aspect}. The cause may be a mild "
+        "fault, another load, or the spot where it was recorded.",
+        "If a second take from a hand's width away also differs, inspect the machine.",
     ),
     "untaught-speed": Wording(
-        "Close to '{label}', but its tones have moved, as at a speed or load that was not trained.",
+        "It runs {speed} than in any recording of '{label}', so it cannot be compared closely.",
         "If the machine is fine, train on this recording too. If not, inspect it.",
         "If the machine is fine, confirm it as healthy. If not, inspect it.",
+        defaults={"speed": "faster or slower"},
     ),
     "louder": Wording(
         "It sounds like '{label}', but {db:.0f} dB louder than any training recording. Either the "
         "machine has become louder, or the recorder is closer or has more gain.",
-        "Record again from the usual position, with the usual recorder. If it stays louder, inspect it.",
+        "Record again from the usual distance, with the usual recorder. If it stays louder, inspect it.",
+    ),
+    "quieter": Wording(
+        "It sounds like '{label}', but {db:.0f} dB quieter than any training recording.",
+        "Check that the microphone is in place, clean and at its usual gain. If so, inspect the machine.",
     ),
     "narrow-band": Wording(
         "Nothing is heard above {top_hz:,.0f} Hz, as with a Bluetooth headset or a low sample rate.",
@@ -121,6 +127,20 @@ WORDINGS = {
         "{name} crashed each worker that read it. It may be damaged, or too large for a worker's memory.",
         "Export it again as WAV.",
     ),
+    # What has changed
+    "differs-new-tone": Wording("a new tone at {hz:,.0f} Hz"),
+    "differs-lost-tone": Wording("the tone at {hz:,.0f} Hz is weaker or gone"),
+    "differs-spectrum": Wording("its sound has another colour between {low_hz:,.0f} and {high_hz:,.0f} Hz"),
+    "differs-knocking": Wording("it knocks or rattles more, between {low_hz:,.0f} and {high_hz:,.0f} Hz"),
+    "differs-smoother": Wording(
+        "its usual clicks or beats are weaker, between {low_hz:,.0f} and {high_hz:,.0f} Hz"
+    ),
+    "differs-rhythm": Wording(
+        "it ticks or beats more, in a regular rhythm, between {low_hz:,.0f} and {high_hz:,.0f} Hz"
+    ),
+    "differs-overall": Wording("its sound as a whole"),
+    "faster": Wording("{share:.0%} faster"),
+    "slower": Wording("{share:.0%} slower"),
     # What drove a verdict
     "nothing-scored": Wording("Nothing in this recording could be scored"),
     "why-not-rival": Wording("Why {label} rather than {rival}"),

@@ -1,5 +1,7 @@
 """The words for one code."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 
@@ -12,6 +14,8 @@ class Wording(NamedTuple):
     cause: str
     remedy: str = ""
     app_remedy: str | None = None  # where the remedy names a command or an option, which a phone has not
+    # For a field that was added after messages with this code had been stored.
+    defaults: Mapping[str, str] = MappingProxyType({})
 
     def template(self, *, in_app: bool) -> str:
         remedy = self.app_remedy if in_app and self.app_remedy is not None else self.remedy

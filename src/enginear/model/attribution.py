@@ -140,9 +140,10 @@ def _sentence(view: View, band: Band, lean: float, reference: str) -> Message:
 def _closest(model: Model, summary: Floats) -> tuple[Neighbour, ...]:
     scaling = model.classifier.scaling
     nearest: dict[tuple[str, str], float] = {}
-    for label, profile in zip(model.labels, model.profiles, strict=True):
-        distances = np.sqrt(((scaling(profile.references) - scaling(summary)) ** 2).mean(axis=1))
-        for name, distance in zip(profile.names, distances.tolist(), strict=True):
+    for label, detector in zip(model.labels, model.detectors, strict=True):
+        references = detector.profiles[:, : len(summary)]
+        distances = np.sqrt(((scaling(references) - scaling(summary)) ** 2).mean(axis=1))
+        for name, distance in zip(detector.names, distances.tolist(), strict=True):
             nearest[name, label] = min(distance, nearest.get((name, label), distance))
     ranked = sorted(nearest, key=nearest.__getitem__)[:_N_CLOSEST]
     return tuple(Neighbour(name, label, round(nearest[name, label], 3)) for name, label in ranked)

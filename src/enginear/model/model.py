@@ -8,15 +8,16 @@ from pathlib import Path
 
 from enginear.atomic import write_atomically
 from enginear.audio.recording import Source, as_recording
+from enginear.diagnosis import second_take
 from enginear.diagnosis.analyser import Analysis, WindowResult, analyse
 from enginear.diagnosis.rules import Rules
 from enginear.diagnosis.scorer import Scorer
+from enginear.diagnosis.table import Table
 from enginear.diagnosis.verdict import Verdict
 from enginear.errors import BadModel, CannotWrite
-from enginear.features.feature_set import FeatureSet
 from enginear.messages import Message
 from enginear.method import METHOD
-from enginear.model import version1
+from enginear.model import version1, version2
 from enginear.model.archive import may_be_replaced, pack, unpacked
 from enginear.model.schema import VERSION, Trained
 
@@ -29,9 +30,8 @@ class Model(Trained):
 
     @cached_property
     def is_outdated(self) -> bool:
-        """Whether training again on the same recordings would add checks."""
-        is_watched = bool(self.healthy_labels) or len(self.labels) == 1
-        return is_watched and self.features != FeatureSet.for_training(self.recipe)
+        """Whether it was trained by an earlier method, so that training again would improve it."""
+        return self.method_version < METHOD.version
 
     @property
     def notes(self) -> tuple[Message, ...]:
@@ -53,11 +53,20 @@ class Model(Trained):
 
     def diagnose_together(self, sources: Sequence[Source], *, rate: float | None = None) -> Verdict:
         """One verdict on takes made in one visit, from slightly different spots."""
-        windows: list[WindowResult] = []
+        takes, verdicts = [], []
         for source in sources:
             with as_recording(source, rate=rate, channel=None).open() as sound:
-                windows += self.score(analyse(sound, self.features))
-        return self.judge(windows, self.notes)
+                takes.append([analysis._replace(samples=[]) for analysis in analyse(sound, self.features)])
+            verdicts.append(self.judge(self.score(takes[-1]), [*sound.notes, *self.notes]))
+        verdict = second_take.worst(verdicts)
+        # Only spans of steady sound can be averaged: frames and events do not line up.
+        if (
+            verdict.state == "check"
+            and second_take.can_be_averaged(verdicts)
+            and self.features.baseline_views
+        ):
+            return self.judge(self.score([second_take.averaged(takes)]), verdict.notes)
+        return verdict
 
     def score(self, analyses: Iterable[Analysis]) -> list[WindowResult]:
         """The windows of one whole recording, with their scores."""
@@ -65,7 +74,7 @@ class Model(Trained):
 
     def scorer(self) -> Scorer:
         """For one stream, since it remembers the recent windows."""
-        return Scorer(self.features, self.classifier, self.profiles, voicing_limit=self.voicing_limit)
+        return Scorer(self.features, self.classifier, self.detectors, voicing_limit=self.voicing_limit)
 
     def judge(self, windows: Sequence[WindowResult], notes: Sequence[str] = ()) -> Verdict:
         """One verdict on some scored windows, in order of time, with the reader's notes."""
@@ -73,7 +82,7 @@ class Model(Trained):
 
     @cached_property
     def rules(self) -> Rules:
-        return Rules(self.recipe, self.labels, self.healthy_labels, self.sharpness)
+        return Rules(Table(self.recipe, self.labels, self.healthy_labels, self.sharpness))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Raises CannotWrite, also where the path holds anything but a model."""
@@ -93,6 +102,8 @@ def load(path: str | os.PathLike[str], *, name: str | None = None) -> Model:
             raise BadModel(Message("model-newer", name=name, version=header["version"], known=VERSION))
         if header["version"] == 1:
             header, arrays = version1.migrate(header, arrays)
+        if header["version"] == 2:
+            header, arrays = version2.migrate(header, arrays)
         if header["method_version"] > METHOD.version:
             raise BadModel(Message("model-needs-newer", name=name))
         return Model.from_stored(header, arrays)

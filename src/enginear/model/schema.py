@@ -1,23 +1,20 @@
-"""Format 2 of the model file: every key and array by name.
+"""Format 3 of the model file: every key and array by name.
 
 The JSON header also has `format`, which is "enginear-model". `views` and `baseline_views` are ids, in the
-order of their columns. `novelty` has an entry for each label: the `names` of the recordings behind its
-references, its `edge`, `alarm` and `loudest_db`, and its `baseline` (null, or `n_windows` and `alarm`). The
-summary's messages are stored as `code` and `values`. `former_fingerprints` lets older results files resume.
+order of their columns. `detectors` has an entry for each label: its `cues`, `misfit_units`, `n_windows`,
+`levels_db`, `edge`, `alarm`, and the `names` of its references. The summary's messages are stored as
+`code` and `values`. `former_fingerprints` lets older results files resume.
 
 There is an HMM for each label, and one more for background alone if the recipe trains with noise. N is a
-label's number.
+label's number, and a profile's columns are those of `views` and then those of `baseline_views`.
 
-    scaling.centre, .matrix         features; features x features
-    hmm.log_start, .log_trans       HMMs x states; HMMs x states x states
-    hmm.log_weights                 HMMs x states x Gaussians
-    hmm.means, .variances           HMMs x states x Gaussians x features
-    novelty.N.references            segments x features
-    novelty.N.leeway, .probes       backgrounds x 2 x features; backgrounds x features
-    novelty.N.typical               backgrounds x metrics
-    baseline.N.signatures, .leeway  segments x columns; backgrounds x 2 x columns
-    baseline.N.typical, .scatter    2 x backgrounds x baseline views; 2 x baseline views
-    baseline.N.ceiling              72 bands up to 20 kHz
+    scaling.centre, .matrix          features; features x features
+    hmm.log_start, .log_trans        HMMs x states; HMMs x states x states
+    hmm.log_weights                  HMMs x states x Gaussians
+    hmm.means, .variances            HMMs x states x Gaussians x features
+    detector.N.profiles, .weights    segments x columns; columns
+    detector.N.units                 2 x 2 x cues
+    detector.N.ceiling               72 bands up to 20 kHz
 """
 
 from collections.abc import Sequence
@@ -27,9 +24,9 @@ from typing import Any, Self
 import numpy as np
 
 from enginear.arrays import Floats
-from enginear.diagnosis.baseline import Baseline
 from enginear.diagnosis.classifier import Classifier, Scaling
-from enginear.diagnosis.novelty import NoveltyMetrics, NoveltyProfile
+from enginear.diagnosis.cues import Cue
+from enginear.diagnosis.detector import Detector
 from enginear.features.feature_set import FeatureSet
 from enginear.features.full_band import EDGES_HZ
 from enginear.hmm.parameters import HMM
@@ -38,7 +35,7 @@ from enginear.model.summary import Summary
 from enginear.recipe import Recipe
 from enginear.values import from_plain, to_plain
 
-VERSION = 2
+VERSION = 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,7 +45,7 @@ class Trained:
     labels: tuple[str, ...]
     features: FeatureSet
     classifier: Classifier
-    profiles: tuple[NoveltyProfile, ...]  # one for each label
+    detectors: tuple[Detector, ...]  # one for each label
     voicing_limit: float  # more than this is somebody talking, and not the machine
     sharpness: float  # how far a lead over the other conditions can be trusted
     summary: Summary
@@ -61,7 +58,7 @@ class Trained:
 
     @property
     def healthy_labels(self) -> tuple[str, ...]:
-        return tuple(x for x, profile in zip(self.labels, self.profiles, strict=True) if profile.healthy)
+        return tuple(x for x, detector in zip(self.labels, self.detectors, strict=True) if detector.healthy)
 
     def to_stored(self) -> tuple[Header, Arrays]:
         header = {
@@ -74,7 +71,7 @@ class Trained:
             "healthy_labels": self.healthy_labels,
             "voicing_limit": float(self.voicing_limit),
             "sharpness": float(self.sharpness),
-            "novelty": [_stored_profile(profile) for profile in self.profiles],
+            "detectors": [_stored_detector(detector) for detector in self.detectors],
             "summary": self.summary.to_stored(),
             "former_fingerprints": self.former_fingerprints,
         }
@@ -88,21 +85,13 @@ class Trained:
             "hmm.means": hmms.means,
             "hmm.variances": hmms.variances,
         }
-        for number, profile in enumerate(self.profiles):
+        for number, detector in enumerate(self.detectors):
             arrays |= {
-                f"novelty.{number}.references": profile.references,
-                f"novelty.{number}.leeway": profile.leeway,
-                f"novelty.{number}.probes": profile.probes,
-                f"novelty.{number}.typical": profile.typical,
+                f"detector.{number}.profiles": detector.profiles,
+                f"detector.{number}.weights": detector.weights,
+                f"detector.{number}.units": detector.units,
+                f"detector.{number}.ceiling": detector.ceiling,
             }
-            if baseline := profile.baseline:
-                arrays |= {
-                    f"baseline.{number}.signatures": baseline.signatures,
-                    f"baseline.{number}.ceiling": baseline.ceiling,
-                    f"baseline.{number}.leeway": baseline.leeway,
-                    f"baseline.{number}.typical": baseline.typical,
-                    f"baseline.{number}.scatter": baseline.scatter,
-                }
         return header, {name: np.ascontiguousarray(array) for name, array in arrays.items()}
 
     @classmethod
@@ -114,15 +103,15 @@ class Trained:
         labels, healthy = _texts(header["labels"]), _texts(header["healthy_labels"])
         if not labels or len(set(labels)) < len(labels) or not set(healthy) <= set(labels):
             raise ValueError(labels)
-        profiles = tuple(
-            _profile(stored, arrays, number, features, healthy=label in healthy)
-            for number, (label, stored) in enumerate(zip(labels, header["novelty"], strict=True))
+        detectors = tuple(
+            _detector(stored, arrays, number, features, healthy=label in healthy)
+            for number, (label, stored) in enumerate(zip(labels, header["detectors"], strict=True))
         )
         return cls(
             labels,
             features,
             _classifier(arrays, features, len(labels)),
-            profiles,
+            detectors,
             _positive(header["voicing_limit"]),
             _positive(header["sharpness"]),
             Summary.from_stored(header["summary"]),
@@ -131,14 +120,15 @@ class Trained:
         )
 
 
-def _stored_profile(profile: NoveltyProfile) -> Header:
-    baseline = profile.baseline
+def _stored_detector(detector: Detector) -> Header:
     return {
-        "names": profile.names,
-        "edge": float(profile.edge),
-        "alarm": float(profile.alarm),
-        "loudest_db": float(profile.loudest_db),
-        "baseline": baseline and {"n_windows": float(baseline.n_windows), "alarm": float(baseline.alarm)},
+        "cues": to_plain(detector.cues),
+        "misfit_units": [float(unit) for unit in detector.misfit_units],
+        "names": detector.names,
+        "n_windows": float(detector.n_windows),
+        "levels_db": [float(level_db) for level_db in detector.levels_db],
+        "edge": float(detector.edge),
+        "alarm": float(detector.alarm),
     }
 
 
@@ -160,50 +150,36 @@ def _classifier(arrays: Arrays, features: FeatureSet, n_labels: int) -> Classifi
     return Classifier(scaling, hmms, recipe.hmm.scoring)
 
 
-def _profile(
+def _detector(
     stored: Header, arrays: Arrays, number: int, features: FeatureSet, *, healthy: bool
-) -> NoveltyProfile:
-    key = f"novelty.{number}"
-    names, n_backgrounds, n_features = (
+) -> Detector:
+    key, names, cues = (
+        f"detector.{number}",
         _texts(stored["names"]),
-        len(arrays[f"{key}.leeway"]),
-        features.n_features,
+        from_plain(stored["cues"], tuple[Cue, ...]),
     )
-    return NoveltyProfile(
-        _array(arrays[f"{key}.references"], [len(names), n_features]),
+    misfit_units = tuple(map(_positive, stored["misfit_units"]))
+    if not {cue.view for cue in cues} <= features.profile_columns.keys():
+        raise ValueError(cues)
+    if len(misfit_units) != 2 and (misfit_units or all(cue.role != "joint" for cue in cues)):
+        raise ValueError(misfit_units)
+    n_columns = max(columns.stop for columns in features.profile_columns.values())
+    ceiling, (quietest_db, loudest_db) = arrays[f"{key}.ceiling"], map(_finite, stored["levels_db"])
+    _array(np.maximum(ceiling, 0), [len(EDGES_HZ) - 1])  # -inf marks a band that was never heard
+    return Detector(
+        features,
+        cues,
+        _array(arrays[f"{key}.profiles"], [len(names), n_columns]),
         names,
-        _array(arrays[f"{key}.leeway"], [n_backgrounds, 2, n_features]),
-        _array(arrays[f"{key}.probes"], [n_backgrounds, n_features]),
-        _array(arrays[f"{key}.typical"], [n_backgrounds, len(NoveltyMetrics.of(features).names)], above=0),
+        _array(arrays[f"{key}.weights"], [n_columns], above=0),
+        _array(arrays[f"{key}.units"], [2, 2, len(cues)], above=0) if cues else np.ones((2, 2, 0)),
+        misfit_units,
+        _positive(stored["n_windows"]),
+        ceiling,
+        (quietest_db, loudest_db),
         _positive(stored["edge"]),
         _positive(stored["alarm"]),
         healthy,
-        _finite(stored["loudest_db"]),
-        None
-        if stored["baseline"] is None
-        else _baseline(stored["baseline"], arrays, number, features, (len(names), n_backgrounds)),
-    )
-
-
-def _baseline(
-    stored: Header, arrays: Arrays, number: int, features: FeatureSet, counts: tuple[int, int]
-) -> Baseline:
-    key, (n_references, n_backgrounds) = f"baseline.{number}", counts
-    n_columns, n_views = (
-        max(own.stop for own in features.signature_columns.values()),
-        len(features.baseline_views),
-    )
-    ceiling = arrays[f"{key}.ceiling"]
-    _array(np.maximum(ceiling, 0), [len(EDGES_HZ) - 1])  # -inf marks a band that was never heard
-    return Baseline(
-        features,
-        _array(arrays[f"{key}.signatures"], [n_references, n_columns]),
-        ceiling,
-        _array(arrays[f"{key}.leeway"], [n_backgrounds, 2, n_columns]),
-        _array(arrays[f"{key}.typical"], [2, n_backgrounds, n_views], above=0),
-        np.abs(_array(arrays[f"{key}.scatter"], [2, n_views])),
-        _positive(stored["n_windows"]),
-        _positive(stored["alarm"]),
     )
 
 

@@ -30,7 +30,7 @@ def sound_of(heard: Heard) -> Sound | None:
         return Sound("healthy", heard.verdict.label)
     if heard.kind == "abnormal":
         return Sound("abnormal", heard.fault)
-    return None if heard.window.flaw in (None, "short") else Sound("flawed")
+    return None if heard.window.flaw in (None, "short", "fading") else Sound("flawed")
 
 
 def runs(heard: Sequence[Heard], episodes: Sequence[Episode], hold_s: float) -> list[Run]:

@@ -10,6 +10,7 @@ from enginear.arrays import Floats, Samples
 from enginear.features.feature_set import FeatureSet
 from enginear.recipe import NoiseRecipe
 
+VOICES = 1  # the kinds of copy are: with no background, under voices, and then under each noise
 _N_CLIPS, _CLIP_S = 48, 3
 _FORMANTS_HZ = (300, 750, 110), (900, 2200, 140), (2300, 3000, 200), (3300, 4000, 300)  # from, to, width
 
@@ -20,15 +21,17 @@ class Background:
     snr_db: tuple[float, float]
 
     def added_to(self, samples: Samples, rng: np.random.Generator) -> Samples:
-        clip = self.clips[rng.integers(len(self.clips))]
-        start = rng.integers(max(1, len(clip) - len(samples)))
-        noise = np.resize(clip[start : start + len(samples)], len(samples))
+        noise = part_of(self.clips[rng.integers(len(self.clips))], len(samples), rng)
         gain = samples.std() / (noise.std() + 1e-20) * 10 ** (-rng.uniform(*self.snr_db) / 20)
         return samples + np.float32(gain) * noise
 
 
+def part_of(clip: Samples, length: int, rng: np.random.Generator) -> Samples:
+    start = rng.integers(max(1, len(clip) - length))
+    return np.resize(clip[start : start + length], length)
+
+
 def backgrounds(recipe: NoiseRecipe, rate_hz: int, *, own: tuple[Samples, ...] = ()) -> list[Background]:
-    """Voices first, as NoveltyProfile.leeway expects."""
     voices, noises = synthesise(rate_hz)
     synthetic = [Background(voices, recipe.voice_snr_db), Background(noises, recipe.noise_snr_db)]
     return [*synthetic, Background(own, recipe.noise_snr_db)] if own else synthetic
@@ -48,7 +51,7 @@ def background_alone(features: FeatureSet) -> list[Floats]:
 def recoloured(samples: Samples, rate_hz: int, ripple_db: float, rng: np.random.Generator) -> Samples:
     """As another microphone, or the same one a hand's breadth away, would hear it."""
     n_fft = scipy.fft.next_fast_len(len(samples), real=True)
-    response = _amplitude(_ripple_db(n_fft, rate_hz, ripple_db, rng))
+    response = amplitude(random_ripple_db(n_fft, rate_hz, ripple_db, rng))
     filtered: Samples = scipy.fft.irfft(scipy.fft.rfft(samples, n_fft) * response, n_fft)
     return filtered[: len(samples)]
 
@@ -66,13 +69,12 @@ def synthesise(rate_hz: int, *, seed: int = 0) -> tuple[tuple[Samples, ...], tup
 
 def _noise(length: int, rate_hz: int, rng: np.random.Generator) -> Samples:
     """Anything from hiss to rumble, swelling slowly."""
-    hz = _frequencies(length, rate_hz)
+    hz = frequencies(length, rate_hz)
     slope_db = -rng.uniform(0, 9) * np.log2(np.maximum(hz / rng.uniform(60, 800), 1))
-    low_cut_db = -10 * np.log10(1 + (rng.uniform(20, 150) / hz) ** 4)
-    colour = _amplitude(slope_db + low_cut_db + _ripple_db(length, rate_hz, 4, rng))
+    colour = amplitude(slope_db + low_cut_db(hz, rng) + random_ripple_db(length, rate_hz, 4, rng))
     noise = scipy.fft.irfft(scipy.fft.rfft(rng.standard_normal(length, np.float32)) * colour, length)
     swell_db = np.interp(np.arange(length), np.linspace(0, length, 13), rng.normal(0, rng.uniform(0, 3), 13))
-    return np.asarray(noise * _amplitude(swell_db), np.float32)
+    return np.asarray(noise * amplitude(swell_db), np.float32)
 
 
 def _voice(length: int, rate_hz: int, rng: np.random.Generator) -> Samples:
@@ -105,14 +107,18 @@ def _syllable(size: int, rate_hz: int, pitch_hz: float, rng: np.random.Generator
     return np.asarray(sound / sound.std() * np.sqrt(np.hanning(size)) * 10 ** (level_db / 20))
 
 
-def _frequencies(n_fft: int, rate_hz: int) -> Floats:
+def frequencies(n_fft: int, rate_hz: int) -> Floats:
     return np.asarray(np.maximum(np.fft.rfftfreq(n_fft, 1 / rate_hz), 1), np.float32)
 
 
-def _ripple_db(n_fft: int, rate_hz: int, deviation_db: float, rng: np.random.Generator) -> Floats:
+def random_ripple_db(n_fft: int, rate_hz: int, deviation_db: float, rng: np.random.Generator) -> Floats:
     knots = np.linspace(np.log(30), np.log(rate_hz / 2), rng.integers(5, 14))
-    return np.interp(np.log(_frequencies(n_fft, rate_hz)), knots, rng.normal(0, deviation_db, len(knots)))
+    return np.interp(np.log(frequencies(n_fft, rate_hz)), knots, rng.normal(0, deviation_db, len(knots)))
 
 
-def _amplitude(level_db: Floats) -> Floats:
+def low_cut_db(hz: Floats, rng: np.random.Generator) -> Floats:
+    return np.asarray(-10 * np.log10(1 + (rng.uniform(20, 150) / hz) ** 4))
+
+
+def amplitude(level_db: Floats) -> Floats:
     return np.asarray(np.exp(level_db.astype(np.float32) * np.float32(np.log(10) / 20)))

@@ -16,15 +16,19 @@ from enginear.datasets.example import Example
 from enginear.diagnosis.analyser import Observed, WindowResult, analyse
 from enginear.diagnosis.gate import refusal
 from enginear.errors import BadDataset, BadRecipe, EnginearError, UnusableSound
-from enginear.features.feature_set import FeatureSet, Measured
+from enginear.features.feature_set import FeatureSet, Measured, pool, profile_of
 from enginear.messages import Message, as_message
 from enginear.method import METHOD
 from enginear.parallel import map_on_cores
 from enginear.progress import Progress
 from enginear.recipe import DEFAULT, Recipe, SoundRecipe
-from enginear.training.backgrounds import Background, backgrounds, recoloured
+from enginear.training.backgrounds import VOICES, Background, backgrounds, recoloured
+from enginear.training.visits import another_visit, beside_a_neighbour, neighbours
 
 MOST_SOUND_H = 10
+_MOST_SEGMENTS = 360  # up to twice this, shared among long recordings: more only costs memory
+_MOST_COPY_ROUNDS = 8  # more copies of one short recording teach nothing new
+_OUTLYING_LEVEL_DB = 30.0  # wider than a stop needs, since a run-up is quiet at first
 _LOWEST_RATE_HZ = 1000
 _WAVEFORM_SAMPLES = 3000
 
@@ -36,7 +40,9 @@ class Segment:
     clean: list[Floats]
     copies: list[list[Floats]]  # recoloured alone, then under each background; each some rounds of `clean`
     signatures: Floats  # (n_windows, n_columns)
-    copy_signatures: list[Floats]
+    profile: Floats  # (2, n_columns): of the segment, and of one of its windows
+    visits: list[Floats]  # likewise, of its copies as on another visit
+    talked_over: list[Floats]  # and of those under voices
     peaks: Floats  # (n_windows, n_bands)
     power: float
 
@@ -86,7 +92,7 @@ def extract_features(
     top_hz = min([recipe.sound.top_hz, *(USABLE_BAND * rate_hz for _, rate_hz, _ in stated)])
     recipe = replace(recipe, sound=replace(recipe.sound, top_hz=top_hz))
     features, noises = FeatureSet.for_training(recipe), _backgrounds(recipe, background)
-    most_segments = max(1, METHOD.most_segments // len(examples))
+    most_segments = max(1, _MOST_SEGMENTS // len(examples))
 
     def attempt(example: Example) -> ExampleFeatures | Message:
         try:
@@ -178,17 +184,7 @@ def _extract(
         running = [window for window in windows if _is_near(window.result.power, power)]
         if not segments:
             waveform = np.diff(running[0].samples[: _WAVEFORM_SAMPLES + 1].astype(np.float64))
-        copies = _copies([window.samples for window in running], features, noises, first=not segments)
-        segments.append(
-            Segment(
-                [window.observed.sequence for window in running],
-                [[copy.sequence for copy in kind] for kind in copies],
-                np.array([window.observed.signature for window in running]),
-                [np.array([copy.signature for copy in kind]) for kind in copies],
-                np.array([window.observed.peaks for window in running]),
-                power,
-            )
-        )
+        segments.append(_segment(running, power, features, noises, first=not segments))
     if stride > 1:
         notes.append(Message("thinned", stride=stride))
     loudest = max(segment.power for segment in [t for t in segments if len(t.clean) > 1] or segments)
@@ -206,19 +202,63 @@ def _extract(
 
 def _is_near(power: float, running_power: float) -> bool:
     """Far below the running machine is the room, and far above it a bump."""
-    return abs(10 * math.log10(power / running_power)) <= METHOD.outlying_level_db
+    return abs(10 * math.log10(power / running_power)) <= _OUTLYING_LEVEL_DB
+
+
+def _segment(
+    windows: Sequence[_Window],
+    power: float,
+    features: FeatureSet,
+    noises: Sequence[Background],
+    *,
+    first: bool,
+) -> Segment:
+    samples, recipe = [window.samples for window in windows], features.recipe
+    # Seeded by the sound itself, so that neither names nor order nor the number of cores changes a model.
+    rng = np.random.default_rng(zlib.crc32(samples[0].tobytes()))
+    wanted = math.ceil(recipe.noise.copies_s * recipe.sound.rate_hz / sum(map(len, samples)) - 0.1)
+    n_rounds = max(1, min(wanted, _MOST_COPY_ROUNDS)) if first else 1
+    copies = _copies(samples * n_rounds, features, noises, rng) if noises else []
+    voiced = [copies[VOICES][k * len(samples) :][: len(samples)] for k in range(n_rounds)] if noises else []
+    visits = _visits(samples, features, noises, n_rounds + first, rng) if noises else []
+    observed = [window.observed for window in windows]
+    return Segment(
+        clean=[each.sequence for each in observed],
+        copies=[[copy.sequence for copy in kind] for kind in copies],
+        signatures=np.array([each.signature for each in observed]),
+        profile=_profiles([Measured(each.sequence, each.signature) for each in observed], 0),
+        visits=[_profiles(visit, turn) for turn, visit in enumerate(visits)],
+        talked_over=[_profiles(copy, turn) for turn, copy in enumerate(voiced)],
+        peaks=np.array([each.peaks for each in observed]),
+        power=power,
+    )
+
+
+def _profiles(windows: Sequence[Measured], turn: int) -> Floats:
+    profiles = [profile_of(*window) for window in windows]
+    return np.array([pool(profiles), profiles[(len(windows) // 2 + turn) % len(windows)]])
 
 
 def _copies(
-    windows: Sequence[Samples], features: FeatureSet, noises: Sequence[Background], *, first: bool
+    windows: Sequence[Samples], features: FeatureSet, noises: Sequence[Background], rng: np.random.Generator
 ) -> list[list[Measured]]:
-    if not noises:
-        return []
-    recipe, rate_hz = features.recipe, features.recipe.sound.rate_hz
-    # Seeded by the sound itself, so that neither names nor order nor the number of cores changes a model.
-    rng = np.random.default_rng(zlib.crc32(windows[0].tobytes()))
-    wanted = math.ceil(recipe.noise.copies_s * rate_hz / sum(map(len, windows)) - 0.1)
-    rounds = max(1, min(wanted, METHOD.most_copy_rounds)) if first else 1
-    others = [recoloured(w, rate_hz, recipe.noise.ripple_db, rng) for w in [*windows] * rounds]
+    recipe = features.recipe
+    others = [recoloured(window, recipe.sound.rate_hz, recipe.noise.ripple_db, rng) for window in windows]
     mixed = [[noise.added_to(window, rng) for window in others] for noise in noises]
     return [features.measure(copies) for copies in (others, *mixed)]
+
+
+def _visits(
+    windows: Sequence[Samples],
+    features: FeatureSet,
+    noises: Sequence[Background],
+    n_rounds: int,
+    rng: np.random.Generator,
+) -> list[list[Measured]]:
+    """Each round has a quiet visit, one beside a machine, and one in any background that the user gave."""
+    recipe, rate_hz = features.recipe.noise, features.recipe.sound.rate_hz
+    visits = []
+    for clips in [(), neighbours(rate_hz), *(own.clips for own in noises[2:])] * n_rounds:
+        heard = another_visit(windows, rate_hz, recipe, rng)
+        visits.append(features.measure(beside_a_neighbour(heard, clips, recipe, rng) if clips else heard))
+    return visits

@@ -10,9 +10,10 @@ from enginear.diagnosis.classifier import Classifier, Scaling
 from enginear.features.feature_set import FeatureSet
 from enginear.hmm.baum_welch import equal_segments, fit_hmm
 from enginear.hmm.parameters import stack
-from enginear.method import METHOD
 from enginear.training.extraction import Segment
 
+_COPY_VARIANCE_SHARE = 0.01  # keeps a feature that only noise moves from being blown up
+_LEAST_SHRINKAGE_SHARE = 0.5  # of the recipe's, however many segments there are
 _LEAST_DEVIATION = 1e-4  # of a feature, relative to its size: a constant must not be blown up
 
 
@@ -32,13 +33,13 @@ def fit_classifier(
         scaling = Scaling(clean.mean(axis=0), np.diag(1 / _deviations(clean)))
     hmms = [fit_hmm(_scaled(own, scaling), recipe.hmm).hmm for own in sequences]
     if background:
-        broad = replace(
+        broad = replace(  # backgrounds vary far more than a machine does
             recipe.hmm,
             covariance="diagonal",
             variance_floor=1,
-            n_mixtures=METHOD.background_mixtures,
-            observations_per_gaussian=METHOD.background_observations_per_gaussian,
-            prior_observations=METHOD.background_prior_observations,
+            n_mixtures=4,
+            observations_per_gaussian=20,
+            prior_observations=2,
         )
         hmms.append(fit_hmm(_scaled(background, scaling), broad).hmm)
     return Classifier(scaling, stack(hmms), recipe.hmm.scoring)
@@ -61,9 +62,7 @@ def _whitening(
     residuals = [_within_states(own, recipe.hmm.n_states) for own in sequences]
     # A few recordings say little of one feature's variance, so its view as a whole has half the say.
     variances = (
-        clean.var(axis=0)
-        + METHOD.copy_variance_share * np.concatenate(residuals).var(axis=0)
-        + np.float32(1e-8)
+        clean.var(axis=0) + _COPY_VARIANCE_SHARE * np.concatenate(residuals).var(axis=0) + np.float32(1e-8)
     )
     weights = np.ones_like(variances)
     for view in features.views:
@@ -78,7 +77,7 @@ def _whitening(
     sphere = max(np.trace(covariance) / len(covariance), 1e-6) * np.eye(len(covariance))
     # Correlations can be believed once there are about as many segments as features.
     shrinkage = recipe.hmm.shrinkage * max(
-        METHOD.least_shrinkage_share, 1 / (1 + (n_segments / len(covariance)) ** 2)
+        _LEAST_SHRINKAGE_SHARE, 1 / (1 + (n_segments / len(covariance)) ** 2)
     )
     shrunk = (1 - shrinkage) * covariance + shrinkage * sphere
     whiten = np.linalg.inv(np.linalg.cholesky(shrunk)).T

@@ -8,21 +8,22 @@ import numpy as np
 
 from enginear.arrays import Floats
 from enginear.datasets.groups import assign_folds
-from enginear.diagnosis.novelty import NoveltyMetrics
-from enginear.features.feature_set import FeatureSet, summarise
-from enginear.method import METHOD
+from enginear.diagnosis.classifier import Classifier
+from enginear.features.feature_set import FeatureSet
 from enginear.parallel import map_on_cores
 from enginear.progress import Progress
-from enginear.training.extraction import ExampleFeatures, Segment
+from enginear.training.extraction import ExampleFeatures
 from enginear.training.fitting import fit_classifier
+
+N_FOLDS = 6  # the paper's six recordings are then held out one at a time
+_COPY_CORRELATION = 0.98  # two recordings this alike are one sound, and cannot vouch for each other
 
 
 @dataclass(frozen=True)
 class HeldOut:
     example: ExampleFeatures
     misfits: Floats  # (n_windows, n_conditions)
-    noisy_misfits: list[Floats]  # likewise, of its copies under each background
-    metrics: Floats  # (n_windows, n_metrics), against its own condition
+    copy_misfits: list[Floats]  # likewise, of each kind of copy
 
 
 def find_copies(examples: Sequence[ExampleFeatures]) -> list[tuple[ExampleFeatures, ExampleFeatures]]:
@@ -31,13 +32,19 @@ def find_copies(examples: Sequence[ExampleFeatures]) -> list[tuple[ExampleFeatur
     pairs = []
     for later in range(1, len(examples)):
         likeness = np.abs(waveforms[:later] @ waveforms[later])
-        if likeness.max() > METHOD.copy_correlation:
-            pairs.append((examples[int(np.argmax(likeness > METHOD.copy_correlation))], examples[later]))
+        if likeness.max() > _COPY_CORRELATION:
+            pairs.append((examples[int(np.argmax(likeness > _COPY_CORRELATION))], examples[later]))
     return pairs
 
 
-def references_of(segments: Sequence[Segment]) -> Floats:
-    return np.array([np.concatenate(segment.clean).mean(axis=0) for segment in segments])
+def scored(example: ExampleFeatures, classifier: Classifier) -> HeldOut:
+    segments = example.segments
+    kinds = zip(*(segment.copies for segment in segments), strict=True)
+    return HeldOut(
+        example,
+        classifier.misfits([sequence for segment in segments for sequence in segment.clean]),
+        [classifier.misfits([sequence for copies in kind for sequence in copies]) for kind in kinds],
+    )
 
 
 def hold_out(
@@ -52,46 +59,23 @@ def hold_out(
     labels_by_group = defaultdict(set)
     for example in examples:
         labels_by_group[example.group].add(example.label)
-    folds = assign_folds(labels_by_group, METHOD.n_folds)
-    metrics = NoveltyMetrics.of(features)
+    folds = assign_folds(labels_by_group, N_FOLDS)
 
     def left_out(fold: int) -> list[ExampleFeatures]:
         taught = {x.label for x in examples if folds[x.group] != fold}
         return [x for x in examples if folds[x.group] == fold and x.label in taught]
 
-    def run(fold: int) -> list[tuple[Floats, list[Floats], Floats]]:
+    def run(fold: int) -> list[HeldOut]:
         taught, out = {x.label for x in examples if folds[x.group] != fold}, left_out(fold)
         if not out:
             return []
-        conditions = [
-            [
-                t
-                for x in examples
-                if x.label == label and (folds[x.group] != fold or label not in taught)
-                for t in x.segments
-            ]
-            for label in labels
-        ]
-        classifier, means = (
-            fit_classifier(conditions, features),
-            [references_of(segments) for segments in conditions],
-        )
-        results = []
-        for example in out:
-            own = labels.index(example.label)
-            clean = [s for segment in example.segments for s in segment.clean]
-            kinds = range(1, len(example.segments[0].copies))
-            noisy = [
-                classifier.misfits([s for segment in example.segments for s in segment.copies[k]])
-                for k in kinds
-            ]
-            misfits, no_leeway = classifier.misfits(clean), np.zeros((1, 2, 1), np.float32)
-            measured = metrics.measure(summarise(clean), misfits[:, own], means[own], no_leeway)[:, 0]
-            results.append((misfits, noisy, measured))
-        return results
+        kept = [x for x in examples if folds[x.group] != fold or x.label not in taught]
+        conditions = [[s for x in kept if x.label == label for s in x.segments] for label in labels]
+        classifier = fit_classifier(conditions, features)
+        return [scored(example, classifier) for example in out]
 
     held: list[HeldOut] = []
-    for fold, results in enumerate(map_on_cores(run, range(METHOD.n_folds), jobs=jobs)):
-        held += [HeldOut(example, *result) for example, result in zip(left_out(fold), results, strict=True)]
-        progress("Testing on held-out recordings", fold + 1, METHOD.n_folds)
+    for fold, results in enumerate(map_on_cores(run, range(N_FOLDS), jobs=jobs)):
+        held += results
+        progress("Testing on held-out recordings", fold + 1, N_FOLDS)
     return held

@@ -6,17 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import median
 
-import numpy as np
-
 from enginear.diagnosis.classifier import probabilities
-from enginear.diagnosis.novelty import NoveltyProfile, joint_distance
 from enginear.messages import Message
 from enginear.model.summary import Condition, Confusion, Summary
+from enginear.training.detectors import Fitted
 from enginear.training.extraction import ExampleFeatures
 from enginear.training.holdout import HeldOut
 
 _ENOUGH_RECORDINGS = 6
-_WIDE_DB = 3.5  # two healthy recordings of a factory machine usually differ by 3 dB
+_WIDE_DB = 3.0  # between recordings; on the factory machines that differ this much, a fifth of faults pass
 _SURELY = 0.95
 _STANDS_OUT = 2.0  # times as far as its condition's median recording
 
@@ -27,7 +25,7 @@ def review(
     held: Sequence[HeldOut],
     copies: Sequence[tuple[ExampleFeatures, ExampleFeatures]],
     *,
-    profiles: Sequence[NoveltyProfile],
+    fitted: Sequence[Fitted],
     sharpness: float,
     narrowed_hz: float | None,
 ) -> Summary:
@@ -38,7 +36,7 @@ def review(
     )
     warnings = [
         *(_copy_warning(first, second) for first, second in copies),
-        *_suspects(held, labels, profiles, sharpness),
+        *_suspects(held, labels, fitted, sharpness),
         *(
             Message("about", name=example.name, message=note)
             for example in examples
@@ -55,9 +53,7 @@ def review(
         tuple(warnings),
         tuple(_advice(conditions, confusions)),
     )
-    return replace(
-        summary, trust=Message("sentences", sentences=(*_trust(summary), *_vouching(summary, profiles)))
-    )
+    return replace(summary, trust=Message("sentences", sentences=(*_trust(summary), *_width(fitted))))
 
 
 def _condition(
@@ -89,20 +85,22 @@ def _copy_warning(first: ExampleFeatures, second: ExampleFeatures) -> Message:
 
 
 def _suspects(
-    held: Sequence[HeldOut], labels: Sequence[str], profiles: Sequence[NoveltyProfile], sharpness: float
+    held: Sequence[HeldOut], labels: Sequence[str], fitted: Sequence[Fitted], sharpness: float
 ) -> Iterator[Message]:
     """Only recordings that stand out from their own kind: where many are taken wrongly, it is the model."""
-    for label, profile in zip(labels, profiles, strict=True):
+    for label, condition in zip(labels, fitted, strict=True):
         own = [one for one in held if one.example.label == label]
         chances = [probabilities(one.misfits.mean(axis=0), sharpness) for one in own]
         guesses = [labels[int(each.argmax())] for each in chances]
-        distances = [float(np.median(joint_distance(one.metrics / profile.typical[0]))) for one in own]
+        distances = [condition.held_out.get(one.example.group, 0.0) for one in own]
         mostly_right = guesses.count(label) >= max(1, 0.75 * (len(own) - 1))
         for one, each, guess, distance in zip(own, chances, guesses, distances, strict=True):
             name = one.example.name
             if guess != label and each.max() >= _SURELY and mostly_right:
                 yield Message("sounds-like-another", name=name, label=label, guess=guess)
-            elif len(own) >= 4 and distance > max(profile.alarm, _STANDS_OUT * median(distances)):
+            elif len(own) >= 4 and distance > max(
+                condition.detector.features.recipe.verdict.alarm, _STANDS_OUT * median(distances)
+            ):
                 yield Message("unlike-its-label", name=name, label=label)
 
 
@@ -126,13 +124,9 @@ def _trust(summary: Summary) -> Iterator[Message]:
         yield Message("nothing-held-out", labels=untested)
 
 
-def _vouching(summary: Summary, profiles: Sequence[NoveltyProfile]) -> Iterator[Message]:
-    for condition, profile in zip(summary.conditions, profiles, strict=True):
-        if profile.baseline and (n := condition.n_held_out):
-            spread_db = profile.baseline.spread_db
-            yield Message("vouches-for", label=condition.label, spread_db=spread_db, n=n)
-            if spread_db > _WIDE_DB:
-                yield Message("wide-baseline")
+def _width(fitted: Sequence[Fitted]) -> Iterator[Message]:
+    if any(one.spread_db > _WIDE_DB for one in fitted if one.detector.healthy or len(fitted) == 1):
+        yield Message("wide-baseline")
 
 
 def _advice(conditions: Sequence[Condition], confusions: Sequence[Confusion]) -> Iterator[Message]:

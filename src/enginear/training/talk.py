@@ -20,7 +20,7 @@ def refuse_talk(
 ) -> None:
     """A model of the other recordings decides. A condition that is all voiced is a wavering machine."""
     voiced = [
-        _voicing(example, features) > METHOD.noise_voicing + METHOD.loud_voicing / 2 for example in examples
+        _voicing(example, features) > METHOD.noise_voicing + METHOD.loud_voicing for example in examples
     ]
     others = [example for example, is_voiced in zip(examples, voiced, strict=True) if not is_voiced]
     labels = {example.label for example in others}

@@ -17,11 +17,13 @@ from enginear.progress import Progress, quiet
 from enginear.recipe import Recipe
 from enginear.recipe_file import find_recipe
 from enginear.training.backgrounds import background_alone
-from enginear.training.calibration import fit_profiles, fit_sharpness, fit_voicing_limit
+from enginear.training.calibration import fit_misfit_units, fit_sharpness, fit_voicing_limit
+from enginear.training.detectors import fit_detector
 from enginear.training.examples import Data, as_examples
 from enginear.training.extraction import ExampleFeatures, extract_features
 from enginear.training.fitting import fit_classifier
 from enginear.training.holdout import find_copies, hold_out
+from enginear.training.names import with_short_names
 from enginear.training.review import review
 from enginear.training.talk import refuse_talk
 
@@ -43,11 +45,13 @@ def train(
 
     `events` treats each recording as one event, such as a start-up. `background` is a recording of the
     place without the machine. `healthy` names the labels that mean healthy, where their names do not.
+    `fixed_microphone` allows for no other spot, phone or gain, and so hears smaller changes.
     The same sound always gives the same model, whatever `jobs` is.
     """
     if jobs < 1:
         raise BadOption(f"jobs is {jobs}. Use 1 or more.")
     asked = find_recipe(recipe).for_events() if events else find_recipe(recipe)
+    asked = asked.for_fixed_microphone() if fixed_microphone else asked
     examples = as_examples(data, rate, channel)
     labels = sorted({example.label for example in examples})
     healthy = healthy_among(labels, [healthy] if isinstance(healthy, str) else healthy)
@@ -78,6 +82,7 @@ def learn(
     progress: Progress = quiet,
 ) -> Model:
     """Training from recordings that are already read, so that many splits can share one reading."""
+    examples = with_short_names(examples)
     copies = find_copies(examples)
     # Copies go in one group, or each would vouch for the other.
     groups = merge_groups(
@@ -90,13 +95,18 @@ def learn(
     progress("Fitting the model", 0, 1)
     conditions = [[s for x in examples if x.label == label for s in x.segments] for label in labels]
     classifier = fit_classifier(conditions, features, background=background_alone(features))
-    profiles, sharpness = (
-        fit_profiles(examples, labels, held, classifier, features, healthy=healthy),
-        fit_sharpness(held, labels),
-    )
-    narrowed_hz = features.recipe.sound.top_hz if narrowed else None
+    fitted = [
+        fit_detector(
+            [example for example in examples if example.label == label],
+            features,
+            fit_misfit_units(label, labels, examples, held, classifier),
+            healthy=label in healthy,
+        )
+        for label in labels
+    ]
+    sharpness, narrowed_hz = fit_sharpness(held, labels), features.recipe.sound.top_hz if narrowed else None
     summary = review(
-        examples, labels, held, copies, profiles=profiles, sharpness=sharpness, narrowed_hz=narrowed_hz
+        examples, labels, held, copies, fitted=fitted, sharpness=sharpness, narrowed_hz=narrowed_hz
     )
-    voicing_limit = fit_voicing_limit(examples, features)
-    return Model(labels, features, classifier, profiles, voicing_limit, sharpness, summary, METHOD.version)
+    detectors, voicing_limit = tuple(one.detector for one in fitted), fit_voicing_limit(examples, features)
+    return Model(labels, features, classifier, detectors, voicing_limit, sharpness, summary, METHOD.version)

@@ -208,9 +208,9 @@ class DataFolder:
         model, labels = _load_once(self.models.path(stored.file)), stored.labels
         if labels == model.labels and set(stored.healthy_labels) == set(model.healthy_labels):
             return model
-        pairs = zip(labels, model.profiles, strict=True)
-        profiles = tuple(replace(profile, healthy=label in stored.healthy_labels) for label, profile in pairs)
-        return replace(model, labels=labels, profiles=profiles, summary=stored.summary)
+        pairs = zip(labels, model.detectors, strict=True)
+        detectors = tuple(replace(each, healthy=label in stored.healthy_labels) for label, each in pairs)
+        return replace(model, labels=labels, detectors=detectors, summary=stored.summary)
 
     def model_bytes(self, stored: StoredModel) -> bytes:
         """A file that judges as the service does. Raises BadModel."""
