@@ -4,6 +4,7 @@
     python benchmarks/accuracy.py DATA --train-args="--recipe paper"
     python benchmarks/accuracy.py DATA --command "python benchmarks/peer.py" --train-args="--method svm"
     python benchmarks/accuracy.py DATA --tasks tasks-field.csv
+    python benchmarks/accuracy.py DATA --tasks tasks-visits.csv      # needs pyroomacoustics
 
 For each fold of DATA/tasks.csv it trains on one folder per label, then diagnoses clips whose names say
 nothing. docs/internals/accuracy.md describes DATA and defines the figures.
@@ -12,9 +13,7 @@ nothing. docs/internals/accuracy.md describes DATA and defines the figures.
 from __future__ import annotations
 
 import argparse
-import csv
 import json
-import re
 import shlex
 import subprocess
 import sys
@@ -23,21 +22,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import soundfile
-import soxr
-from numpy.typing import NDArray
+from folds import CONDITIONS, NOT_A_MACHINE, SNR_DB, Clip, Row, listed, make_fold
 
-Sound = NDArray[np.float64]
-Row = dict[str, str]
-
-CONDITIONS = ("clean", "quiet", "microphone", "steady", "voices")
-SNR_DB = {"steady": 10.0, "voices": 5.0}
-NOT_A_MACHINE = "not-a-machine"
+Tables = dict[str, dict[str, dict[str, float]]]  # by the kind of baseline, then the task, then the figure
 
 
 @dataclass(frozen=True)
@@ -54,93 +45,43 @@ class Answer:
     confidence: float | None
 
 
-def read_span(data: Path, row: Row) -> tuple[Sound, int]:
-    path = data / row["path"]
-    rate = soundfile.info(path).samplerate
-    start, stop = (round(float(row[key]) * rate) for key in ("start_s", "end_s"))
-    return soundfile.read(path, start=start, stop=stop)
-
-
-@cache
-def noises(folder: Path, rate: int) -> list[Sound]:
-    loaded = (soundfile.read(path, always_2d=True) for path in sorted(folder.iterdir()))
-    return [soxr.resample(sound.mean(axis=1), native, rate) for sound, native in loaded]
-
-
-def noise_clip(folder: Path, rate: int, length: int, rng: np.random.Generator) -> Sound:
-    choices = noises(folder, rate)
-    noise = choices[rng.integers(len(choices))]
-    start = rng.integers(len(noise) - length)
-    return noise[start : start + length]
-
-
-def degrade(sound: Sound, rate: int, condition: str, data: Path, seed: int) -> Sound:
-    rng = np.random.default_rng(seed)
-    if condition == "quiet":
-        return sound * 0.1
-    if condition == "microphone":
-        hertz = np.maximum(np.fft.rfftfreq(len(sound), 1 / rate), 1e-3)
-        ripple_db = np.interp(np.log(hertz), np.log(np.geomspace(50, 8000, 9)), rng.normal(0, 4, 9))
-        response = 10 ** (ripple_db / 20) / np.sqrt(1 + (100 / hertz) ** 4)
-        return np.fft.irfft(np.fft.rfft(sound) * response, len(sound))
-    if condition in SNR_DB:
-        noise = noise_clip(data / "noise" / condition, rate, len(sound), rng)
-        return sound + noise * sound.std() / noise.std() * 10 ** (-SNR_DB[condition] / 20)
-    return sound
-
-
-def write(path: Path, sound: Sound, rate: int) -> None:
+def write(path: Path, clip: Clip) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    soundfile.write(path, sound / max(1.0, np.abs(sound).max()), rate, subtype="FLOAT")
+    soundfile.write(path, clip.sound / max(1.0, np.abs(clip.sound).max()), clip.rate_hz, subtype="FLOAT")
 
 
-def run_fold(rows: list[Row], options: argparse.Namespace) -> list[Answer]:
-    data, command = options.data, shlex.split(options.command)
-    train = [row for row in rows if row["role"] == "train"]
-    test = [row for row in rows if row["role"] == "test"]
-    kind = rows[0]["kind"]
-    clips: list[tuple[str, str, Sound, int]] = []
-    for seed, row in enumerate(test):
-        sound, rate = read_span(data, row)
-        if kind == "detect":  # loudness must not give the answer away
-            sound = sound * 10 ** np.random.default_rng(seed).uniform(-1.5, 0)
-        noisy = kind == "detect" and row["label"] == train[0]["label"]
-        for condition in CONDITIONS if kind == "name" else ["clean", *SNR_DB] if noisy else ["clean"]:
-            clips.append((condition, row["label"], degrade(sound, rate, condition, data, seed), rate))
-    rng = np.random.default_rng(list(rows[0]["fold"].encode()))
-    for source in 10 * list(SNR_DB) if kind == "name" else []:
-        clips.append((NOT_A_MACHINE, "", noise_clip(data / "noise" / source, rate, 2 * rate, rng), rate))
-    clips = [clips[i] for i in np.random.default_rng(0).permutation(len(clips))]
-
+def run_fold(rows: list[Row], options: argparse.Namespace) -> dict[str, list[Answer]]:
+    """The answers with each of the fold's baselines."""
+    fold, command, answers = (
+        make_fold(options.data, rows, seed=options.seed),
+        shlex.split(options.command),
+        {},
+    )
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
-        for number, row in enumerate(train):
-            write(work / "train" / row["label"] / f"take{number}.wav", *read_span(data, row))
-        for number, (_, _, sound, rate) in enumerate(clips):
-            write(work / "test" / f"{number}.wav", sound, rate)
-        model = str(work / "model")
-        extra = shlex.split(options.train_args)
-        trained = call([*command, "train", str(work / "train"), "-o", model, *extra])
-        if trained.returncode:
-            sys.exit(f"train failed on {rows[0]['task']}: {trained.stderr}")
-        said = call([*command, "diagnose", model, str(work / "test"), "--json"])
-    verdicts = {int(Path(v["path"]).stem): v for v in map(json.loads, said.stdout.splitlines())}
-    if len(verdicts) != len(clips):
-        sys.exit(f"{len(verdicts)} verdicts for {len(clips)} clips: {said.stderr}")
-    labels = {row["label"] for row in train}
-    return [
-        Answer(
-            rows[0]["fold"],
-            condition,
-            truth,
-            truth in labels,
-            verdicts[number]["status"],
-            verdicts[number].get("label"),
-            verdicts[number].get("novelty"),
-            verdicts[number].get("confidence"),
-        )
-        for number, (condition, truth, _, _) in enumerate(clips)
-    ]
+        for number, clip in enumerate(fold.tests):
+            write(work / "test" / f"{number}.wav", clip)
+        for baseline, takes in fold.baselines.items():
+            for number, take in enumerate(takes):
+                write(work / baseline / take.label / f"take{number}.wav", take)
+            model = str(work / f"{baseline}.model")
+            extra = shlex.split(options.train_args)
+            if (trained := call([*command, "train", str(work / baseline), "-o", model, *extra])).returncode:
+                sys.exit(f"train failed on {fold.task}: {trained.stderr}")
+            said = call([*command, "diagnose", model, str(work / "test"), "--json"])
+            verdicts = {int(Path(v["path"]).stem): v for v in map(json.loads, said.stdout.splitlines())}
+            if len(verdicts) != len(fold.tests):
+                sys.exit(f"{len(verdicts)} verdicts for {len(fold.tests)} clips: {said.stderr}")
+            answers[baseline] = [
+                answer(fold.name, takes, clip, verdicts[n]) for n, clip in enumerate(fold.tests)
+            ]
+    return answers
+
+
+def answer(fold: str, takes: list[Clip], clip: Clip, verdict: dict) -> Answer:
+    trained = any(take.label == clip.label for take in takes)
+    said = (verdict.get(key) for key in ("status", "label", "novelty", "confidence"))
+    return Answer(fold, clip.condition, clip.label, trained, *said)
 
 
 def call(command: list[str]) -> subprocess.CompletedProcess[str]:
@@ -186,15 +127,15 @@ def figures(kind: str, answers: list[Answer]) -> dict[str, float]:
             "fooled": percent(a.status == "match" for a in under[NOT_A_MACHINE]),
             "calibration": calibration_error(machines),
         }
-    answers = [a for a in answers if a.condition == "clean"]
+    answers = [a for a in answers if a.condition not in ("same", *SNR_DB)]
     known = [a for a in answers if a.trained]
     strange = [a for a in answers if not a.trained]
-    if kind == "detect":
+    if kind != "unseen":
         folds = {a.fold for a in answers}
         return {
             "auc": percent(area_under_curve([a for a in answers if a.fold == f]) for f in folds),
             "false_alarm": percent(a.status == "unknown" for a in known),
-            "noise_alarm": percent(a.status == "unknown" for a in noisy),
+            **({"noise_alarm": percent(a.status == "unknown" for a in noisy)} if noisy else {}),
             "passed_healthy": percent(a.status == "match" for a in known),
             "caught": percent(a.status == "unknown" for a in strange),
             "passed_faulty": percent(a.status == "match" for a in strange),
@@ -205,6 +146,26 @@ def figures(kind: str, answers: list[Answer]) -> dict[str, float]:
     }
 
 
+def tabulate(answers: dict[tuple[str, str], list[Answer]]) -> Tables:
+    """From the answers of each kind of baseline and task. A mean weighs each task equally."""
+    tables: Tables = defaultdict(dict)
+    for (kind, task), own in answers.items():
+        tables[kind][task] = figures(kind.split()[0], own)
+    for table in tables.values():
+        rows = list(table.values())
+        table["mean"] = {
+            column: round(float(np.mean([row[column] for row in rows])), 1) for column in rows[0]
+        }
+    return tables
+
+
+def show(tables: Tables) -> None:
+    for kind, table in tables.items():
+        print(f"\n{kind:24}" + "".join(f"{column:>15}" for column in table["mean"]))
+        for task, values in table.items():
+            print(f"{task:24}" + "".join(f"{value:15.1f}" for value in values.values()))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder of recordings, with tasks.csv")
@@ -212,29 +173,20 @@ def main() -> None:
     parser.add_argument("--train-args", default="")
     parser.add_argument("--tasks", default="tasks.csv", help="a list of folds in DATA")
     parser.add_argument("--only", default="", help="a regular expression on task names")
+    parser.add_argument("--seed", type=int, default=0, help="draws other visits")
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--save", type=Path)
     options = parser.parse_args()
 
-    tasks: dict[tuple[str, str], dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
-    with (options.data / options.tasks).open(newline="") as file:
-        for row in csv.DictReader(file):
-            if re.search(options.only, row["task"]):
-                tasks[row["kind"], row["task"]][row["fold"]].append(row)
-
-    results: dict[str, Any] = defaultdict(dict)
+    folds, answers = listed(options.data, options.tasks, options.only), defaultdict(list)
     with ThreadPoolExecutor(options.jobs) as pool:
-        runs = {
-            key: [pool.submit(run_fold, f, options) for f in folds.values()] for key, folds in tasks.items()
-        }
-        for (kind, task), futures in runs.items():
-            results[kind][task] = figures(kind, [a for future in futures for a in future.result()])
-    for kind, table in results.items():
-        columns = list(next(iter(table.values())))
-        table["mean"] = {c: round(float(np.mean([t[c] for t in table.values()])), 1) for c in columns}
-        print(f"\n{kind:24}" + "".join(f"{c:>15}" for c in columns))
-        for task, values in table.items():
-            print(f"{task:24}" + "".join(f"{values[c]:15.1f}" for c in columns))
+        for rows, by_baseline in zip(
+            folds, pool.map(lambda rows: run_fold(rows, options), folds), strict=True
+        ):
+            for baseline, own in by_baseline.items():
+                answers[baseline, rows[0]["task"]] += own
+    results = tabulate(answers)
+    show(results)
     if options.save:
         options.save.write_text(json.dumps(results, indent=1) + "\n")
 
