@@ -47,6 +47,9 @@ def time_writes(api: httpx.Client, machine_ids: list[str]) -> dict[str, dict[str
             path = f"/recordings/{answer.raise_for_status().json()['id']}"
             with timed("a note", machine_id):
                 api.patch(path, json={"note": "Warm"}).raise_for_status()
+            with timed("a label, and taking it back", machine_id):
+                for label in ("healthy", None):
+                    api.patch(path, json={"label": label}).raise_for_status()
             with timed("a deletion", machine_id):
                 api.delete(path).raise_for_status()
     return times_s

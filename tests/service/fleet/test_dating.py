@@ -129,6 +129,15 @@ def test_the_same_file_again_clears_nothing(alarmed, fields):
     )
 
 
+@pytest.mark.parametrize("field", ["modified_at", "recorded_at"])
+def test_an_undated_recording_does_not_renew_an_ok_that_has_lapsed(judged, field):
+    judged.record("healthy", 1, recorded_at=ago(days=40))
+    memo = judged.record("healthy", 2, **{field: ago(hours=-2 if field == "recorded_at" else 0)})
+    assert (judged.get()["state"], judged.get()["due"]) == ("unchecked", True)
+    judged.correct(memo, recorded_at=ago()).raise_for_status()
+    assert (judged.get()["state"], judged.get()["due"]) == ("ok", False)
+
+
 def test_a_very_short_clip_clears_nothing(alarmed, encoded):
     clip = alarmed.send(encoded(simulate("healthy", seed=1, duration_s=1.2))).json()
     assert (clip["verdict"]["status"] != "unusable", alarmed.get()["state"]) == (True, "alarm")

@@ -88,6 +88,7 @@ def recorded(history):
         ("ok:rub ok:healthy/undated ok", "check"),
         ("alarm ok:healthy/brief", "ok"),
         ("retake ok/undated", "ok"),
+        ("ok retake ok/undated", "retake"),
         ("ok/repeated", "unchecked"),
         ("ok alarm/undated/brief/repeated", "alarm"),
         ("ok ok/withdrawn", "unchecked"),

@@ -4,6 +4,7 @@ Nothing faulty or unjudged may come out as "ok".
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
@@ -175,7 +176,8 @@ def _state_of_rounds(facts: Facts, *, now: float) -> MachineState:
     """
     standing = [r for r in _since_cleared(facts) if not _is_over(facts, r)]
     newest = {recording_state(recording): recording for recording in standing}
-    fine, version = newest.get("ok"), facts.phones.model_version
+    fine = last_dated([recording for recording in standing if recording_state(recording) == "ok"])
+    version = facts.phones.model_version
     named = next((r for r in reversed(_current(facts)) if _settles_label(r)), None)
     unjudged = [r for state in ("retake", "unchecked") if (r := newest.get(state))]
 
@@ -249,6 +251,12 @@ def awaited_take(facts: Facts, current: MachineState, *, now: float) -> StoredRe
         if recording.take == "open" and ruling_opinion(recording).source == "model":
             return recording if now <= recording.recorded_at + limits.VISIT_S else None
     return None
+
+
+def last_dated(oldest_first: Sequence[StoredRecording]) -> StoredRecording | None:
+    """An undated one may be of any age, so it stands in only where none has a date."""
+    dated = [recording for recording in oldest_first if recording.time_source != "unknown"]
+    return next(reversed(dated or oldest_first), None)
 
 
 def usable_on_rounds(facts: Facts) -> list[StoredRecording]:

@@ -8,6 +8,7 @@ from enginear.service.fleet.state import (
     MachineState,
     awaited_take,
     deafness,
+    last_dated,
     machine_state,
     recording_state,
     ruling_opinion,
@@ -36,7 +37,9 @@ def summarise(db: Db, facts: Facts, *, now: float) -> MachineSummary:
         wants_date=current.wants_date,
         last_recorded_at=max((one.recorded_at for one in facts.recordings), default=None),
         last_visited_at=max((one.received_at for one in usable), default=None),
-        due_at=usable[-1].recorded_at + facts.machine.interval_days * DAY_S if usable else None,
+        due_at=last.recorded_at + facts.machine.interval_days * DAY_S
+        if (last := last_dated(usable))
+        else None,
         wants_sound=current.state in ("retake", "unchecked") or not (phones.model or phones.is_training),
         is_watched=current.by_sensor is not None and current.state == "ok",
         visit=visit,

@@ -24,7 +24,7 @@ _N_CALM = 250
 def follow_wear(db: Db, point: Point, *, since: float) -> None:
     """Bring up to date the stages of the recordings of that time or later."""
     series, assessed, latest = signs.series(db, point, since=since), {}, None
-    if _has_baseline(db, point):
+    if series and _has_baseline(db, point):
         if signs.n_healthy(db, point, most=LEAST_BASELINE, before=since) < LEAST_BASELINE:
             since = 0  # the baseline may be new, and then no earlier one has a stage
         start = signs.start_of_run(db, point, before=since, n_calm=_N_CALM)

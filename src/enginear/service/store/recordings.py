@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from typing import Any, Literal
@@ -36,6 +36,8 @@ _SOUNDS = f"""
     SELECT id, recorded_at, file, sha256, coalesce({_NAME}, label), nullif(label, 'healthy') FROM recordings
 """
 _LIST = "SELECT value FROM json_each"
+_ROWS = "SELECT rowid FROM recordings WHERE point_id = :point"
+_MARKED = f"{_ROWS} AND (withdrawn OR name_withdrawn)"
 
 
 def written_time(at: float, zone: tzinfo | None = None) -> str:
@@ -273,14 +275,13 @@ def awaiting_judgement(db: Db, point: Point) -> list[str]:
     Newest first. A sensor's recording from before its model is left, since the sensor has spoken for it.
     """
     query = f"""
-        SELECT id FROM recordings WHERE rowid IN (
-            SELECT rowid FROM recordings INDEXED BY recordings_by_grounds WHERE point_id = :id
-                AND (version IS NULL OR withdrawn OR (name_withdrawn AND version != :version))
-        ) AND iif(time_source IN {DOUBTFUL}, received_at, recorded_at) >= :since
+        SELECT id FROM recordings WHERE rowid IN ({_ROWS} AND version IS NULL UNION {_MARKED})
+        AND (version IS NOT :version OR withdrawn)
+        AND iif(time_source IN {DOUBTFUL}, received_at, recorded_at) >= :since
         AND label IS NULL AND room_db IS NULL AND (version IS NOT NULL OR sensor_id IS NULL)
         AND json_extract(first, '$.verdict.status') != 'unusable' ORDER BY {_NEWEST_FIRST}
     """
-    values = {"id": point.id, "version": point.model_version, "since": point.baseline_at}
+    values = {"point": point.id, "version": point.model_version, "since": point.baseline_at}
     return [one for (one,) in db.execute(query, values)]
 
 
@@ -343,27 +344,29 @@ def mark_withdrawn(
 
     `versions` are the models that are withdrawn. `imported` are the faults that need no labelled recording.
     """
-    withdrawn = f"""(
-        coalesce(version, 0) IN ({_LIST}(:versions))
-        OR (excused_by IS NOT NULL AND excused_by NOT IN ({_LIST}(:healthy)))
-    )"""
-    name_withdrawn = f"""(coalesce(guess, '') IN (
-        SELECT id FROM faults WHERE machine_id = (SELECT machine_id FROM points WHERE id = :point)
-            AND id NOT IN ({_LIST}(:faults))
-    ))"""
-    among = "WHERE id = :only" if only else "INDEXED BY recordings_by_grounds WHERE point_id = :point"
-    db.execute(
-        f"""
-        UPDATE recordings SET withdrawn = {withdrawn}, name_withdrawn = {name_withdrawn} WHERE rowid IN (
-            SELECT rowid FROM recordings {among}
-                AND (withdrawn != {withdrawn} OR name_withdrawn != {name_withdrawn})
-        )
-        """,
-        {
-            "point": point_id,
-            "only": only,
-            "versions": json.dumps(list(versions)),
-            "healthy": json.dumps(list(vouched_for(db, point_id))),
-            "faults": json.dumps([*imported, *{label for _, _, label in _labels(db, point_id)}]),
-        },
-    )
+    healthy = vouched_for(db, point_id)
+    in_use = {*imported, *(label for _, _, label in _labels(db, point_id))}
+    of_machine = "SELECT faults.id FROM faults JOIN points USING (machine_id) WHERE points.id = ?"
+    values = {
+        "point": point_id,
+        "only": only,
+        "versions": json.dumps(list(versions)),
+        "excuses": json.dumps([one for one in _excuses(db, point_id) if one not in healthy]),
+        "faults": json.dumps([one for (one,) in db.execute(of_machine, (point_id,)) if one not in in_use]),
+    }
+    by_version, by_excuse = f"version IN ({_LIST}(:versions))", f"excused_by IN ({_LIST}(:excuses))"
+    by_name = f"guess IN ({_LIST}(:faults))"
+    concerned = " UNION ".join([_MARKED, *(f"{_ROWS} AND {by}" for by in (by_version, by_excuse, by_name))])
+    marks = f"(({by_version} OR {by_excuse}) IS TRUE, ({by_name}) IS TRUE)"
+    query = f"""
+        UPDATE recordings SET (withdrawn, name_withdrawn) = {marks}
+        WHERE {"id = :only" if only else f"rowid IN ({concerned})"} AND (withdrawn, name_withdrawn) != {marks}
+    """
+    db.execute(query, values)
+
+
+def _excuses(db: Db, point_id: str) -> Iterator[str]:
+    """The ids of the healthy recordings that have excused lines. Each costs one step along an index."""
+    query, last = "SELECT min(excused_by) FROM recordings WHERE point_id = ? AND excused_by > ?", ""
+    while last := db.execute(query, (point_id, last)).fetchone()[0]:
+        yield last

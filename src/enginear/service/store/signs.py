@@ -35,15 +35,14 @@ class Measured(NamedTuple):
 
 def keep(db: Db, recording_id: str, figures: Figures, signs: WearSigns | None) -> None:
     """None where the sound cannot be measured. Nothing is kept of a recording that was deleted meanwhile."""
-    db.execute(
-        "INSERT OR REPLACE INTO signs SELECT id, ?, ? FROM recordings WHERE id = ?",
-        (json.dumps(figures.known()), signs and json.dumps(signs.as_dict()), recording_id),
-    )
-    recordings.note_change(db, recording_id)
+    query = "INSERT OR REPLACE INTO signs SELECT id, ? FROM recordings WHERE id = ?"
+    db.execute(query, (signs and json.dumps(signs.as_dict()), recording_id))
+    recordings.change(db, recording_id, measured_with=json.dumps(figures.known()))
 
 
 def forget(db: Db, recording_id: str) -> None:
     db.execute("DELETE FROM signs WHERE recording_id = ?", (recording_id,))
+    recordings.change(db, recording_id, measured_with="")
 
 
 def _values(point: Point, **more: object) -> dict[str, object]:
@@ -64,11 +63,14 @@ def n_healthy(db: Db, point: Point, *, most: int, before: float = math.inf) -> i
 
 
 def owed(db: Db, point: Point, figures: Figures, *, n_latest: int = -1) -> list[str]:
-    """The ids of those that were never measured, or with another nameplate."""
+    """The ids of those that were never measured, or with another nameplate. Newest first."""
+    some = f"""
+        SELECT id, recorded_at FROM recordings INDEXED BY recordings_measured
+        WHERE {_IN_SERIES} AND NOT repeated
+    """
     query = f"""
-        SELECT id FROM (
-            SELECT id FROM recordings WHERE {_IN_SERIES} AND NOT repeated ORDER BY {_NEWEST_FIRST} LIMIT :n
-        ) LEFT JOIN signs ON recording_id = id WHERE nameplate IS NOT :figures
+        SELECT id FROM ({some} AND measured_with < :figures UNION ALL {some} AND measured_with > :figures)
+        ORDER BY recorded_at DESC LIMIT :n
     """
     values = _values(point, n=n_latest, figures=json.dumps(figures.known()))
     return [one for (one,) in db.execute(query, values)]

@@ -45,13 +45,14 @@ FROM v2_baselines;
 INSERT INTO recordings (
     id, machine_id, point_id, recorded_at, received_at, time_source, file, original_name, sha256, repeated,
     label, sensor_id, purpose, has_talk, room_db, stands_alone, withdrawn, name_withdrawn, stage, wear,
-    note, signatures, capture, first, again
+    note, signatures, capture, first, again, measured_with
 ) SELECT id, (SELECT machine_id FROM points WHERE id = old.machine_id), machine_id, recorded_at, received_at,
     time_source, file, original_name, sha256, repeated,
     label, sensor_id, purpose, purpose IS 'alarm', room_db, 1, withdrawn, 0, stage, wear,
-    note, signatures, capture, first, again
+    note, signatures, capture, first, again,
+    coalesce((SELECT nameplate FROM v2_signs WHERE recording_id = old.id), '')
 FROM v2_recordings AS old ORDER BY rowid;
-INSERT INTO signs SELECT * FROM v2_signs
+INSERT INTO signs SELECT recording_id, signs FROM v2_signs
 """
 _NAMES_WITHDRAWN = """
 UPDATE recordings SET name_withdrawn = 1 WHERE guess IN (SELECT id FROM faults)

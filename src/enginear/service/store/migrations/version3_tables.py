@@ -110,6 +110,7 @@ CREATE TABLE recordings (
     other_take_id TEXT,
     stage TEXT,
     wear TEXT,
+    measured_with TEXT NOT NULL DEFAULT '',
     version INTEGER AS (json_extract(latest, '$.model_version')) STORED,
     first_version INTEGER AS (json_extract(first, '$.model_version')) STORED,
     guess TEXT AS (json_extract(latest, '$.verdict.label')) STORED,
@@ -138,8 +139,12 @@ CREATE INDEX recordings_by_arrival ON recordings (machine_id, kind, received_at)
 CREATE INDEX recordings_by_people ON recordings (machine_id, recorded_at, received_at)
     WHERE sensor_id IS NULL OR label IS NOT NULL;
 CREATE INDEX recordings_by_sound ON recordings (machine_id, sha256);
-CREATE INDEX recordings_by_grounds ON recordings
-    (point_id, version, guess, excused_by, withdrawn, name_withdrawn);
+CREATE INDEX recordings_by_version ON recordings (point_id, version);
+CREATE INDEX recordings_by_guess ON recordings (point_id, guess);
+CREATE INDEX recordings_by_excuse ON recordings (point_id, excused_by);
+CREATE INDEX recordings_withdrawn ON recordings (point_id) WHERE withdrawn OR name_withdrawn;
+CREATE INDEX recordings_measured ON recordings (point_id, measured_with, recorded_at) WHERE NOT repeated
+    AND room_db IS NULL AND (label IS NOT NULL OR coalesce(purpose, 'routine') = 'routine');
 CREATE INDEX recordings_by_label ON recordings (label) WHERE label IS NOT NULL;
 CREATE INDEX recordings_by_alarm ON recordings (sensor_id, alarm_id) WHERE alarm_id IS NOT NULL;
 CREATE INDEX recordings_labelled ON recordings (point_id, recorded_at, received_at, id, file, sha256, label)
@@ -147,7 +152,6 @@ CREATE INDEX recordings_labelled ON recordings (point_id, recorded_at, received_
 CREATE INDEX recordings_stopped ON recordings (sensor_id, machine_id) WHERE room_db IS NOT NULL;
 CREATE TABLE signs (
     recording_id TEXT PRIMARY KEY REFERENCES recordings ON DELETE CASCADE,
-    nameplate TEXT NOT NULL,
     signs TEXT
 );
 CREATE TABLE discarded (
