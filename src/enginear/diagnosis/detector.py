@@ -28,6 +28,9 @@ class Sounds(NamedTuple):
     n_windows: Floats
     talk: Floats  # from 0 with no sign of a voice, to 1 where somebody is talking
 
+    def only(self, rows: Sequence[int]) -> "Sounds":
+        return Sounds(*(column[rows] for column in self))
+
 
 @dataclass(frozen=True)
 class Detector:
@@ -46,7 +49,15 @@ class Detector:
     healthy: bool
 
     def measure(self, sounds: Sounds) -> list[Distance]:
-        compared = self._references.compare(sounds.profiles)
+        """The speed takes long to measure, so it is measured only for sound that does not match as it is."""
+        distances = self._measure(sounds, in_orders=False)
+        if rows := [row for row, each in enumerate(distances) if max(each.doubt, each.covered) >= 1]:
+            for row, distance in zip(rows, self._measure(sounds.only(rows), in_orders=True), strict=True):
+                distances[row] = distance
+        return distances
+
+    def _measure(self, sounds: Sounds, *, in_orders: bool) -> list[Distance]:
+        compared = self._references.compare(sounds.profiles, in_orders=in_orders)
         by_cue = compared.distances / self._units_for(sounds.n_windows)
         covered = by_cue[0][:, [cue.role == "covered" for cue in self.cues]].sum(axis=1) / METHOD.covered
         cues = self.cues
@@ -64,9 +75,11 @@ class Detector:
         distances = []
         for row, profile in enumerate(sounds.profiles):
             difference = None
-            if tone_doubts[row] >= 1:
+            if in_orders and tone_doubts[row] >= 1:
                 difference = describe_tone(self.features, profile, tones_db[row])
-            elif doubts[row] >= 1 and cues[cue := _foremost(as_heard[row], cues)] is not _MISFIT:
+            elif (
+                in_orders and doubts[row] >= 1 and cues[cue := _foremost(as_heard[row], cues)] is not _MISFIT
+            ):
                 difference = describe_gaps(self.features, profile, cues[cue], compared.gaps[cue][row])
             distances.append(
                 Distance(

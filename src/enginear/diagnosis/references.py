@@ -29,18 +29,28 @@ class References:
     def __init__(self, features: FeatureSet, cues: Sequence[Cue], profiles: Floats, weights: Floats) -> None:
         """`profiles` has a row for each segment, and `weights` a number for each column."""
         self._features, self._cues, self._profiles, self._weights = features, cues, profiles, weights
-        self._columns = features.profile_columns
+        self._columns, self._views = features.profile_columns, {cue.view for cue in cues}
 
-    def compare(self, profiles: Floats, *, among: Integers | None = None) -> Comparison:
-        """With the nearest references, or with those in each profile's row of `among`."""
-        nearest = self._nearest(profiles) if among is None else among
-        ratios, is_clear = self._speeds(profiles, nearest)
-        by_view = {view: self._gaps(view, profiles, nearest, ratios) for view in {c.view for c in self._cues}}
+    def compare(
+        self, profiles: Floats, *, among: Integers | None = None, in_orders: bool = True
+    ) -> Comparison:
+        """With the nearest references, or with those in each profile's row of `among`.
+
+        `in_orders` measures the speed first, and moves the references' lines to it.
+        """
+        nearest, ratios = self._nearest(profiles) if among is None else among, None
+        speeds: Floats = np.ones(len(profiles))
+        if in_orders and "line-spectrum" in self._columns:
+            ratios, is_clear = self._meter.compare(
+                self._patterns(profiles)[:, None], self._own_patterns[nearest]
+            )
+            speeds = _untaught_speeds(ratios, is_clear)
+        by_view = {view: self._gaps(view, profiles, nearest, ratios) for view in self._views}
         distances, gaps = np.empty((len(profiles), len(self._cues))), []
         for number, cue in enumerate(self._cues):
             gaps.append(_counted(by_view[cue.view], cue))
             distances[:, number] = _NORMS[cue.norm](np.abs(gaps[-1]))
-        return Comparison(distances, gaps, _untaught_speeds(ratios, is_clear))
+        return Comparison(distances, gaps, speeds)
 
     def _nearest(self, profiles: Floats) -> Integers:
         if len(self._profiles) <= _N_NEAREST:
@@ -51,17 +61,11 @@ class References:
             :, :_N_NEAREST
         ]
 
-    def _speeds(self, profiles: Floats, nearest: Integers) -> tuple[Floats, Flags]:
-        """Each profile's speed over that of each of its references, and whether it could be measured."""
-        if "line-spectrum" not in self._columns:
-            return np.ones(nearest.shape), np.zeros(nearest.shape, bool)
-        return self._meter.compare(self._patterns(profiles)[:, None], self._own_patterns[nearest])
-
-    def _gaps(self, view_id: str, profiles: Floats, nearest: Integers, ratios: Floats) -> Floats:
+    def _gaps(self, view_id: str, profiles: Floats, nearest: Integers, ratios: Floats | None) -> Floats:
         """The weighted differences from a blend of the references, which is steadier than any one of them."""
         columns, lines_hz = self._columns[view_id], self._features.view(view_id).lines_hz
         own, references = profiles[:, None, columns], self._profiles[:, columns][nearest]
-        if lines_hz:
+        if lines_hz and ratios is not None:
             references = _in_orders(own, references, lines_hz(self._features.layout), ratios)
         gaps = (own - references) * self._weights[columns]
         shares = (np.einsum("...i,...i->...", gaps, gaps) + _TINY) ** -1.5
@@ -106,8 +110,8 @@ def _in_orders(own: Floats, references: Floats, hz: Floats, ratios: Floats) -> F
     Hum and resonances stay in place while the shaft's lines move.
     """
     sources = np.interp(hz / ratios[..., None], hz, np.arange(len(hz))).round().astype(np.intp)
-    in_place = references.reshape(*ratios.shape, -1, len(hz))
-    moved = np.take_along_axis(in_place, sources[..., None, :], axis=-1).reshape(references.shape)
+    rows = np.arange(0, references.size, len(hz)).reshape(*ratios.shape, -1, 1)
+    moved = references.take(rows + sources[..., None, :]).reshape(references.shape)
     return np.asarray(
         np.minimum(np.maximum(own, np.minimum(references, moved)), np.maximum(references, moved))
     )
@@ -122,7 +126,7 @@ def _counted(gaps: Floats, cue: Cue) -> Floats:
 
 
 _NORMS = {
-    "mean": lambda sizes: sizes.mean(axis=1),
+    "mean": lambda sizes: sizes.sum(axis=1) / sizes.shape[1],
     "rms": lambda sizes: np.sqrt((sizes**2).mean(axis=1)),
     "largest": lambda sizes: sizes.max(axis=1),
 }

@@ -1,7 +1,7 @@
 """Score the windows of one stream: each alone, and with its neighbours against the baseline."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -59,15 +59,12 @@ class Scorer:
         talk = np.clip(1 + 2 * voices / self._voicing_limit, 0, 1)
         peaks = np.array([x.peaks for x in analysis.observed])
 
-        def measure(conditions: Integers, rows: Integers) -> dict[int, Distance]:
-            own = misfits[np.arange(len(misfits)), conditions]
-            return self._measure(Sounds(profiles, peaks, own, np.ones(len(own)), talk), conditions, rows)
-
         guesses = nearest = misfits.argmin(axis=1)
         if len(self._baselines):
             nearest = self._baselines[misfits[:, self._baselines].argmin(axis=1)]
-        to_guess = measure(guesses, np.arange(len(guesses)))
-        to_baseline = to_guess | measure(nearest, np.flatnonzero(nearest != guesses))
+        to_guess = self._measure(
+            Sounds(profiles, peaks, misfits.min(axis=1), np.ones(len(talk)), talk), guesses
+        )
         margins = _margins(misfits, self._features.recipe.verdict.stretch)
         cut_offs = cut_offs_hz(profiles, [self._detectors[k].profiles for k in guesses], self._features)
 
@@ -84,7 +81,7 @@ class Scorer:
                 scores = replace(
                     scores,
                     guess_is_baseline=is_guess,
-                    from_baseline=alone if is_guess else to_baseline[i],
+                    from_baseline=alone if is_guess else None,
                     level_change_db=level_db - min(max(level_db, quietest_db), loudest_db),
                 )
                 series = Series(baseline, is_guess and alone.novelty < 1, talking)
@@ -94,12 +91,16 @@ class Scorer:
             yield replace(window, scores=scores), segment
 
     def _with_segments(self, pooled: Sequence[Pooled]) -> list[WindowResult]:
-        segments = list({s.number: s for _, s in pooled if s and len(s.members) > 1}.values())
+        """A window that is alone in its segment, and was measured against the baseline, needs no more."""
+        segments = {
+            segment.number: segment
+            for window, segment in pooled
+            if window.scores and segment and (len(segment.members) > 1 or not window.scores.from_baseline)
+        }
         if not segments:
             return [window for window, _ in pooled]
-        baselines = np.array([segment.series.baseline for segment in segments])
-        measured = self._measure(_as_sounds(segments), baselines, np.arange(len(segments)))
-        distances = {segments[row].number: distance for row, distance in measured.items()}
+        baselines = np.array([segment.series.baseline for segment in segments.values()])
+        distances = dict(zip(segments, self._measure(_as_sounds(segments.values()), baselines), strict=True))
         return [
             replace(window, scores=replace(window.scores, from_baseline=distances[segment.number]))
             if window.scores and segment and segment.number in distances
@@ -107,17 +108,16 @@ class Scorer:
             for window, segment in pooled
         ]
 
-    def _measure(self, sounds: Sounds, conditions: Integers, rows: Integers) -> dict[int, Distance]:
-        """Each of these rows against its own one of `conditions`."""
+    def _measure(self, sounds: Sounds, conditions: Integers) -> list[Distance]:
+        """Each sound against its own one of `conditions`."""
         distances: dict[int, Distance] = {}
-        for condition in set(conditions[rows].tolist()):
-            own = rows[conditions[rows] == condition]
-            measured = self._detectors[condition].measure(Sounds(*(column[own] for column in sounds)))
-            distances.update(zip(own.tolist(), measured, strict=True))
-        return distances
+        for condition in set(conditions.tolist()):
+            rows = np.flatnonzero(conditions == condition).tolist()
+            distances.update(zip(rows, self._detectors[condition].measure(sounds.only(rows)), strict=True))
+        return [distances[row] for row in range(len(conditions))]
 
 
-def _as_sounds(segments: Sequence[Segment]) -> Sounds:
+def _as_sounds(segments: Collection[Segment]) -> Sounds:
     columns = zip(*([pool(column) for column in zip(*s.members, strict=True)] for s in segments), strict=True)
     profiles, peaks, misfits, talk = map(np.array, columns)
     n_windows = np.array([len(segment.members) for segment in segments], float)

@@ -1,12 +1,12 @@
 """The one table that turns the scores of some windows into a verdict."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
 import numpy as np
 
+from enginear.arrays import Floats
 from enginear.datasets.labels import names_a_fault
 from enginear.diagnosis.classifier import probabilities
 from enginear.diagnosis.differences import in_words
@@ -28,14 +28,16 @@ class Table:
 
     def verdict(self, windows: Sequence[Scores]) -> Verdict:
         """On the sound that most of these windows share. What comes and goes is the tracker's matter."""
-        has_talk, windows = any(scores.talking for scores in windows), _without_talk(windows)
+        # Talk has pauses, and a wavering fault that passes for a voice has none.
+        is_talk = any(s.talking for s in windows) and min(s.novelty for s in windows) < METHOD.explained_alarm
+        windows = _without_talk(windows)
         distance = _typical([scores.distance for scores in windows])
         from_baseline = [each for scores in windows if (each := scores.from_baseline) and self.healthy]
         change = _typical(from_baseline) if from_baseline else None
         # A door slam fits nothing, and would outvote the windows that do.
         voters = [scores.misfits for scores in windows if scores.novelty < 1 or distance.novelty >= 1]
-        chances = probabilities(np.mean(voters, axis=0), self.sharpness).round(_DIGITS).tolist()
-        label, *rivals = (self.labels[index] for index in np.argsort(np.negative(chances), kind="stable"))
+        chances = self._chances(voters)
+        label, *rivals = sorted(chances, key=chances.__getitem__, reverse=True)
         if change and change.novelty >= 1 and distance.doubt >= 1:
             # No trained fault fits, so the distance from healthy decides. Otherwise teaching one fault
             # would silence the alarm for others.
@@ -43,8 +45,8 @@ class Table:
         verdict = Verdict(
             "match",
             label,
-            max(chances),
-            dict(zip(self.labels, chances, strict=True)),
+            chances[label],
+            chances,
             round(distance.novelty, _DIGITS),
             change=round(change.novelty, _DIGITS) if change else None,
             state=self._state_of_match(label),
@@ -53,9 +55,15 @@ class Table:
         if reason := _spoilt(windows):  # there is still a best guess, but none to put a number on
             declined = verdict.declined("unusable", reason)
             return replace(declined, confidence=None, novelty=None, change=None, difference=None)
-        if objection := self._objection(windows, distance, label, rivals, max(chances), has_talk):
+        if objection := self._objection(windows, distance, label, rivals, chances[label], is_talk):
             return verdict.declined(*objection)
         return verdict
+
+    def _chances(self, misfits: Sequence[Floats]) -> dict[str, float]:
+        if len(self.labels) == 1:
+            return {self.labels[0]: 1.0}
+        chances = probabilities(np.mean(misfits, axis=0), self.sharpness).round(_DIGITS)
+        return dict(zip(self.labels, chances.tolist(), strict=True))
 
     def _objection(
         self,
@@ -64,7 +72,7 @@ class Table:
         label: str,
         rivals: list[str],
         confidence: float,
-        has_talk: bool,
+        is_talk: bool,
     ) -> tuple[Status, Message] | None:
         """The first row that applies. With none, the sound matches."""
         is_baseline = _mostly(scores.guess_is_baseline for scores in windows)
@@ -76,7 +84,7 @@ class Table:
         # Another speed, or noise over the machine's tones, accounts for part of a distance.
         alarm = METHOD.explained_alarm if other_speed else min(max(1, covered), METHOD.explained_alarm)
 
-        if has_talk and distance.doubt >= 1 and distance.new_tone < 1 and is_baseline:
+        if is_talk and distance.doubt >= 1 and distance.new_tone < 1 and is_baseline:
             return "unsure", Message("talking", label=label)
         if distance.novelty >= alarm or distance.new_tone >= 1:
             return "unknown", Message("unfamiliar", label=label, aspect=in_words(distance.difference))
@@ -108,12 +116,13 @@ def _typical(distances: Sequence[Distance]) -> Distance:
     """That of the median window. An alarm and a match each need more than half of the windows."""
     ordered = sorted(distances, key=lambda distance: distance.novelty)
     nearer, further = ordered[(len(ordered) - 1) // 2], ordered[len(ordered) // 2]
+    if nearer is further:
+        return further
     return replace(further, novelty=nearer.novelty, new_tone=nearer.new_tone)
 
 
 def _mostly(flags: Iterable[bool]) -> bool:
-    counts = Counter(flags)
-    return counts[True] >= counts[False]
+    return sum(1 if flag else -1 for flag in flags) >= 0
 
 
 def _spoilt(windows: Sequence[Scores]) -> Message | None:

@@ -5,6 +5,7 @@ that is a shift, which a cross-correlation finds.
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -23,8 +24,13 @@ _TONES_SHARE = 0.8  # of the correlation; the beats have the rest
 
 def line_edges(layout: SpanLayout) -> Integers:
     """The first FFT bin of each column of the line spectrum, which is one step or one bin wide."""
-    steps_hz = np.exp(np.arange(np.log(_LOWEST_TONE_HZ), np.log(layout.top_hz), _STEP))
-    return np.unique(np.round(steps_hz / layout.line_bin_hz).astype(np.intp))
+    return _line_edges(layout.top_hz, layout.line_bin_hz)
+
+
+@cache
+def _line_edges(top_hz: float, bin_hz: float) -> Integers:
+    steps_hz = np.exp(np.arange(np.log(_LOWEST_TONE_HZ), np.log(top_hz), _STEP))
+    return np.unique(np.round(steps_hz / bin_hz).astype(np.intp))
 
 
 def beats_hz(layout: SpanLayout) -> Floats:

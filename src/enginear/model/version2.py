@@ -18,6 +18,10 @@ _MEASURED = {"balance", "unsteadiness", "tones", "tonality", "modulation", "beat
 _MEASURED |= {"roughness", "knocking", "glide", "contour"}
 # It pooled windows by their power, which in these views gives other numbers than today's median does.
 _OF_BURSTS = {"burstiness", "crest"}
+# It judged a segment's few views apart from a window's many, so they become single cues. This scale puts the
+# edge where one of them is 30% over its old limit, which passed about as much sound as 0.2 did.
+_SEGMENT_UNITS = 0.45 * 1.3
+_WITHOUT_EXCUSES = 1.2  # widens the alarm limit of a baseline, for which 0.2 had excuses that are now gone
 _N_PEAK_BANDS = 72
 _SCATTER_MARGIN = 4  # by which it widened a single window's limits
 
@@ -38,10 +42,12 @@ def migrate(header: Header, arrays: Arrays) -> tuple[Header, Arrays]:
             profiles[:, old["references"].shape[1] :] = arrays[f"{key}.signatures"]
             ceiling = arrays[f"{key}.ceiling"]
             more_cues, more_units = _segment_cues(baseline_views, arrays, key, n_windows)
+            more_units *= _SEGMENT_UNITS / stored["edge"]
             cues, units = cues + more_cues, np.concatenate([units, more_units], axis=-1)
         detectors.append(
             {
-                **{key: stored[key] for key in ("names", "edge", "alarm")},
+                **{key: stored[key] for key in ("names", "edge")},
+                "alarm": stored["alarm"] * (_WITHOUT_EXCUSES if stored["baseline"] else 1),
                 "cues": cues,
                 "misfit_units": [float(old["typical"][0, -1]), float(old["typical"][:2, -1].max())],
                 "n_windows": n_windows,
@@ -69,7 +75,7 @@ def _window_cues(
     forgiven = np.abs(old["leeway"][:2]).max(axis=(0, 1))
     by_voices = np.array([np.sqrt(np.mean(forgiven[columns[view]] ** 2)) for view in measured])
     talked_over = np.hypot(old["typical"][:2, : len(measured)].max(axis=0), by_voices)
-    return [_cue(view) for view in measured], np.array([[quiet] * 2, [talked_over] * 2])
+    return [_cue(view, "joint") for view in measured], np.array([[quiet] * 2, [talked_over] * 2])
 
 
 def _segment_cues(
@@ -79,8 +85,8 @@ def _segment_cues(
     typical, scatter = arrays[f"{key}.typical"][0][:, kept], np.abs(arrays[f"{key}.scatter"][0, kept])
     segment = np.array([typical[0], typical[:2].max(axis=0)], np.float64)
     window = np.sqrt(segment**2 + _SCATTER_MARGIN * scatter * (1 - 1 / n_windows))
-    return [_cue(views[number]) for number in kept], np.stack([segment, window], axis=1)
+    return [_cue(views[number], "single") for number in kept], np.stack([segment, window], axis=1)
 
 
-def _cue(view: str) -> Header:
-    return {"view": view, "direction": "both", "norm": "rms", "role": "joint"}
+def _cue(view: str, role: str) -> Header:
+    return {"view": view, "direction": "both", "norm": "rms", "role": role}
