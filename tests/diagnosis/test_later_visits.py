@@ -176,3 +176,12 @@ def test_training_says_when_ok_would_mean_little(real_data, rig):
     assert "differ so much" in mixed.summary.trust
     assert "Record closer" in mixed.summary.trust
     assert "differ so much" not in rig.summary.trust
+
+
+def test_teaching_a_fault_changes_no_alarm_on_other_sound(rig, read):
+    takes = {x: thirds(read(f"fstf/{x}/air-1200rpm", 0, 6)) for x in ("healthy", "inner-race")}
+    taught = enginear.train(takes, rate=RATE_HZ)
+    for name in "healthy/air-600", "healthy/air-1800", "combined/air-1200", "looseness/air-1200":
+        alone, beside = (judge(model, read(f"fstf/{name}rpm")) for model in (rig, taught))
+        assert beside.state == alone.state
+        assert beside.status == "match" or "'healthy'" in beside.reason

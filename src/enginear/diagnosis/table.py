@@ -38,10 +38,12 @@ class Table:
         voters = [scores.misfits for scores in windows if scores.novelty < 1 or distance.novelty >= 1]
         chances = self._chances(voters)
         label, *rivals = sorted(chances, key=chances.__getitem__, reverse=True)
-        if change and change.novelty >= 1 and distance.doubt >= 1:
-            # No trained fault fits, so the distance from healthy decides. Otherwise teaching one fault
-            # would silence the alarm for others.
-            distance = change
+        against = label
+        if change and distance.doubt >= 1 and label not in self.healthy:
+            # No trained fault fits, so the distance from healthy decides whether this is an alarm. Otherwise
+            # teaching one fault would change the verdict on other sound.
+            distance = replace(change, doubt=max(change.doubt, distance.doubt))
+            against = max(self.healthy, key=chances.__getitem__)
         verdict = Verdict(
             "match",
             label,
@@ -55,7 +57,7 @@ class Table:
         if reason := _spoilt(windows):  # there is still a best guess, but none to put a number on
             declined = verdict.declined("unusable", reason)
             return replace(declined, confidence=None, novelty=None, change=None, difference=None)
-        if objection := self._objection(windows, distance, label, rivals, chances[label], is_talk):
+        if objection := self._objection(windows, distance, against, rivals, chances[label], is_talk):
             return verdict.declined(*objection)
         return verdict
 
@@ -74,8 +76,8 @@ class Table:
         confidence: float,
         is_talk: bool,
     ) -> tuple[Status, Message] | None:
-        """The first row that applies. With none, the sound matches."""
-        is_baseline = _mostly(scores.guess_is_baseline for scores in windows)
+        """The first row that applies to a distance from `label`. With none, the sound matches."""
+        is_baseline = label in self.healthy or len(self.labels) == 1
         masked = _mostly(scores.masked for scores in windows)
         other_speed = is_baseline and distance.speed != 1
         level_db = median(scores.level_change_db for scores in windows) if is_baseline else 0.0

@@ -61,7 +61,7 @@ WORDINGS = {
     "trustworthy": Wording("A match can be trusted at the speeds, loads and positions recorded."),
     "nothing-held-out": Wording(
         "With only one recording or group of '{labels:', '}', nothing could be held out for testing. "
-        "To be safe, only sound very close to that recording will match."
+        "Its limits are a cautious guess."
     ),
     # Advice
     "more-of": Wording("{n} more of '{label}'"),
