@@ -131,7 +131,7 @@ def figures(kind: str, answers: list[Answer]) -> dict[str, float]:
     known = [a for a in answers if a.trained]
     strange = [a for a in answers if not a.trained]
     if kind != "unseen":
-        folds = {a.fold for a in answers}
+        folds = {a.fold for a in strange}
         return {
             "auc": percent(area_under_curve([a for a in answers if a.fold == f]) for f in folds),
             "false_alarm": percent(a.status == "unknown" for a in known),

@@ -6,7 +6,7 @@ First each mechanism's number is tried at its other values, one at a time. A val
 off is among them, and so is leaving out each cue. Then the edge and the alarm are chosen. A change is taken
 only if it lowers the cost clearly. What all sets choose together should be the product's own limits.
 
-It needs pyroomacoustics, and about a quarter of an hour.
+It needs pyroomacoustics, and about ten minutes on two cores.
 """
 
 import argparse

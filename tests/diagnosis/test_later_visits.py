@@ -164,6 +164,7 @@ def test_a_second_take_settles_a_spot_and_keeps_a_fault(rig, fresh, read):
     first = from_spot(fresh, 0.55)
     assert judge(rig, first).code == "borderline"
     assert together(first, from_spot(fresh, -0.2)) == "ok"
+    assert together(first, from_spot(fresh, -0.55)) == "check"
     mild = read("fstf/looseness/air-1200rpm", 6, 10)
     mild = fresh + 0.6 * mild * fresh.std() / mild.std()
     assert together(from_spot(mild, 0.3), from_spot(mild, -0.2)) != "ok"

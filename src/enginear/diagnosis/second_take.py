@@ -13,8 +13,9 @@ _STATES = "ok", "check", "retake", "alarm"
 
 
 def can_be_averaged(verdicts: Sequence[Verdict]) -> bool:
-    """An alarm, a burst or a flaw in one take is no accident of position."""
-    return all(verdict.code in _OF_POSITION and verdict.state != "alarm" for verdict in verdicts)
+    """Only a Check needs it. An alarm, a burst or a flaw in one take is no accident of position."""
+    is_in_doubt = any(verdict.state == "check" for verdict in verdicts)
+    return is_in_doubt and all(v.code in _OF_POSITION and v.state != "alarm" for v in verdicts)
 
 
 def worst(verdicts: Sequence[Verdict]) -> Verdict:

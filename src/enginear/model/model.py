@@ -58,15 +58,13 @@ class Model(Trained):
             with as_recording(source, rate=rate, channel=None).open() as sound:
                 takes.append([analysis._replace(samples=[]) for analysis in analyse(sound, self.features)])
             verdicts.append(self.judge(self.score(takes[-1]), [*sound.notes, *self.notes]))
-        verdict = second_take.worst(verdicts)
+        worst = second_take.worst(verdicts)
         # Only spans of steady sound can be averaged: frames and events do not line up.
-        if (
-            verdict.state == "check"
-            and second_take.can_be_averaged(verdicts)
-            and self.features.baseline_views
-        ):
-            return self.judge(self.score([second_take.averaged(takes)]), verdict.notes)
-        return verdict
+        if not (second_take.can_be_averaged(verdicts) and self.features.baseline_views):
+            return worst
+        together = self.judge(self.score([second_take.averaged(takes)]), worst.notes)
+        # Any average is calmer than its parts, so it cannot pass takes that all differ.
+        return worst if together.state == "ok" and all(v.state != "ok" for v in verdicts) else together
 
     def score(self, analyses: Iterable[Analysis]) -> list[WindowResult]:
         """The windows of one whole recording, with their scores."""
