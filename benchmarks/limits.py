@@ -4,7 +4,7 @@
 
 First each mechanism's number is tried at its other values, one at a time. A value that turns the mechanism
 off is among them, and so is leaving out each cue. Then the edge and the alarm are chosen. A change is taken
-only if it lowers the cost clearly. What all sets choose together should be the product's own limits.
+only if it lowers the cost clearly. docs/internals/accuracy.md says where the product departs from that.
 
 It needs pyroomacoustics, and about ten minutes on two cores.
 """
@@ -40,7 +40,7 @@ Changes = tuple[tuple[str, object], ...]  # to the product's own limits
 Answers = dict[tuple[str, str], list[Answer]]  # by table and task
 
 SOURCES = {"loud": "dcase"}  # these have the same physical machines
-LIMITS = {"edge": (0.7, 0.73, 0.76, 0.79, 0.82), "alarm": (1.0, 1.1, 1.2, 1.35)}
+LIMITS = {"edge": (0.7, 0.73, 0.76, 0.79, 0.82), "alarm": (0.95, 1.05, 1.15, 1.3)}
 MECHANISMS: dict[str, Iterable[object]] = {
     "shrinkage": (0.1, 0.25, 1.0),
     "other_direction": (0.15, 1.0),

@@ -40,6 +40,9 @@ class Method:
     noise_voicing: float = 0.5  # above what steady noise and random rattles reach
     voicing_margin: float = 1.5  # times the machine's own
     loud_voicing: float = 1.0  # over the limit that those two set
+    talk_alarm: float = (
+        1.5  # times the alarm limit, in every window; talk 5 dB under a machine stays below it
+    )
 
 
 METHOD = Method()

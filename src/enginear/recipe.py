@@ -156,6 +156,6 @@ DEFAULT = Recipe(
         tolerance=0.5,
         max_rounds=5,
     ),
-    VerdictRecipe(edge=0.76, alarm=1.1),
+    VerdictRecipe(edge=0.76, alarm=1.05),
 )
 RECIPES = {recipe.name: recipe for recipe in (DEFAULT, PAPER)}

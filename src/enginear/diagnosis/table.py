@@ -29,7 +29,7 @@ class Table:
     def verdict(self, windows: Sequence[Scores]) -> Verdict:
         """On the sound that most of these windows share. What comes and goes is the tracker's matter."""
         # Talk has pauses, and a wavering fault that passes for a voice has none.
-        is_talk = any(s.talking for s in windows) and min(s.novelty for s in windows) < METHOD.explained_alarm
+        is_talk = any(s.talking for s in windows) and min(s.novelty for s in windows) < METHOD.talk_alarm
         windows = _without_talk(windows)
         distance = _typical([scores.distance for scores in windows])
         from_baseline = [each for scores in windows if (each := scores.from_baseline) and self.healthy]

@@ -1,6 +1,7 @@
 """A technician's round, with real recordings, over HTTPS with the service's own certificate."""
 
 import io
+import time
 
 import numpy as np
 import pytest
@@ -14,8 +15,27 @@ def test_the_round(browser, real_data, start, request):
     phone, server, motor = request.getfixturevalue(browser), start("--lan"), real_data / "bldc"
 
     def record(name):
-        phone.hears(*soundfile.read(motor / name))
+        # Played forward and back, since the file's silent ends would be a gap where it loops.
+        samples, rate_hz = soundfile.read(motor / name)
+        steady = samples[rate_hz // 4 : -rate_hz // 4]
+        phone.hears(np.r_[steady, steady[::-1]], rate_hz)
         phone.press("Record 10 seconds")
+
+    def record_without_gaps(name, *, healthy=False):
+        """A busy computer makes the browser drop sound, and the service rightly asks for another take."""
+        for _ in range(3):
+            n_before = len(machine.get("/recordings"))
+            if healthy:
+                phone.tick("The machine is running well")
+            record(name)
+            deadline = time.monotonic() + 120
+            while len(made := machine.get("/recordings")) == n_before and time.monotonic() < deadline:
+                time.sleep(0.2)
+            if made[0]["verdict"]["code"] != "gaps":
+                return
+            phone.sees("The sound has gaps")
+            phone.press("Record again")
+            server.api.delete(f"/recordings/{made[0]['id']}")
 
     phone.open_untrusted(server.url)
     phone.sees("Scan the pairing code")
@@ -39,15 +59,14 @@ def test_the_round(browser, real_data, start, request):
 
     for speed in (1750, 1850, 1950):
         phone.press("Record")
-        phone.tick("The machine is running well")
-        record(f"healthy/M2-{speed}.flac")
+        record_without_gaps(f"healthy/M2-{speed}.flac", healthy=True)
         phone.shows("ok", "Confirmed healthy")
     phone.sees("Provisional")
 
     phone.press("Back")
     phone.shows("ok", "2 more days")
     phone.press("Record", exact=True)
-    record("propeller/M2-1850.flac")
+    record_without_gaps("propeller/M2-1850.flac")
     phone.sees("Microphone: ")
     phone.shows("alarm", "The sound has changed")
     phone.sees("Healthy baseline")
