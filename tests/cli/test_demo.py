@@ -37,7 +37,9 @@ def test_the_whole_demo(run):
     for condition in simulated.CONDITIONS:
         assert len(list((FOLDER / "train" / condition).iterdir())) == 6
     model, takes = enginear.load(FOLDER / "motor.enginear"), list(FOLDER.glob("test/*/*.wav"))
-    assert sum(model.diagnose(take).label == take.parent.name for take in takes) >= 0.85 * len(takes) > 0
+    verdicts = [model.diagnose(take) for take in takes]
+    assert [verdict.label for verdict in verdicts] == [take.parent.name for take in takes]
+    assert {verdict.status for verdict in verdicts} == {"match"}
 
 
 @pytest.mark.usefixtures("_small")

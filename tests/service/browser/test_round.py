@@ -20,6 +20,7 @@ def test_the_round(browser, real_data, start, request):
         steady = samples[rate_hz // 4 : -rate_hz // 4]
         phone.hears(np.r_[steady, steady[::-1]], rate_hz)
         phone.press("Record 10 seconds")
+        phone.sees("Microphone: ")
 
     def record_without_gaps(name, *, healthy=False):
         """A busy computer makes the browser drop sound, and the service rightly asks for another take."""
@@ -67,7 +68,6 @@ def test_the_round(browser, real_data, start, request):
     phone.shows("ok", "2 more days")
     phone.press("Record", exact=True)
     record_without_gaps("propeller/M2-1850.flac")
-    phone.sees("Microphone: ")
     phone.shows("alarm", "The sound has changed")
     phone.sees("Healthy baseline")
     phone.look("alarm")
