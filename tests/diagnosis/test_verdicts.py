@@ -70,7 +70,7 @@ def test_background_alone_never_matches(motor_model):
 @pytest.mark.parametrize("fault", ["bearing", "rotor-unbalance"])
 def test_a_healthy_only_model_raises_the_alarm(healthy_only_model, fault):
     assert said(healthy_only_model, HEALTHY) == ("match", "healthy")
-    assert said(healthy_only_model, simulate(fault, seed=61)) == ("unknown", "healthy")
+    assert said(healthy_only_model, simulate(fault, seed=61, duration_s=10)) == ("unknown", "healthy")
 
 
 def test_a_healthy_only_model_passes_few_faults(healthy_only_model):

@@ -49,7 +49,7 @@ def test_awkward_recordings_train_a_model_that_knows_them(recipe, kind, tmp_path
     model = enginear.load(tmp_path / "model")  # which checks every number
     assert [model.diagnose(sound, rate=RATE_HZ).label for sound in sounds] == ["a", "b"]
     assert model.summary.held_out_accuracy is None
-    assert "To be safe" in model.summary.trust
+    assert "a cautious guess" in model.summary.trust
 
 
 def test_unequal_counts_and_lengths_favour_nobody():

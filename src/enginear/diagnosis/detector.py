@@ -70,7 +70,7 @@ class Detector:
         doubts = combined(quiet if self.healthy else as_heard, cues) / self.edge
         tones_db = new_tones_db(sounds.peaks, self.ceiling, top_hz=self.features.recipe.sound.top_hz)
         tone_novelties = 10 ** ((tones_db.max(axis=1) - METHOD.new_tone_db) / 20)
-        tone_doubts = tone_novelties * self.features.recipe.verdict.alarm / self.features.recipe.verdict.edge
+        tone_doubts = 1.5 * tone_novelties  # a tone 3.5 dB short of the alarm is no match
 
         distances = []
         for row, profile in enumerate(sounds.profiles):

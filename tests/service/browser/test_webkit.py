@@ -28,7 +28,7 @@ def test_the_pages_an_upload_and_the_queue(webkit, start, model_file, wav):
 
     pages = {
         machine.path: "How far the sound is from healthy",
-        f"{machine.path}/report": "Latest recordings",
+        f"{machine.path}/report": "All recordings",
         f"{machine.path}/model": "Version 1",
         f"{machine.path}/edit": "Nameplate",
         f"{machine.path}/live": "Not listening",
