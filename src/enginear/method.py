@@ -25,6 +25,8 @@ class Method:
     held_out_margin: float = 1.3  # the alarm limit is at least this many times a far held-out recording's
     fixed_microphone_limits: float = 1.3  # times the recipe's: with milder copies, the units are smaller
     new_tone_db: float = 18.0  # over any trained peak nearby, for an alarm
+    new_tone_doubt: float = 1.5  # times a new tone's novelty: one that is 3.5 dB short of that is no match
+    enough_units: int = 6  # good ones on a test bench; with fewer, the edge shrinks in proportion
 
     # The table
     clear_lines: float = 6.7  # times the usual correlation at a wrong speed, which chance seldom reaches

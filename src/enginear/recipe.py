@@ -6,6 +6,7 @@ from typing import Literal
 from enginear.errors import BadRecipe
 
 LONGEST_EVENT_S = 60.0
+LIMIT_RANGE = 0.1, 10.0  # of a limit that the user chooses, in multiples of the recipe's alarm
 
 
 def _check_ranges(section: object, **ranges: tuple[float, float]) -> None:

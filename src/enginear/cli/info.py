@@ -10,6 +10,7 @@ import enginear
 from enginear.cli.console import console, paragraph, say, say_json, table
 from enginear.cli.options import Json, ModelFile
 from enginear.datasets.labels import is_ambiguous
+from enginear.messages import Message
 from enginear.text import printable
 
 if TYPE_CHECKING:
@@ -62,6 +63,8 @@ def show_summary(model: Model) -> None:
     say()
     paragraph(_healthy_phrase(model))
     paragraph(summary.trust)
+    if summary.limit:
+        paragraph(Message("limit-chosen", limit=summary.limit))
     for heading, lines in (
         ("Check", (*model.notes, *summary.warnings)),
         ("What to record next", summary.advice),

@@ -59,6 +59,13 @@ RecipeName = Annotated[
     str, typer.Option("--recipe", metavar="default|paper|FILE.toml", help="The method and its settings.")
 ]
 Events = Annotated[bool, typer.Option("--events", help="Each recording is one event, such as a start-up.")]
+FixedMicrophone = Annotated[
+    bool,
+    typer.Option(
+        "--fixed-microphone",
+        help="The microphone never moves and its gain never changes, so smaller changes count.",
+    ),
+]
 Cores = Annotated[
     int | None, typer.Option("--jobs", metavar="N", min=1, help="Cores to use.", show_default="all of them")
 ]

@@ -9,8 +9,9 @@ import typer
 import enginear
 from enginear.cli.console import progress_bar, say
 from enginear.cli.info import show_summary
-from enginear.cli.options import Channel, Cores, Data, Events, Rate, RecipeName, local_cores
+from enginear.cli.options import Channel, Cores, Data, Events, FixedMicrophone, Rate, RecipeName, local_cores
 from enginear.errors import BadOption
+from enginear.recipe import LIMIT_RANGE
 
 
 def train(
@@ -18,13 +19,16 @@ def train(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
     recipe: RecipeName = "default",
     events: Events = False,
-    fixed_microphone: Annotated[
-        bool,
+    fixed_microphone: FixedMicrophone = False,
+    limit: Annotated[
+        float | None,
         typer.Option(
-            "--fixed-microphone",
-            help="The microphone never moves and its gain never changes, so smaller changes count.",
+            metavar="NUMBER",
+            min=LIMIT_RANGE[0],
+            max=LIMIT_RANGE[1],
+            help="Pass only sound within this limit, chosen from the table of `enginear evaluate`.",
         ),
-    ] = False,
+    ] = None,
     healthy: Annotated[
         list[str] | None,
         typer.Option(
@@ -58,6 +62,7 @@ def train(
             jobs=jobs or local_cores(),
             progress=progress,
         )
+    model = model if limit is None else model.with_limit(limit)
     model.save(output)
     show_summary(model)
     say(f"\nSaved. Next: enginear diagnose {shlex.quote(str(output))} RECORDING")

@@ -15,6 +15,7 @@ from enginear.diagnosis.references import References
 from enginear.diagnosis.scores import Distance
 from enginear.features.feature_set import FeatureSet
 from enginear.method import METHOD
+from enginear.recipe import Recipe
 
 _MISFIT = Cue("misfit")
 
@@ -70,7 +71,7 @@ class Detector:
         doubts = combined(quiet if self.healthy else as_heard, cues) / self.edge
         tones_db = new_tones_db(sounds.peaks, self.ceiling, top_hz=self.features.recipe.sound.top_hz)
         tone_novelties = 10 ** ((tones_db.max(axis=1) - METHOD.new_tone_db) / 20)
-        tone_doubts = 1.5 * tone_novelties  # a tone 3.5 dB short of the alarm is no match
+        tone_doubts = METHOD.new_tone_doubt * tone_novelties
 
         distances = []
         for row, profile in enumerate(sounds.profiles):
@@ -102,6 +103,12 @@ class Detector:
     @cached_property
     def _references(self) -> References:
         return References(self.features, self.cues, self.profiles, self.weights)
+
+
+def recipe_limits(recipe: Recipe) -> tuple[float, float]:
+    """The edge and the alarm, before held-out recordings move them."""
+    scale = METHOD.fixed_microphone_limits if recipe.noise.fixed_microphone else 1
+    return scale * recipe.verdict.edge, scale * recipe.verdict.alarm
 
 
 def combined(by_cue: Floats, cues: Sequence[Cue]) -> Floats:

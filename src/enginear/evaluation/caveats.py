@@ -9,6 +9,7 @@ from enginear.evaluation.grouping import GroupedExample, file_of, groups_of, lab
 from enginear.evaluation.scores import Naming
 from enginear.evaluation.splits import Split, apart_from
 from enginear.text import counted
+from enginear.training.examples import has_named_group
 
 _ENOUGH_GROUPS = 30  # with fewer, even a perfect score leaves room for one error in nine
 _MOST_NAMED = 4
@@ -69,7 +70,7 @@ def about_splits(
             f"The test is small: the number of independent recordings or groups is {n_groups}. Read the "
             "intervals, and do not rank methods whose intervals mostly overlap."
         )
-    if tests is None and all(example.original.group == _own_group(example) for example in examples):
+    if tests is None and not any(has_named_group(example.original) for example in examples):
         yield (
             "No groups were given, so recordings of one machine or one visit may be on both sides. To "
             "measure a new machine, day or speed, name it in a manifest's 'group' column."
@@ -84,11 +85,6 @@ def about_loudness(naming: Sequence[Naming], n_conditions: int) -> Iterator[str]
                 "A method that uses the level, as the paper's features do, may be hearing only the gain or "
                 "the distance."
             )
-
-
-def _own_group(example: GroupedExample) -> str:
-    name = example.original.recording.name
-    return name if example.original.group == name else file_of(example.original.recording) or name
 
 
 def _files(examples: Iterable[GroupedExample]) -> set[str]:

@@ -37,6 +37,21 @@ WORDINGS = {
         "This model knows only '{label}': it can say that the sound has changed, not why."
     ),
     "limits-from": Wording("Its limits come from {n} held-out recordings."),
+    "limits-from-units": Wording("They were sized on {n} good units, by leaving whole units out."),
+    "few-units": Wording(
+        "With {n:# good unit}, there are too few units to vouch for a new one, which may not pass.",
+        "Record {needed} or more. If the groups are all one machine, leave the group column out.",
+        "",
+    ),
+    "few-groups": Wording(
+        "If the {n} healthy groups are different units, they are too few to vouch for a new one, and a "
+        "faulty one may pass.",
+        "For a test bench, record {needed} or more units and train with --fixed-microphone.",
+        "",
+    ),
+    "limit-chosen": Wording(
+        "A chosen limit of {limit:g} replaces the trained ones. Sound at that limit has a `change` of 1."
+    ),
     "vouches-for": Wording(  # only in stored summaries
         "{n:# recording} of '{label}' set a limit of about {spread_db:.1f} dB: a smaller change of the "
         "spectrum may not be noticed. Other speeds, loads or places may give 'unsure'."

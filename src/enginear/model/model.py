@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,16 +11,18 @@ from enginear.atomic import write_atomically
 from enginear.audio.recording import Source, as_recording
 from enginear.diagnosis import second_take
 from enginear.diagnosis.analyser import Analysis, WindowResult, analyse
+from enginear.diagnosis.detector import recipe_limits
 from enginear.diagnosis.rules import Rules
 from enginear.diagnosis.scorer import Scorer
 from enginear.diagnosis.table import Table
 from enginear.diagnosis.verdict import Verdict
-from enginear.errors import BadModel, CannotWrite
+from enginear.errors import BadModel, BadOption, CannotWrite
 from enginear.messages import Message
 from enginear.method import METHOD
 from enginear.model import version1, version2
 from enginear.model.archive import may_be_replaced, pack, unpacked
 from enginear.model.schema import VERSION, Trained
+from enginear.recipe import LIMIT_RANGE
 
 
 class Model(Trained):
@@ -81,6 +84,22 @@ class Model(Trained):
     @cached_property
     def rules(self) -> Rules:
         return Rules(Table(self.recipe, self.labels, self.healthy_labels, self.sharpness))
+
+    def with_limit(self, limit: float) -> "Model":
+        """This model with one limit for healthy sound: within it is OK, and past it is an alarm.
+
+        `limit` is a distance from healthy, where 1 is the recipe's alarm limit. `enginear.evaluate` gives the
+        escapes and false rejects at each. For example: `model.with_limit(0.8).save("good.enginear")`.
+        """
+        lowest, highest = LIMIT_RANGE
+        if not lowest <= limit <= highest:
+            raise BadOption(f"The limit is {limit:g}. Give one from {lowest:g} to {highest:g}.")
+        if not self.healthy_labels:
+            raise BadOption("A limit is a distance from healthy. Name the healthy label with --healthy.")
+        at = limit * recipe_limits(self.recipe)[1]
+        detectors = tuple(replace(one, edge=at, alarm=at) if one.healthy else one for one in self.detectors)
+        summary = replace(self.summary, limit=float(limit))
+        return replace(self, detectors=detectors, summary=summary, former_fingerprints=())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Raises CannotWrite, also where the path holds anything but a model."""

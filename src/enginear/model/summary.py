@@ -31,6 +31,7 @@ class Summary:
     trust: Message  # what the model can be trusted for
     warnings: tuple[Message, ...]  # recordings that look mislabelled, duplicated or damaged
     advice: tuple[Message, ...]  # what to record next
+    limit: float | None = None  # where the user chose one in place of those that training set
 
     @property
     def held_out_accuracy(self) -> float | None:
@@ -45,6 +46,7 @@ class Summary:
             "trust": to_stored(self.trust),
             "warnings": to_stored(self.warnings),
             "advice": to_stored(self.advice),
+            "limit": self.limit,
         }
 
     @classmethod
@@ -55,6 +57,7 @@ class Summary:
             _message(stored["trust"]),
             tuple(map(_message, stored["warnings"])),
             tuple(map(_message, stored["advice"])),
+            None if stored.get("limit") is None else from_plain(stored["limit"], float),
         )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from enginear.arrays import Floats
 from enginear.diagnosis.cues import SPECTRUM, Cue, cues_for
-from enginear.diagnosis.detector import Detector, combined
+from enginear.diagnosis.detector import Detector, combined, recipe_limits
 from enginear.diagnosis.references import References
 from enginear.features.feature_set import FeatureSet, pool, profile_of
 from enginear.method import METHOD
@@ -24,6 +24,7 @@ class Fitted(NamedTuple):
     detector: Detector
     held_out: dict[str, float]  # each group's distance from the others, in units
     spread_db: float  # the mean difference between the peak spectra of two recordings
+    n_named_groups: int  # on a fixed microphone, these are the units of a test bench
 
 
 def fit_detector(
@@ -46,6 +47,11 @@ def fit_detector(
     held_out = {group: float(combined(own[0] / units[0, 0], cues)) for group, own in between.items()}
     levels_db = [10 * math.log10(segment.power) for segment in segments]
     edge, alarm = _limits(list(held_out.values()), features)
+    n_named_groups = _count_named_groups(examples)
+    if healthy and features.recipe.noise.fixed_microphone and n_named_groups > 1:
+        # A few good units may differ by as much as a fault does. That spread can excuse a new unit from an
+        # alarm, but cannot earn it an OK.
+        edge *= min(1, n_named_groups / METHOD.enough_units)
     detector = Detector(
         features=features,
         cues=cues,
@@ -63,7 +69,13 @@ def fit_detector(
         healthy=healthy,
     )
     spread = usual[0, cues.index(SPECTRUM)] if SPECTRUM in cues else 0.0
-    return Fitted(detector, held_out, float(spread * 10 / math.log(10)))
+    return Fitted(detector, held_out, float(spread * 10 / math.log(10)), n_named_groups)
+
+
+def _count_named_groups(examples: Sequence[ExampleFeatures]) -> int:
+    """Beside named groups, all recordings without one count as one more."""
+    groups = {example.group if example.has_named_group else None for example in examples}
+    return 0 if groups == {None} else len(groups)
 
 
 def _profiles(segments: Sequence[Segment]) -> Floats:
@@ -132,9 +144,7 @@ def _from_copies(segments: Sequence[Segment], references: References, n_cues: in
 
 def _limits(held_out: Sequence[float], features: FeatureSet) -> tuple[float, float]:
     """The recipe's edge and alarm, or more where the held-out recordings need it."""
-    recipe = features.recipe
-    scale = METHOD.fixed_microphone_limits if recipe.noise.fixed_microphone else 1
-    edge, alarm = scale * recipe.verdict.edge, scale * recipe.verdict.alarm
+    edge, alarm = recipe_limits(features.recipe)
     furthest = float(np.quantile(held_out, 0.9, method="higher")) if held_out else alarm
     # The furthest may be mislabelled, so there is a limit to what it can do.
     alarm = min(max(alarm, METHOD.held_out_margin * furthest), METHOD.explained_alarm * alarm)

@@ -29,6 +29,13 @@ def as_examples(data: Data, rate: float | None, channel: int | str | None) -> li
     return [x if x.label == spelling[x.label] else replace(x, label=spelling[x.label]) for x in examples]
 
 
+def has_named_group(example: Example) -> bool:
+    """Whether it was given a group, such as its unit. Otherwise its group is its own name or file."""
+    source = example.recording.source
+    is_own_file = isinstance(source, Path) and example.group == os.path.realpath(source)
+    return not is_own_file and example.group != example.recording.name
+
+
 def _labelled(
     label: str, sources: Iterable[Source], rate: float | None, channel: int | str | None
 ) -> list[Example]:
@@ -40,8 +47,8 @@ def _labelled(
         if isinstance(recording.source, Path):
             examples.append(Example(recording, label, os.path.realpath(recording.source)))
         else:
-            place = f"'{label}' array {number}"
-            examples.append(Example(replace(recording, title=recording.title or place), label, place))
+            title = recording.title or f"'{label}' array {number}"
+            examples.append(Example(replace(recording, title=title), label, title))
     if not examples:
         raise BadDataset(f"{label!r} has no recordings. Give it one, or leave it out.")
     return examples

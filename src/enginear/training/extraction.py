@@ -23,6 +23,7 @@ from enginear.parallel import map_on_cores
 from enginear.progress import Progress
 from enginear.recipe import DEFAULT, Recipe, SoundRecipe
 from enginear.training.backgrounds import VOICES, Background, backgrounds, recoloured
+from enginear.training.examples import has_named_group
 from enginear.training.visits import another_visit, beside_a_neighbour, neighbours
 
 MOST_SOUND_H = 10
@@ -54,6 +55,7 @@ class ExampleFeatures:
     name: str
     label: str
     group: str
+    has_named_group: bool
     segments: list[Segment]
     sound_s: float
     rate_hz: float
@@ -192,6 +194,7 @@ def _extract(
         example.recording.name,
         example.label,
         example.group,
+        has_named_group(example),
         [segment for segment in segments if _is_near(segment.power, loudest)],
         sound_s,
         windows[0].result.rate_hz,

@@ -8,6 +8,7 @@ from statistics import median
 
 from enginear.diagnosis.classifier import probabilities
 from enginear.messages import Message
+from enginear.method import METHOD
 from enginear.model.summary import Condition, Confusion, Summary
 from enginear.training.detectors import Fitted
 from enginear.training.extraction import ExampleFeatures
@@ -53,7 +54,7 @@ def review(
         tuple(warnings),
         tuple(_advice(conditions, confusions)),
     )
-    return replace(summary, trust=Message("sentences", sentences=(*_trust(summary), *_width(fitted))))
+    return replace(summary, trust=Message("sentences", sentences=(*_trust(summary), *_spread(fitted))))
 
 
 def _condition(
@@ -124,9 +125,18 @@ def _trust(summary: Summary) -> Iterator[Message]:
         yield Message("nothing-held-out", labels=untested)
 
 
-def _width(fitted: Sequence[Fitted]) -> Iterator[Message]:
-    if any(one.spread_db > _WIDE_DB for one in fitted if one.detector.healthy or len(fitted) == 1):
+def _spread(fitted: Sequence[Fitted]) -> Iterator[Message]:
+    baselines = [one for one in fitted if one.detector.healthy or len(fitted) == 1]
+    if any(one.spread_db > _WIDE_DB for one in baselines):
         yield Message("wide-baseline")
+    if n := min((one.n_named_groups for one in baselines if one.n_named_groups), default=0):
+        is_bench, needed = baselines[0].detector.features.recipe.noise.fixed_microphone, METHOD.enough_units
+        if n >= needed:
+            yield from [Message("limits-from-units", n=n)] * is_bench
+        elif is_bench:
+            yield Message("few-units", n=n, needed=needed)
+        elif n > 1:
+            yield Message("few-groups", n=n, needed=needed)
 
 
 def _advice(conditions: Sequence[Condition], confusions: Sequence[Confusion]) -> Iterator[Message]:
