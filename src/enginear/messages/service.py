@@ -144,7 +144,12 @@ WORDINGS = {
         "There is no such machine.", "It may have been deleted: choose one from the list."
     ),
     "no-such-recording": Wording("There is no such recording.", "It may have been deleted."),
-    "name-in-use": Wording("There is already a machine named “{name}”.", "Choose another name."),
+    "name-in-use": Wording("This place already has a machine named “{name}”.", "Choose another name."),
+    "asset-id-in-use": Wording(
+        "The asset number {asset_id} belongs to “{name}”.", "Give each machine its own."
+    ),
+    "no-such-type": Wording("There is no such type of machine."),
+    "type-name-in-use": Wording("There is already a type named “{name}”.", "Choose another name."),
     "id-in-use": Wording("The id {id} belongs to another recording.", "Give each recording its own."),
     "cannot-be-labelled": Wording(
         "This recording cannot be judged, so it cannot teach either.", "Record again."

@@ -180,7 +180,7 @@ ENTRIES = st.tuples(
 def test_the_newest_of_each_kind_give_the_state_of_the_whole_history(entries, baseline_at):
     arrived = recorded(" ".join(entry for entry, _ in entries))
     with closing(Database(":memory:")) as database, database.transaction() as db:
-        machines.add(db, PUMP)
+        machines.create(db, PUMP, machine_id=PUMP.id)
         for recording, (_, age) in zip(arrived, entries, strict=True):
             recordings.add(db, replace(recording, recorded_at=recording.received_at - age))
         newest, history = recordings.newest_of_each_kind(db, PUMP.id), recordings.history(db, PUMP.id)

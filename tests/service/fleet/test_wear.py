@@ -56,7 +56,7 @@ def stages_one_by_one(levels_db, healthy_at, first_takes=()):
     """As each upload finds its own."""
     (template,) = recorded("ok")
     with Database(":memory:").transaction() as db:
-        machines.add(db, PUMP)
+        machines.create(db, PUMP, machine_id=PUMP.id)
         for at, level_db in enumerate(levels_db):
             said = {
                 "label": "healthy" if at in healthy_at else None,

@@ -1,10 +1,10 @@
-"""A machine's history as CSV, and its labelled sound as a folder that `enginear train` accepts."""
+"""The list of machines and a machine's history as CSV, and labelled sound as `enginear train` takes it."""
 
 import csv
 import io
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import tzinfo
 from pathlib import PurePath
 
@@ -19,7 +19,7 @@ from enginear.service.fleet.teaching import trainable
 from enginear.service.store import points, recordings
 from enginear.service.store.files import Files
 from enginear.service.store.judgements import Judgement
-from enginear.service.store.machines import Machine
+from enginear.service.store.machines import Details, Machine
 from enginear.service.store.recordings import HEALTHY, StoredRecording, StoredSound
 from enginear.text import spreadsheet_text
 
@@ -38,7 +38,7 @@ _COLUMNS = (
     *("machine", "recorded_at", "state", "label", "status", "best_guess", "measured_fault", "confidence"),
     *("novelty", "level_db", "duration_s", "model_version", "note", "id", "change", "first_state"),
     *("local_time", "time_zone", "time_source", "recorded_by", "labelled_by", "place", "simulated", "stage"),
-    *("take", "other_take_id", "headline", "heard_as", "first_model_version"),
+    *("take", "other_take_id", "headline", "heard_as", "first_model_version", "asset_id", "type"),
 )
 
 
@@ -74,6 +74,8 @@ def _cells(
             "labelled_by": signers.get("label") if recording.label else None,
             "stage": recording.stage,
             "place": machine.place,
+            "asset_id": machine.asset_id,
+            "type": machine.type,
             "simulated": "yes" if machine.simulated else "no",
             "take": shown_take(recording),
             "other_take_id": recording.paired_with,
@@ -82,12 +84,20 @@ def _cells(
 
 
 def history_csv(machine: Machine, history: Sequence[StoredRecording], zone: tzinfo | None) -> bytes:
+    second_takes = {one.other_take_id: one for one in history if one.take == "second"}
+    return _as_csv(_COLUMNS, (_cells(machine, one, second_takes.get(one.id), zone) for one in history))
+
+
+def machines_csv(every: Sequence[Machine]) -> bytes:
+    return _as_csv(tuple(Details("").flat()), (machine.flat() for machine in every))
+
+
+def _as_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> bytes:
     text = io.StringIO()
     table = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)  # a spreadsheet may split bare text at semicolons
-    table.writerow(_COLUMNS)
-    second_takes = {one.other_take_id: one for one in history if one.take == "second"}
-    for recording in history:
-        cells = map(_cells(machine, recording, second_takes.get(recording.id), zone).get, _COLUMNS)
+    table.writerow(columns)
+    for row in rows:
+        cells = map(row.get, columns)
         table.writerow(spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in cells)
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads all but ASCII
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from enginear.service import limits
-from enginear.service.fleet.changes import changing, check_unchanged, refresh, remove_discarded
+from enginear.service.fleet.changes import changing, check_unchanged, refresh, remove_discarded, settle
 from enginear.service.fleet.facts import Facts
 from enginear.service.fleet.models import renew_models_of
 from enginear.service.fleet.site import Site
@@ -62,6 +62,14 @@ def _overview(site: Site, db: Db, machine: Machine, stored: Mapping[str, Machine
         return Overview(machine, stored[machine.id])
     facts = Facts.read(db, machine.id, serving_since=site.started_at)
     return Overview(machine, summarise(db, facts, now=time.time()))
+
+
+def add(site: Site, details: Details, *, simulated: bool = False) -> str:
+    """Gives its id."""
+    with site.database.transaction() as db:
+        machine_id = machines.create(db, details, simulated=simulated).id
+        settle(site, db, machine_id)
+    return machine_id
 
 
 def describe(site: Site, machine_id: str, changes: Mapping[str, Any], *, seen: Mapping[str, Any]) -> None:

@@ -42,7 +42,10 @@ def _plan(db: Db, rows: Sequence[Row], *, update: bool, problems: list[Message])
                 Message("on-line", line=row.line, cause=Message("listed-twice", name=name, line=first))
             )
             continue
-        known = machines.named(db, name)
+        place, namesakes = row.cells.get("place", ""), machines.namesakes(db, name)
+        known = machines.named(db, name, place)
+        if not known and len(namesakes) == 1 and not (place and namesakes[0].place):
+            known = namesakes[0]
         before = (known or Details(name)).flat()
         details = Details.from_flat(**before | dict(row.cells) if update or not known else before)
         try:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from enginear.service.errors import CannotServe, DiskFull
-from enginear.service.store import migrations, schema
+from enginear.service.store import machines, migrations, schema
 from enginear.service.store.schema import Db
 
 _DISK_ERRORS = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY}
@@ -27,6 +27,7 @@ def _upgrade(db: Db, version: int) -> None:
     else:
         for reached in range(version + 1, schema.VERSION + 1):
             migrations.STEPS[reached](db)
+        machines.derive_place_keys(db)
     db.execute(f"PRAGMA user_version = {schema.VERSION}")
 
 

@@ -25,7 +25,7 @@ def is_id(text: str) -> bool:
 def named(db: Db, name: str, machine_id: str | None = None) -> list[Fault]:
     """In any spelling, of one machine or of all. Those that are some recording's label come first."""
     query = f"""
-        SELECT * FROM faults {"WHERE machine_id = :id" if machine_id else ""}
+        SELECT * FROM faults WHERE machine_id {"= :id" if machine_id else "IS NOT NULL"}
         ORDER BY NOT EXISTS (SELECT 1 FROM recordings WHERE label = faults.id), rowid
     """
     found = (Fault(**row) for row in db.execute(query, {"id": machine_id}))

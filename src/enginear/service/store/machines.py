@@ -4,18 +4,24 @@ import json
 import secrets
 import sqlite3
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import lru_cache
+from typing import Any, Literal
 
-from enginear.datasets.labels import label_key
+from enginear.datasets.labels import folded, label_key
 from enginear.evidence.nameplate import Bearing, Nameplate
 from enginear.messages import Message
 from enginear.service.errors import Conflict, NotFound
-from enginear.service.store import points
+from enginear.service.store import audit, points, types
 from enginear.service.store.points import Point
 from enginear.service.store.schema import Db, insert, update
 from enginear.text import natural_order
 
 USUAL_INTERVAL_DAYS = 30
+Criticality = Literal["low", "normal", "high"]
+_SELECT = """
+    SELECT machines.*, coalesce(types.name, '') AS type, types.nameplate AS shared
+    FROM machines LEFT JOIN types ON types.id = type_id
+"""
 
 
 @dataclass(frozen=True)
@@ -48,86 +54,136 @@ class Details:
     figures: Figures = Figures()
     place: str = ""
     interval_days: int = USUAL_INTERVAL_DAYS
+    type: str = ""
+    asset_id: str = ""
+    criticality: Criticality = "normal"
 
     def flat(self) -> dict[str, Any]:
         """As forms and tables have them."""
-        return {"name": self.name, "place": self.place, "interval_days": self.interval_days} | vars(
-            self.figures
-        )
+        return {name: getattr(self, name) for name in _PLAIN_DETAILS} | vars(self.figures)
 
     @staticmethod
-    def from_flat(*, name: str, place: str, interval_days: int, **figures: Any) -> "Details":
-        return Details(name, Figures(**figures), place, interval_days)
+    def from_flat(**flat: Any) -> "Details":
+        plain = {name: flat.pop(name) for name in _PLAIN_DETAILS if name in flat}
+        return Details(figures=Figures(**flat), **plain)
+
+
+_PLAIN_DETAILS = tuple(name for name in Details.__dataclass_fields__ if name != "figures")
+
+
+@dataclass(frozen=True)
+class Removal:
+    """Somebody deleted a recording or moved it away, and so ended an alarm or a check."""
+
+    at: float
+    by: str | None
+    state: str  # the one that ended
 
 
 @dataclass(frozen=True, kw_only=True)
 class Machine(Details):
+    """Its `figures` are those in use: its own, or else its type's."""
+
     id: str
     name_key: str
     simulated: bool = False
+    type_id: str | None = None
+    shares_nameplate: bool = False
     announced_state: str = "learning"
     announced_fault: str | None = None
     changed_since: float | None = None  # takes and wear must be derived again from this time of recording on
+    cleared_by_removal: Removal | None = None
     deleted_at: float | None = None
     deleted_by: str | None = None
 
 
 def _machine(row: sqlite3.Row) -> Machine:
     fields = dict(zip(row.keys(), row, strict=True))
-    figures = Figures(**json.loads(fields.pop("nameplate")))
-    return Machine(figures=figures, **fields)
+    own, shared, removal = fields.pop("nameplate"), fields.pop("shared"), fields.pop("cleared_by_removal")
+    del fields["place_key"], fields["asset_key"]
+    shares = own == "{}" and shared is not None
+    return Machine(
+        figures=_figures(shared if shares else own),
+        shares_nameplate=shares,
+        cleared_by_removal=removal and Removal(**json.loads(removal)),
+        **fields,
+    )
 
 
-def add(db: Db, machine: Machine) -> None:
+@lru_cache(maxsize=1024)  # a plant has few different nameplates, and a list of machines reads them all
+def _figures(column: str) -> Figures:
+    return Figures(**json.loads(column))
+
+
+def create(db: Db, details: Details, *, simulated: bool = False, machine_id: str | None = None) -> Machine:
     """With the point at which phones listen to it."""
-    row = vars(machine) | _details_row(machine)
-    del row["figures"]
-    insert(db, "machines", row)
-    points.add(db, Point(id=machine.id, machine_id=machine.id))
-
-
-def _details_row(details: Details) -> dict[str, object]:
-    return {
-        "name": details.name,
-        "name_key": label_key(details.name),
-        "place": details.place,
-        "interval_days": details.interval_days,
-        "nameplate": json.dumps(details.figures.known()),
-    }
-
-
-def create(db: Db, details: Details, *, simulated: bool = False) -> Machine:
-    machine_id = secrets.token_hex(6)  # short, for a sticker that scans from afar
-    details = _checked(db, machine_id, details)
-    machine = Machine(**vars(details), id=machine_id, name_key=label_key(details.name), simulated=simulated)
-    add(db, machine)
-    return machine
+    machine_id = machine_id or secrets.token_hex(6)  # short, for a sticker that scans from afar
+    fresh = {"id": machine_id, "simulated": simulated, "announced_state": "learning"}
+    insert(db, "machines", fresh | _details_row(db, machine_id, details))
+    points.add(db, Point(id=machine_id, machine_id=machine_id))
+    given = {name: value for name, value in details.flat().items() if value}
+    audit.note(db, "machine-added", machine_id, after=given)
+    return get(db, machine_id)
 
 
 def describe(db: Db, machine_id: str, details: Details) -> None:
-    change(db, machine_id, **_details_row(_checked(db, machine_id, details)))
+    before = get(db, machine_id)
+    joined = types.named(db, details.type) if before.shares_nameplate else None
+    if joined and joined.figures and details.figures == before.figures:  # it goes on sharing, in any type
+        details = replace(details, figures=Figures(**joined.figures))
+    change(db, machine_id, **_details_row(db, machine_id, details))
+    audit.note_difference(
+        db, "machine-changed", machine_id, before=before.flat(), after=get(db, machine_id).flat()
+    )
 
 
-def _checked(db: Db, machine_id: str, details: Details) -> Details:
+def _details_row(db: Db, machine_id: str, details: Details) -> dict[str, object]:
     """With the spelling that other machines have for its place, so that one round takes in all."""
     details.figures.nameplate()
-    if (namesake := named(db, details.name)) and namesake.id != machine_id:
+    if (namesake := named(db, details.name, details.place)) and namesake.id != machine_id:
         raise Conflict(Message("name-in-use", name=details.name))
-    query = "SELECT DISTINCT place FROM machines WHERE deleted_at IS NULL AND id != ?"
-    usual = {label_key(place): place for (place,) in db.execute(query, (machine_id,))}
-    return replace(details, place=usual.get(label_key(details.place), details.place))
+    if (owner := with_asset_id(db, details.asset_id)) and owner.id != machine_id:
+        raise Conflict(Message("asset-id-in-use", asset_id=details.asset_id, name=owner.name))
+    query = "SELECT place FROM machines WHERE deleted_at IS NULL AND place_key = ? AND id != ?"
+    usual = db.execute(query, (label_key(details.place), machine_id)).fetchone()
+    figures = details.figures.known()
+    joined = types.join(db, details.type, machine_id, figures) if details.type else None
+    return {
+        "name": details.name,
+        "name_key": label_key(details.name),
+        "place": usual["place"] if usual else details.place,
+        "place_key": label_key(details.place),
+        "interval_days": details.interval_days,
+        "asset_id": details.asset_id,
+        "asset_key": folded(details.asset_id),
+        "criticality": details.criticality,
+        "type_id": joined and joined.id,
+        "nameplate": json.dumps({} if joined and joined.figures == figures else figures),
+    }
 
 
 def _where(db: Db, condition: str, *values: object) -> list[Machine]:
-    return [_machine(row) for row in db.execute(f"SELECT * FROM machines WHERE {condition}", values)]
+    return [_machine(row) for row in db.execute(f"{_SELECT} WHERE {condition}", values)]
 
 
-def named(db: Db, name: str) -> Machine | None:
-    return next(iter(_where(db, "deleted_at IS NULL AND name_key = ?", label_key(name))), None)
+def named(db: Db, name: str, place: str) -> Machine | None:
+    """Two places may each have a machine of one name."""
+    condition = "deleted_at IS NULL AND place_key = ? AND machines.name_key = ?"
+    return next(iter(_where(db, condition, label_key(place), label_key(name))), None)
+
+
+def namesakes(db: Db, name: str) -> list[Machine]:
+    """In all places."""
+    return _where(db, "deleted_at IS NULL AND machines.name_key = ?", label_key(name))
+
+
+def with_asset_id(db: Db, asset_id: str) -> Machine | None:
+    condition = "deleted_at IS NULL AND asset_key != '' AND asset_key = ?"
+    return next(iter(_where(db, condition, folded(asset_id))), None)
 
 
 def get(db: Db, machine_id: str, *, deleted_too: bool = False) -> Machine:
-    if found := _where(db, "id = ? AND (? OR deleted_at IS NULL)", machine_id, deleted_too):
+    if found := _where(db, "machines.id = ? AND (? OR deleted_at IS NULL)", machine_id, deleted_too):
         return found[0]
     if (point := points.find(db, machine_id)) and point.sensor_id:
         raise Conflict(Message("part-of-a-machine"))
@@ -135,7 +191,14 @@ def get(db: Db, machine_id: str, *, deleted_too: bool = False) -> Machine:
 
 
 def every(db: Db) -> list[Machine]:
-    found = _where(db, "deleted_at IS NULL")
+    return _by_name(_where(db, "deleted_at IS NULL"))
+
+
+def of_type(db: Db, type_id: str) -> list[Machine]:
+    return _by_name(_where(db, "deleted_at IS NULL AND type_id = ?", type_id))
+
+
+def _by_name(found: list[Machine]) -> list[Machine]:
     return sorted(found, key=lambda machine: natural_order(machine.name_key))
 
 
@@ -153,14 +216,26 @@ def change(db: Db, machine_id: str, **changes: object) -> None:
     update(db, "machines", machine_id, changes)
 
 
+def derive_place_keys(db: Db) -> None:
+    """After a migration, since a key must follow today's rule for equal spellings."""
+    for machine_id, place in db.execute("SELECT id, place FROM machines").fetchall():
+        change(db, machine_id, place_key=label_key(place))
+
+
 def note_change(db: Db, machine_id: str, *, since: float) -> None:
     query = "UPDATE machines SET changed_since = min(coalesce(changed_since, :at), :at) WHERE id = :id"
     db.execute(query, {"id": machine_id, "at": since})
 
 
+def note_removal(db: Db, machine_id: str, removal: Removal | None) -> None:
+    change(db, machine_id, cleared_by_removal=removal and json.dumps(vars(removal)))
+
+
 def undelete(db: Db, machine: Machine) -> None:
-    if named(db, machine.name):
+    if named(db, machine.name, machine.place):
         raise Conflict(Message("name-taken-since", name=machine.name))
+    if owner := with_asset_id(db, machine.asset_id):
+        raise Conflict(Message("asset-id-in-use", asset_id=machine.asset_id, name=owner.name))
     change(db, machine.id, deleted_at=None, deleted_by=None)
 
 

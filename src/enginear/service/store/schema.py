@@ -15,21 +15,36 @@ from enginear.messages import Message, from_stored, to_stored
 Db = sqlite3.Connection
 VERSION = 3
 _SCHEMA = """
+CREATE TABLE types (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    name_key TEXT NOT NULL UNIQUE,
+    nameplate TEXT NOT NULL -- JSON: the figures that are known
+);
 CREATE TABLE machines (
     id TEXT PRIMARY KEY,
     name TEXT NOT NULL,
     name_key TEXT NOT NULL,
     place TEXT NOT NULL,
     interval_days INTEGER NOT NULL,
-    nameplate TEXT NOT NULL, -- JSON: the figures that are known
+    nameplate TEXT NOT NULL, -- JSON: its own figures; with none, it has its type's
     simulated INTEGER NOT NULL,
     announced_state TEXT NOT NULL,
     announced_fault TEXT, -- the name that was announced with that state
     changed_since REAL, -- takes and wear must be derived again from this time of recording on
     deleted_at REAL,
-    deleted_by TEXT
+    deleted_by TEXT,
+    place_key TEXT NOT NULL DEFAULT '',
+    asset_id TEXT NOT NULL DEFAULT '',
+    asset_key TEXT NOT NULL DEFAULT '',
+    criticality TEXT NOT NULL DEFAULT 'normal',
+    type_id TEXT REFERENCES types,
+    cleared_by_removal TEXT -- JSON: when and by whom, where taking a recording away ended its trouble
 );
-CREATE UNIQUE INDEX machines_by_name ON machines (name_key) WHERE deleted_at IS NULL;
+CREATE UNIQUE INDEX machines_by_name ON machines (name_key, place_key) WHERE deleted_at IS NULL;
+CREATE INDEX machines_by_place ON machines (place_key) WHERE deleted_at IS NULL;
+CREATE UNIQUE INDEX machines_by_asset ON machines (asset_key) WHERE deleted_at IS NULL AND asset_key != '';
+CREATE INDEX machines_by_type ON machines (type_id);
 CREATE TABLE summaries (
     machine_id TEXT PRIMARY KEY REFERENCES machines ON DELETE CASCADE,
     lapses_at REAL, -- when time alone may change it
@@ -38,7 +53,7 @@ CREATE TABLE summaries (
 );
 CREATE TABLE faults (
     id TEXT PRIMARY KEY,
-    machine_id TEXT NOT NULL REFERENCES machines ON DELETE CASCADE,
+    machine_id TEXT REFERENCES machines ON DELETE SET NULL, -- a sister's verdicts may still name it
     name TEXT NOT NULL
 );
 CREATE INDEX faults_by_machine ON faults (machine_id);
@@ -125,6 +140,7 @@ CREATE TABLE recordings (
     stage TEXT,
     wear TEXT, -- a message
     measured_with TEXT NOT NULL DEFAULT '', -- JSON: the nameplate that its signs of wear were measured with
+    action_id TEXT, -- the action that it caused or kept open
     version INTEGER AS (json_extract(latest, '$.model_version')) STORED,
     first_version INTEGER AS (json_extract(first, '$.model_version')) STORED,
     guess TEXT AS (json_extract(latest, '$.verdict.label')) STORED,
@@ -156,6 +172,7 @@ CREATE INDEX recordings_by_sound ON recordings (machine_id, sha256);
 CREATE INDEX recordings_by_version ON recordings (point_id, version);
 CREATE INDEX recordings_by_guess ON recordings (point_id, guess);
 CREATE INDEX recordings_by_excuse ON recordings (point_id, excused_by);
+CREATE INDEX recordings_by_action ON recordings (action_id) WHERE action_id IS NOT NULL;
 CREATE INDEX recordings_withdrawn ON recordings (point_id) WHERE withdrawn OR name_withdrawn;
 CREATE INDEX recordings_measured ON recordings (point_id, measured_with, recorded_at) WHERE NOT repeated
     AND room_db IS NULL AND (label IS NOT NULL OR coalesce(purpose, 'routine') = 'routine');
@@ -173,9 +190,66 @@ CREATE TABLE discarded (
     name TEXT NOT NULL -- of a file whose row is gone, until the file is gone too
 );
 CREATE TRIGGER discard_sound AFTER DELETE ON recordings
+    WHEN old.file IS NOT (SELECT file FROM deleted_recordings WHERE id = old.id)
     BEGIN INSERT INTO discarded VALUES ('sounds', old.file); END;
 CREATE TRIGGER discard_model AFTER DELETE ON models
     BEGIN INSERT INTO discarded VALUES ('models', old.file); END;
+CREATE TABLE lessons (
+    point_id TEXT PRIMARY KEY REFERENCES points ON DELETE CASCADE,
+    type_id TEXT NOT NULL,
+    simulated INTEGER NOT NULL,
+    version INTEGER NOT NULL, -- of the model that its sisters consult
+    faults TEXT NOT NULL -- JSON: {a fault's id: the id of a recording of it}
+);
+CREATE INDEX lessons_by_type ON lessons (type_id, simulated, faults != '{}');
+CREATE TABLE actions (
+    id TEXT PRIMARY KEY,
+    machine_id TEXT NOT NULL REFERENCES machines ON DELETE CASCADE,
+    opened_at REAL NOT NULL,
+    since REAL NOT NULL, -- when the trouble was first heard
+    alarmed_at REAL, -- when it became an alarm that no person had raised
+    taken_by TEXT,
+    taken_at REAL,
+    work_order TEXT NOT NULL,
+    closed_by TEXT,
+    closed_at REAL, -- by a person
+    found TEXT, -- "healthy" or a fault's id, where there was no recording to label
+    note TEXT NOT NULL,
+    ended_at REAL -- when the trouble ended, or a later action took it over
+);
+CREATE UNIQUE INDEX actions_standing ON actions (machine_id) WHERE ended_at IS NULL;
+CREATE INDEX actions_by_machine ON actions (machine_id);
+CREATE TABLE deleted_recordings (
+    id TEXT PRIMARY KEY,
+    machine_id TEXT NOT NULL REFERENCES machines ON DELETE CASCADE,
+    deleted_at REAL NOT NULL,
+    deleted_by TEXT,
+    state TEXT NOT NULL, -- as it stood then
+    file TEXT, -- null while the recording is being brought back
+    sha256 TEXT NOT NULL,
+    columns TEXT NOT NULL -- JSON: its row in recordings
+);
+CREATE INDEX deleted_recordings_by_machine ON deleted_recordings (machine_id);
+CREATE TRIGGER discard_deleted_sound AFTER DELETE ON deleted_recordings WHEN old.file IS NOT NULL
+    BEGIN INSERT INTO discarded VALUES ('sounds', old.file); END;
+CREATE TABLE audit (
+    position INTEGER PRIMARY KEY AUTOINCREMENT,
+    at REAL NOT NULL,
+    by TEXT,
+    role TEXT NOT NULL,
+    phone_id TEXT,
+    act TEXT NOT NULL,
+    machine_id TEXT,
+    machine_name TEXT,
+    recording_id TEXT,
+    before TEXT NOT NULL, -- JSON
+    after TEXT NOT NULL -- JSON
+);
+CREATE INDEX audit_by_machine ON audit (machine_id, position);
+CREATE TRIGGER audit_is_never_changed BEFORE UPDATE ON audit
+    BEGIN SELECT raise(ABORT, 'The audit log cannot be changed'); END;
+CREATE TRIGGER audit_is_never_deleted BEFORE DELETE ON audit
+    BEGIN SELECT raise(ABORT, 'The audit log cannot be changed'); END;
 CREATE TABLE notified (
     output TEXT NOT NULL,
     machine_id TEXT NOT NULL REFERENCES machines ON DELETE CASCADE,

@@ -28,6 +28,7 @@ from enginear.service.fleet.state import (
 from enginear.service.fleet.teaching import HEALTHY_NEEDED, days_missing
 from enginear.service.store import judgements, recordings
 from enginear.service.store.judgements import RecordingState
+from enginear.service.store.machines import Criticality
 from enginear.service.store.models import StoredModel
 from enginear.service.store.recordings import StoredRecording, TimeSource
 from enginear.service.store.summaries import PointSummary, State
@@ -244,10 +245,7 @@ class Visit(BaseModel):
     ends_at: str
 
 
-class MachineDetails(BaseModel):
-    name: str
-    place: str
-    interval_days: int
+class NameplateFigures(BaseModel):
     rpm: float | None
     supply_hz: float | None
     poles: int | None
@@ -258,10 +256,21 @@ class MachineDetails(BaseModel):
     strokes: int | None
 
 
+class MachineDetails(NameplateFigures):
+    name: str
+    place: str
+    interval_days: int
+    type: str
+    asset_id: str
+    criticality: Criticality
+
+
 class Machine(MachineDetails):
     id: str
     machine_id: str = Field(description="The same, unless it was asked for by the id of a sensor's point.")
     simulated: bool
+    type_id: str | None
+    shares_nameplate: bool = Field(description="It has no figures of its own, so these are its type's.")
     state: State
     headline: str
     deciding_recording_id: str | None
@@ -295,6 +304,8 @@ class Machine(MachineDetails):
             id=point.id,
             machine_id=machine.id,
             simulated=machine.simulated,
+            type_id=machine.type_id,
+            shares_nameplate=machine.shares_nameplate,
             state=summary.state,
             headline=in_app_words(summary.headline),
             deciding_recording_id=summary.deciding_id,

@@ -23,6 +23,7 @@ from enginear.service.errors import (
     Stalled,
     TooLarge,
 )
+from enginear.service.store import audit
 from enginear.service.store.files import DataFolder
 from enginear.service.web.addresses import Address
 from enginear.service.web.faults import by_field
@@ -108,7 +109,8 @@ class Guard:
                     "The server does not answer to this name. Start it with --url to give it one."
                 )
             if is_api and path != OPENAPI_PATH:
-                request.state.caller = self._caller(request)
+                caller = request.state.caller = self._caller(request)
+                audit.acting.set(audit.Actor(caller.name, caller.role, caller.phone_id))
             slots, most_bytes = self._limits(request.method, path)
             if (n_bytes := int(request.headers.get("content-length", 0))) > most_bytes:
                 raise _too_large(most_bytes)

@@ -6,7 +6,7 @@ from typing import Annotated
 from zoneinfo import ZoneInfo
 
 from fastapi import Depends, Query, Request, UploadFile
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from enginear.datasets.labels import label_key, tidy_label
 from enginear.messages import Message
@@ -16,7 +16,7 @@ from enginear.service.fleet.live import LiveSessions
 from enginear.service.fleet.site import Site
 from enginear.service.outputs.output import Output
 from enginear.service.outputs.warnings import Warnings
-from enginear.service.store.machines import USUAL_INTERVAL_DAYS
+from enginear.service.store.machines import USUAL_INTERVAL_DAYS, Criticality
 from enginear.service.web.access import Access
 from enginear.service.web.addresses import Address
 from enginear.service.web.https import Https
@@ -74,8 +74,11 @@ def _lines(text: str) -> str:
 
 
 Name = Annotated[str, Field(max_length=limits.NAME_CHARS), AfterValidator(_one_line)]
-Place = Annotated[
-    str, Field(max_length=limits.NAME_CHARS), AfterValidator(lambda text: text.strip() and _one_line(text))
+OptionalName = Annotated[
+    str,
+    Field(max_length=limits.NAME_CHARS),
+    BeforeValidator(lambda text: "" if text is None else text),
+    AfterValidator(lambda text: text.strip() and _one_line(text)),
 ]
 Zone = Annotated[ZoneInfo | None, Query(description="Such as Europe/Berlin. By default the server's.")]
 ID_PATTERN = r"^[A-Za-z0-9_-]{8,64}$"
@@ -87,10 +90,7 @@ class Input(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)  # a misspelt key must not pass unnoticed
 
 
-class MachineInput(Input):
-    name: Name
-    place: Place = ""
-    interval_days: int = Field(USUAL_INTERVAL_DAYS, ge=1, le=3650, description="Between two checks.")
+class NameplateInput(Input):
     rpm: float | None = None
     supply_hz: float | None = None
     poles: int | None = None
@@ -99,6 +99,15 @@ class MachineInput(Input):
     blades: int | None = Field(None, description="Or vanes, of the fan or impeller on this shaft.")
     cylinders: int | None = None
     strokes: int | None = Field(None, description="Of an engine's cycle; four unless given.")
+
+
+class MachineInput(NameplateInput):
+    name: Name
+    place: OptionalName = ""
+    interval_days: int = Field(USUAL_INTERVAL_DAYS, ge=1, le=3650, description="Between two checks.")
+    type: OptionalName = Field("", description="Machines of one type share its nameplate and its faults.")
+    asset_id: OptionalName = Field("", description="Its number in the plant's own records.")
+    criticality: Criticality = Field("normal", description="How much it costs when it stops.")
 
 
 class MachineChanges(MachineInput):

@@ -1,4 +1,4 @@
-"""From version 2 to 3: hidden machines become listening points, and faults get ids."""
+"""From version 2 to 3: hidden machines become listening points, faults get ids, and tables are added."""
 
 import json
 import secrets
@@ -12,9 +12,12 @@ _REBUILT = "signs", "hours", "notified", "recordings", "models", "baselines", "p
 # The keys under which the verdicts, summaries and messages of version 2 hold the name of a condition.
 _NAMING = {"label", "labels", "fault", "rival", "guess", "original_label", "taken_for"}
 _COPIES = """
-INSERT INTO machines SELECT id, name, name_key, place, interval_days, nameplate, simulated, announced_state,
+INSERT INTO machines (
+    id, name, name_key, place, interval_days, nameplate, simulated, announced_state, announced_fault,
+    deleted_at, deleted_by
+) SELECT id, name, name_key, place, interval_days, nameplate, simulated, announced_state,
     (SELECT max(json_extract(report, '$.label')) FROM v2_points WHERE machine_id = v2_machines.id),
-    NULL, deleted_at, deleted_by
+    deleted_at, deleted_by
 FROM v2_machines WHERE parent_id IS NULL ORDER BY rowid;
 INSERT INTO points (
     id, machine_id, model_version, last_version, training_ticket, waiting_since, training_error

@@ -1,6 +1,12 @@
 """The tables that version 3 added or changed. They never change once released: `schema.py` has today's."""
 
 TABLES = """
+CREATE TABLE types (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    name_key TEXT NOT NULL UNIQUE,
+    nameplate TEXT NOT NULL
+);
 CREATE TABLE machines (
     id TEXT PRIMARY KEY,
     name TEXT NOT NULL,
@@ -13,9 +19,18 @@ CREATE TABLE machines (
     announced_fault TEXT,
     changed_since REAL,
     deleted_at REAL,
-    deleted_by TEXT
+    deleted_by TEXT,
+    place_key TEXT NOT NULL DEFAULT '',
+    asset_id TEXT NOT NULL DEFAULT '',
+    asset_key TEXT NOT NULL DEFAULT '',
+    criticality TEXT NOT NULL DEFAULT 'normal',
+    type_id TEXT REFERENCES types,
+    cleared_by_removal TEXT
 );
-CREATE UNIQUE INDEX machines_by_name ON machines (name_key) WHERE deleted_at IS NULL;
+CREATE UNIQUE INDEX machines_by_name ON machines (name_key, place_key) WHERE deleted_at IS NULL;
+CREATE INDEX machines_by_place ON machines (place_key) WHERE deleted_at IS NULL;
+CREATE UNIQUE INDEX machines_by_asset ON machines (asset_key) WHERE deleted_at IS NULL AND asset_key != '';
+CREATE INDEX machines_by_type ON machines (type_id);
 CREATE TABLE summaries (
     machine_id TEXT PRIMARY KEY REFERENCES machines ON DELETE CASCADE,
     lapses_at REAL,
@@ -24,7 +39,7 @@ CREATE TABLE summaries (
 );
 CREATE TABLE faults (
     id TEXT PRIMARY KEY,
-    machine_id TEXT NOT NULL REFERENCES machines ON DELETE CASCADE,
+    machine_id TEXT REFERENCES machines ON DELETE SET NULL,
     name TEXT NOT NULL
 );
 CREATE INDEX faults_by_machine ON faults (machine_id);
@@ -111,6 +126,7 @@ CREATE TABLE recordings (
     stage TEXT,
     wear TEXT,
     measured_with TEXT NOT NULL DEFAULT '',
+    action_id TEXT,
     version INTEGER AS (json_extract(latest, '$.model_version')) STORED,
     first_version INTEGER AS (json_extract(first, '$.model_version')) STORED,
     guess TEXT AS (json_extract(latest, '$.verdict.label')) STORED,
@@ -142,6 +158,7 @@ CREATE INDEX recordings_by_sound ON recordings (machine_id, sha256);
 CREATE INDEX recordings_by_version ON recordings (point_id, version);
 CREATE INDEX recordings_by_guess ON recordings (point_id, guess);
 CREATE INDEX recordings_by_excuse ON recordings (point_id, excused_by);
+CREATE INDEX recordings_by_action ON recordings (action_id) WHERE action_id IS NOT NULL;
 CREATE INDEX recordings_withdrawn ON recordings (point_id) WHERE withdrawn OR name_withdrawn;
 CREATE INDEX recordings_measured ON recordings (point_id, measured_with, recorded_at) WHERE NOT repeated
     AND room_db IS NULL AND (label IS NOT NULL OR coalesce(purpose, 'routine') = 'routine');
@@ -159,9 +176,66 @@ CREATE TABLE discarded (
     name TEXT NOT NULL
 );
 CREATE TRIGGER discard_sound AFTER DELETE ON recordings
+    WHEN old.file IS NOT (SELECT file FROM deleted_recordings WHERE id = old.id)
     BEGIN INSERT INTO discarded VALUES ('sounds', old.file); END;
 CREATE TRIGGER discard_model AFTER DELETE ON models
     BEGIN INSERT INTO discarded VALUES ('models', old.file); END;
+CREATE TABLE lessons (
+    point_id TEXT PRIMARY KEY REFERENCES points ON DELETE CASCADE,
+    type_id TEXT NOT NULL,
+    simulated INTEGER NOT NULL,
+    version INTEGER NOT NULL,
+    faults TEXT NOT NULL
+);
+CREATE INDEX lessons_by_type ON lessons (type_id, simulated, faults != '{}');
+CREATE TABLE actions (
+    id TEXT PRIMARY KEY,
+    machine_id TEXT NOT NULL REFERENCES machines ON DELETE CASCADE,
+    opened_at REAL NOT NULL,
+    since REAL NOT NULL,
+    alarmed_at REAL,
+    taken_by TEXT,
+    taken_at REAL,
+    work_order TEXT NOT NULL,
+    closed_by TEXT,
+    closed_at REAL,
+    found TEXT,
+    note TEXT NOT NULL,
+    ended_at REAL
+);
+CREATE UNIQUE INDEX actions_standing ON actions (machine_id) WHERE ended_at IS NULL;
+CREATE INDEX actions_by_machine ON actions (machine_id);
+CREATE TABLE deleted_recordings (
+    id TEXT PRIMARY KEY,
+    machine_id TEXT NOT NULL REFERENCES machines ON DELETE CASCADE,
+    deleted_at REAL NOT NULL,
+    deleted_by TEXT,
+    state TEXT NOT NULL,
+    file TEXT,
+    sha256 TEXT NOT NULL,
+    columns TEXT NOT NULL
+);
+CREATE INDEX deleted_recordings_by_machine ON deleted_recordings (machine_id);
+CREATE TRIGGER discard_deleted_sound AFTER DELETE ON deleted_recordings WHEN old.file IS NOT NULL
+    BEGIN INSERT INTO discarded VALUES ('sounds', old.file); END;
+CREATE TABLE audit (
+    position INTEGER PRIMARY KEY AUTOINCREMENT,
+    at REAL NOT NULL,
+    by TEXT,
+    role TEXT NOT NULL,
+    phone_id TEXT,
+    act TEXT NOT NULL,
+    machine_id TEXT,
+    machine_name TEXT,
+    recording_id TEXT,
+    before TEXT NOT NULL,
+    after TEXT NOT NULL
+);
+CREATE INDEX audit_by_machine ON audit (machine_id, position);
+CREATE TRIGGER audit_is_never_changed BEFORE UPDATE ON audit
+    BEGIN SELECT raise(ABORT, 'The audit log cannot be changed'); END;
+CREATE TRIGGER audit_is_never_deleted BEFORE DELETE ON audit
+    BEGIN SELECT raise(ABORT, 'The audit log cannot be changed'); END;
 CREATE TABLE notified (
     output TEXT NOT NULL,
     machine_id TEXT NOT NULL REFERENCES machines ON DELETE CASCADE,

@@ -6,12 +6,12 @@ import segno
 from fastapi import APIRouter, Form, Query, Response, UploadFile
 from pydantic import AwareDatetime, BaseModel, Field
 
-from enginear.service.fleet import baselines, plant
+from enginear.service.fleet import baselines, exports, plant
 from enginear.service.fleet import machines as fleet
 from enginear.service.fleet.dating import iso_time
 from enginear.service.store import machines
 from enginear.service.store.machines import Details
-from enginear.service.web.answers import Machine, MachineDetails
+from enginear.service.web.answers import Machine, MachineDetails, attachment
 from enginear.service.web.inputs import (
     ADMIN,
     STRICT_FORM,
@@ -26,6 +26,7 @@ from enginear.service.web.inputs import (
 from enginear.service.web.machine_list import read_list
 
 router = APIRouter(tags=["machines"])
+_ALWAYS_REPLACED = {"name", "rpm", "supply_hz", "poles", "bearing"}
 
 
 class BaselineInput(Input):
@@ -57,11 +58,17 @@ def list_machines(site: TheSite) -> list[Machine]:
     return [Machine.of(one) for one in fleet.overviews(site)]
 
 
+@router.get("/machines.csv", response_class=Response)
+def export_machines(site: TheSite) -> Response:
+    """Their details, in the form that the import reads."""
+    with site.database.reading() as db:
+        content = exports.machines_csv(machines.every(db))
+    return Response(content, headers=attachment("machines", ".csv"), media_type="text/csv")
+
+
 @router.post("/machines", status_code=201)
 def add_machine(site: TheSite, machine: MachineInput) -> Machine:
-    with site.database.transaction() as db:
-        added = machines.create(db, Details.from_flat(**machine.model_dump()))
-    return get_machine(site, added.id)
+    return get_machine(site, fleet.add(site, Details.from_flat(**machine.model_dump())))
 
 
 @router.post("/machines/import", dependencies=[*ADMIN, *STRICT_FORM])
@@ -86,7 +93,7 @@ def get_machine(site: TheSite, machine_id: str) -> Machine:
 @router.put("/machines/{machine_id}")
 def describe_machine(site: TheSite, machine_id: str, machine: MachineChanges) -> Machine:
     """Replace its name, speed, supply, poles and bearing. Its other details stay if they are left out."""
-    kept = {"place", "interval_days", "teeth", "blades", "cylinders", "strokes"} - machine.model_fields_set
+    kept = MachineInput.model_fields.keys() - _ALWAYS_REPLACED - machine.model_fields_set
     seen = machine.seen.model_dump(exclude_unset=True) if machine.seen else {}
     fleet.describe(site, machine_id, machine.model_dump(exclude={"seen", *kept}), seen=seen)
     return get_machine(site, machine_id)

@@ -1,0 +1,112 @@
+"""Who changed what, and when. Rows are only added: triggers refuse to change or delete one."""
+
+import json
+import time
+from collections.abc import Mapping
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from enginear.service.store.schema import Db, insert
+
+Act = Literal[
+    "machine-added",
+    "machine-changed",
+    "machine-deleted",
+    "machine-restored",
+    "machine-purged",
+    "type-changed",
+    "recording-added",
+    "recording-changed",
+    "recording-moved",
+    "recording-deleted",
+    "recording-restored",
+    "recording-purged",
+    "fault-renamed",
+    "baseline-started",
+    "baseline-undone",
+    "baseline-confirmed",
+    "model-imported",
+    "model-restored",
+    "model-retrained",
+    "action-changed",
+    "action-closed",
+    "phone-added",
+    "phone-revoked",
+    "phone-let-in",
+    "sensor-added",
+    "sensor-token-replaced",
+    "sensor-removed",
+    "alert-dismissed",
+]
+
+
+class Actor(NamedTuple):
+    name: str | None  # None for the site's own token
+    role: str
+    phone_id: str | None = None
+
+
+# The guard sets it for each request. Background work runs as the service itself.
+acting: ContextVar[Actor] = ContextVar("acting", default=Actor(None, "service"))  # noqa: B039
+
+
+@dataclass(frozen=True)
+class AuditEntry:
+    position: int
+    at: float
+    by: str | None
+    role: str
+    phone_id: str | None
+    act: Act
+    machine_id: str | None
+    machine_name: str | None  # as it was then, since the log outlives the machine
+    recording_id: str | None
+    before: dict[str, Any]
+    after: dict[str, Any]
+
+
+def note(
+    db: Db,
+    act: Act,
+    machine_id: str | None = None,
+    recording_id: str | None = None,
+    *,
+    before: Mapping[str, object] | None = None,
+    after: Mapping[str, object] | None = None,
+) -> None:
+    """Call it in the transaction that makes the change."""
+    actor = acting.get()
+    named = db.execute("SELECT name FROM machines WHERE id = ?", (machine_id,)).fetchone()
+    who = {"at": time.time(), "by": actor.name, "role": actor.role, "phone_id": actor.phone_id}
+    what = {"machine_id": machine_id, "machine_name": named and named["name"], "recording_id": recording_id}
+    values = {"before": json.dumps(dict(before or {})), "after": json.dumps(dict(after or {}))}
+    insert(db, "audit", {**who, "act": act, **what, **values})
+
+
+def note_difference(
+    db: Db,
+    act: Act,
+    machine_id: str | None = None,
+    recording_id: str | None = None,
+    *,
+    before: Mapping[str, object],
+    after: Mapping[str, object],
+) -> None:
+    """Only the values that differ, and nothing where none does."""
+    if names := [name for name in after if after[name] != before[name]]:
+        old, new = ({name: values[name] for name in names} for values in (before, after))
+        note(db, act, machine_id, recording_id, before=old, after=new)
+
+
+def entries(db: Db, *, machine_id: str | None, older_than: int | None, limit: int) -> list[AuditEntry]:
+    """Newest first."""
+    query = f"""
+        SELECT * FROM audit WHERE position < :position {"AND machine_id = :id" if machine_id else ""}
+        ORDER BY position DESC LIMIT :limit
+    """
+    rows = db.execute(query, {"position": older_than or 2**62, "id": machine_id, "limit": limit})
+    return [
+        AuditEntry(**dict(row) | {name: json.loads(row[name]) for name in ("before", "after")})
+        for row in rows
+    ]
