@@ -27,3 +27,18 @@ def test_unicode_is_read_as_it_was_saved_however_rare_its_letters(script, saved_
 def test_western_text_from_an_old_spreadsheet_is_read(label):
     content = TABLE.format(label).encode("cp1252")
     assert content.decode(text_encoding(content)) == TABLE.format(label)
+
+
+@pytest.mark.parametrize(
+    ("saved_as", "rows"),
+    [
+        ("cp1251", "Питательный,Котельная\nЛифт,Крыша"),
+        ("cp949", "급수 펌프,보일러실\n옥상 팬,옥상"),
+        ("mac_roman", "Kühlwasserpumpe,Kühlhaus\nLüfter Süd,Dach"),
+        ("cp1250", "Pompa wody,Kotłownia\nSprężarka,Hala główna"),
+        ("cp932", "給水ポンプ,ボイラー室\n換気扇,屋上"),
+    ],
+)
+def test_a_list_in_another_code_page_is_read(saved_as, rows):
+    content = f"name,place\n{rows}\n".encode(saved_as)
+    assert content.decode(text_encoding(content)) == f"name,place\n{rows}\n"

@@ -46,6 +46,8 @@ def test_a_file_as_notepad_saves_it(tmp_path, encoding):
         (GOOD + 'stream = "rtsp://a:secret@cam"', "one of device, stream and stdin"),
         (GOOD + 'stream = "rtsp://a:secret@cam', "straight quotes"),
         pytest.param("#" * 1_000_001, "over 1 MB", id="huge"),
+        pytest.param("a = " + "[" * 5000, "nested too deeply", id="nested"),
+        pytest.param("a = " + "9" * 5000, "digits", id="long number"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, text, words):

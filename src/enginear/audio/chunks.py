@@ -36,7 +36,7 @@ _LAYOUTS = {
 _RF64_SIZE_AT = 28  # in the ds64 chunk, which always comes first
 
 
-class _Patched(io.RawIOBase):
+class Patched(io.RawIOBase):
     """A view of a file from `start` on, with a few bytes replaced."""
 
     def __init__(self, file: BinaryIO, patches: dict[int, bytes], start: int = 0) -> None:
@@ -65,36 +65,50 @@ def without_leading_tag(file: BinaryIO, head: bytes) -> BinaryIO | None:
         return None
     start = 10 + sum(byte << 7 * place for place, byte in enumerate(head[9:5:-1])) + 10 * bool(head[5] & 16)
     is_uncompressed = identify(_read_at(file, start, HEAD_BYTES)) is Format.UNCOMPRESSED
-    return cast(BinaryIO, _Patched(file, {}, start)) if is_uncompressed else None
+    return cast(BinaryIO, Patched(file, {}, start)) if is_uncompressed else None
 
 
-def with_true_length(file: BinaryIO, notes: list[str]) -> io.RawIOBase | None:
-    """A view of the file with its header put right, or None if the header is right."""
+def find_chunk(file: BinaryIO, name: bytes) -> range | None:
+    """The bytes of the first such chunk's body, as its header states them."""
+    file_size = file.seek(0, io.SEEK_END)
+    if (layout := _LAYOUTS.get(_read_at(file, 0, 4))) is None:
+        return None
+    at = layout.first_chunk
+    for _ in range(_MAX_CHUNKS):
+        if at >= file_size or (size := _size_at(file, at + 4, layout.size_format)) is None:
+            break
+        body = at + 4 + struct.calcsize(layout.size_format)
+        if _read_at(file, at, 4) == name:
+            return range(body, body + size)
+        at = body + size + size % layout.alignment
+    return None
+
+
+def true_length(file: BinaryIO, notes: list[str]) -> dict[int, bytes]:
+    """The patches that put the header's length right. There are none if it is right."""
     file_size = file.seek(0, io.SEEK_END)
     magic = _read_at(file, 0, 4)
     layout = _LAYOUTS.get(magic)
-    if layout is None or (start := _find_sound(file, layout, file_size)) is None:
-        return None
+    if layout is None or (sound := find_chunk(file, layout.sound_chunk)) is None:
+        return {}
+    start = sound.start
     size_at, size_format = start - struct.calcsize(layout.size_format), layout.size_format
     if magic == b"RF64":
         size_at, size_format = _RF64_SIZE_AT, "<Q"
     stated, present = _size_at(file, size_at, size_format), file_size - start
     if stated is None or stated == present:
-        return None
+        return {}
 
     if stated < present and not _holds_sound(file, layout, start + stated, file_size):
-        return None
+        return {}
     if stated > present and not _is_placeholder(stated):
         notes.append(Message("shorter-than-header", percent=present * 100 // stated))
     elif stated < present:
         notes.append(Message("header-unfinished"))
 
     if magic in {b"RIFF", b"RIFX"}:  # libsndfile reads to the end on these sizes, even past 4 GB
-        patches = {4: struct.pack(size_format, 8), size_at: bytes(4)}
-    else:
-        patches = {size_at: struct.pack(size_format, min(present, 256 ** struct.calcsize(size_format) - 1))}
-    file.seek(0)
-    return _Patched(file, patches)
+        return {4: struct.pack(size_format, 8), size_at: bytes(4)}
+    return {size_at: struct.pack(size_format, min(present, 256 ** struct.calcsize(size_format) - 1))}
 
 
 def _is_placeholder(size: int) -> bool:
@@ -111,19 +125,6 @@ def _size_at(file: BinaryIO, at: int, size_format: str) -> int | None:
     n_bytes = struct.calcsize(size_format)
     field = _read_at(file, at, n_bytes)
     return struct.unpack(size_format, field)[0] if len(field) == n_bytes else None
-
-
-def _find_sound(file: BinaryIO, layout: _Layout, file_size: int) -> int | None:
-    """Where the body of the sound's chunk starts."""
-    at = layout.first_chunk
-    for _ in range(_MAX_CHUNKS):
-        if at >= file_size or (size := _size_at(file, at + 4, layout.size_format)) is None:
-            break
-        body = at + 4 + struct.calcsize(layout.size_format)
-        if _read_at(file, at, 4) == layout.sound_chunk:
-            return body
-        at = body + size + size % layout.alignment
-    return None
 
 
 def _holds_sound(file: BinaryIO, layout: _Layout, at: int, file_size: int) -> bool:

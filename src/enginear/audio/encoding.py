@@ -1,10 +1,12 @@
-"""The encodings in which spreadsheets and acquisition programs save text."""
+"""The encoding in which a spreadsheet or an acquisition program saved some text."""
 
-_SUREST_FIRST = ["utf_8", "utf_16", "cp1252"]  # any bytes pass for the last, and few for the others by chance
+import re
+
+_SAMPLES = re.compile(rb"[-+\d.,:;|eE\s]{40,}")  # which would outweigh the few words of an export
 
 
 def text_encoding(content: bytes) -> str:
-    from charset_normalizer import from_bytes
+    import chardet  # slow to import
 
-    matches = from_bytes(content, cp_isolation=_SUREST_FIRST, threshold=10)
-    return min((match.encoding for match in matches), key=_SUREST_FIRST.index, default="utf_8")
+    words = _SAMPLES.sub(b"\n", content)
+    return chardet.detect(words, max_bytes=len(words) or 1)["encoding"] or "utf-8"

@@ -3,14 +3,14 @@
 import os
 import pkgutil
 import stat
-import zipfile
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
 
 from enginear.audio.chunks import without_leading_tag
 from enginear.audio.exports.delimited import Watch, read_delimited
-from enginear.audio.exports.table import Table, check_value_count
+from enginear.audio.exports.table import MAX_VALUES, Table
+from enginear.audio.exports.workbooks import is_workbook
 from enginear.audio.formats import HEAD_BYTES, Format, identify
 from enginear.audio.track import Refusal, Track
 from enginear.audio.uncompressed import open_uncompressed
@@ -28,7 +28,6 @@ _EXPORTS = {
     Format.LVM: ("LabVIEW", "libraries:read_lvm"),
     Format.ARCHIVE: ("spreadsheet", "libraries:read_workbook"),
 }
-_CELL_BYTES = 16  # the least that a workbook takes for a value, unpacked
 
 
 def open_file(path: Path, notes: list[str], stack: ExitStack, watch: Watch | None = None) -> Track | Table:
@@ -37,7 +36,7 @@ def open_file(path: Path, notes: list[str], stack: ExitStack, watch: Watch | Non
     kind = identify(head := file.read(HEAD_BYTES))
     if not head:
         raise Refusal("empty-file")
-    _refuse_other_kinds(kind, file, head)
+    _refuse_other_kinds(kind, file)
     if untagged := without_leading_tag(file, head):
         kind, file = Format.UNCOMPRESSED, untagged
     file.seek(0)
@@ -52,10 +51,10 @@ def open_file(path: Path, notes: list[str], stack: ExitStack, watch: Watch | Non
     return open_compressed(file, notes)
 
 
-def _refuse_other_kinds(kind: Format, file: BinaryIO, head: bytes) -> None:
+def _refuse_other_kinds(kind: Format, file: BinaryIO) -> None:
     if kind is Format.APPLE_SIDECAR:
         raise Refusal("is-a-sidecar")
-    if kind is Format.ARCHIVE and not _is_workbook(file, head):
+    if kind is Format.ARCHIVE and not is_workbook(file, most_cells=MAX_VALUES):
         raise Refusal("is-an-archive")
     if kind is Format.MODEL:
         raise Refusal("is-a-model")
@@ -67,18 +66,6 @@ def _refuse_other_kinds(kind: Format, file: BinaryIO, head: bytes) -> None:
         raise Refusal("is-an-lfs-pointer")
     if kind is Format.PICTURE:
         raise Refusal("is-a-picture")
-
-
-def _is_workbook(file: BinaryIO, head: bytes) -> bool:
-    if head.startswith(b"\xd0\xcf"):  # the container of .xls, and of other documents
-        check_value_count(file.seek(0, os.SEEK_END) // 8)
-        file.seek(0)
-        return "Workbook".encode("utf-16-le") in file.read()
-    with suppress(zipfile.BadZipFile, ValueError, NotImplementedError), zipfile.ZipFile(file) as archive:
-        if b"opendocument.spreadsheet" in head or any(n.startswith("xl/") for n in archive.namelist()):
-            check_value_count(sum(member.file_size for member in archive.infolist()) // _CELL_BYTES)
-            return True
-    return False
 
 
 def _read_export(file: BinaryIO, notes: list[str], kind: str, reader: str) -> Table:

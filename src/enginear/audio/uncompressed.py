@@ -8,7 +8,8 @@ from typing import BinaryIO
 
 import soundfile
 
-from enginear.audio.chunks import with_true_length
+from enginear.audio.chunks import Patched, true_length
+from enginear.audio.padding import padding_of
 from enginear.audio.track import Numbers, Refusal, Track, block_frames
 
 _DTYPES = {"DOUBLE": "float64", "PCM_16": "int16"}  # numpy scales 16 bits several times faster
@@ -16,7 +17,9 @@ _DTYPES = {"DOUBLE": "float64", "PCM_16": "int16"}  # numpy scales 16 bits sever
 
 def open_uncompressed(file: BinaryIO, notes: list[str], stack: ExitStack) -> Track | None:
     """None where the container holds a codec that is better left to FFmpeg. `file` is unbuffered."""
-    mended = with_true_length(file, notes)
+    padding = padding_of(file, notes)
+    patches = true_length(file, notes) | padding.patches
+    mended = Patched(file, patches) if patches else None
     file.seek(0)
     try:
         # libsndfile closes a descriptor that it fails on, whatever it is told, so it gets its own.
@@ -26,7 +29,7 @@ def open_uncompressed(file: BinaryIO, notes: list[str], stack: ExitStack) -> Tra
         return None
     if sound.subtype.startswith("MPEG") or not sound.seekable():
         return None
-    dtype = _DTYPES.get(sound.subtype, "float32")
+    dtype = "int32" if padding.high_bits else _DTYPES.get(sound.subtype, "float32")
 
     def blocks_from(start: int) -> Iterator[Numbers]:
         n_frames = block_frames(sound.samplerate, sound.channels)
@@ -35,7 +38,7 @@ def open_uncompressed(file: BinaryIO, notes: list[str], stack: ExitStack) -> Tra
                 sound.seek(at)
                 if not len(block := sound.read(n_frames, dtype, always_2d=True)):
                     return
-                yield block
+                yield block << padding.high_bits if padding.high_bits else block
         except soundfile.SoundFileError as error:
             raise Refusal("decoder-failed", cause=str(error)) from error
 

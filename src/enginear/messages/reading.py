@@ -190,6 +190,14 @@ REFUSALS = {
         "too-many-channels": Wording(
             "has {n_channels:,} channels, and the limit is {limit}.", "Export the microphone's alone."
         ),
+        "too-many-columns": Wording(
+            "has {n_columns:,} columns and over {limit} rows, so either way it has over {limit} channels.",
+            "Export the microphone's alone.",
+        ),
+        "stray-cell": Wording(
+            "has a sheet that is mostly empty, but reaches to row {n_rows:,} and column {n_columns:,}.",
+            "Delete the cells that lie far from the table, or save the sheet as CSV.",
+        ),
         "text-too-large": Wording(
             "is over the limit of {limit_mb} MB for a text export.",
             "Export a shorter stretch or fewer channels, or save it as WAV, which has no limit.",
@@ -209,6 +217,37 @@ WORDINGS = {
     "over-length-limit": Wording("{name} is longer than {limit_s:g} s.", "Trim it: 10 s is enough."),
     "over-sample-limit": Wording(
         "{name} holds more than {limit:,} samples.", "Trim it, or export one channel."
+    ),
+    # Manifests and lists of machines
+    "not-a-table": Wording(
+        "{name} is neither a CSV file nor a workbook that can be read. It may be damaged or locked.",
+        "Save the sheet as CSV or .xlsx.",
+    ),
+    "too-many-cells": Wording(
+        "It has more cells than there are headings.", "Put quotes around any with a “{separator}” in it."
+    ),
+    "open-quote": Wording("A quote is not closed."),
+    "row-left-out": Wording("Line {line} (“{text}”) is left out, as it seems to hold {kind}."),
+    "row-of-units": Wording("units"),
+    "row-of-sums": Wording("a sum"),
+    "row-of-remarks": Wording("a remark"),
+    # Dates
+    "date-in-doubt": Wording(
+        "{written} may be {days: or }, and no other date shows where the year, the day or the month is.",
+        "Write dates with the year first and in full, like 2024-05-06.",
+    ),
+    "dates-unlike": Wording(
+        "{first} and {second} have the year, the day or the month in different places.",
+        "Write dates with the year first and in full, like 2024-05-06.",
+    ),
+    "two-dates": Wording(
+        "The name {name} has more than one date: {first} and {second}.",
+        "Remove one, or give a manifest with `path` and `time` columns.",
+    ),
+    "order-unknown": Wording(
+        "Nothing shows whether {first} or {second} was recorded first.",
+        "Put the date in each name, such as pump-2024-05-06.m4a, or number them 1, 2, 3. Or give a manifest "
+        "with `path` and `time` columns.",
     ),
     # Doubts of an export's rate
     "rates-disagree": Wording("gives different sample rates, {low_hz:g} and {high_hz:g} Hz"),
@@ -264,6 +303,13 @@ WORDINGS = {
     "header-unfinished": Wording(
         "The recorder did not finish the file's header.", "All the sound in the file was read."
     ),
+    "may-be-24-bits": Wording(
+        "The file states 32 bits, but no sample needs more than 24. If `arecord -f S24_LE` wrote it, its "
+        "level is 48 dB too low.",
+        "Record with `-f S24_3LE` or `-f S32_LE`.",
+        "",
+    ),
+    "row-skipped": Wording("Line {line_number} was left out, as a cell of `{row}` is not a plain number."),
     "cut-short-at": Wording("The file was cut short.", "It was read as far as it goes, {read_s:.1f} s."),
     "sound-skipped": Wording("Skipped {lost_s:.1f} s of sound that is damaged or missing."),
     "packets-skipped": Wording("Skipped {n:# damaged packet} of sound."),

@@ -142,7 +142,9 @@ def read_config(path: Path, *, data: Path) -> Config:
         raise BadOption(f"{path} could not be read: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise BadOption(f"{path} is not text. Save it as UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
+    except RecursionError as error:
+        raise BadOption(f"{path} is nested too deeply. See docs/reference/sensor.md.") from error
+    except ValueError as error:  # also for a number of thousands of digits
         raise BadOption(
             f"{path}: {error}. Put text in straight quotes, or in 'single quotes' if it holds a backslash."
         ) from error

@@ -355,3 +355,13 @@ def test_parsing_stops_at_a_recordings_limit(save, monkeypatch, limit):
     with pytest.raises(SoundTooLong):
         Recording(path, **limit).read(first_s=1)
     assert len(Recording(save(lines), start_s=8, end_s=8.4, **limit).read(first_s=1)[0]) == 400
+
+
+@pytest.mark.parametrize("time", ["0 s", "start", "'0"])
+def test_a_first_row_without_a_plain_time_is_said_to_be_left_out(save, hear, time):
+    samples, _, notes = hear(save(["time,mic", f"{time},0.1", *rows("{t:.9f},{mic}")]))
+    assert (len(samples), "Line 2 was left out" in notes) == (len(MIC), True)
+
+
+def test_too_many_columns_are_counted(save, refusal):
+    assert "1,200 columns" in refusal(save([",".join(["0.5"] * 1200)] * 300))

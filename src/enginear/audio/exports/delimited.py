@@ -10,15 +10,16 @@ import numpy as np
 
 from enginear.audio.encoding import text_encoding
 from enginear.audio.exports.layout import CLOCK_NAME, SPACES, Layout, cells_of, find_layout, number_in
+from enginear.audio.exports.rates import rates_in_titles
 from enginear.audio.exports.table import Column, Table, check_value_count
 from enginear.audio.exports.timing import may_name_signal
-from enginear.audio.track import MAX_CHANNELS, Numbers, Refusal, check_channel_count
+from enginear.audio.track import MAX_CHANNELS, Numbers, Refusal
 from enginear.messages import Message
 
 MAX_TEXT_BYTES = 512_000_000
 MAX_LINE_CHARS = 64_000_000
 _HEAD_BYTES, _MIDDLE_BYTES, _HEAD_LINES, _BATCH_LINES = 2**16, 2**13, 600, 8192
-_MAX_FOOTER_LINES, _MAX_SETTINGS = 100, 16
+_MAX_FOOTER_LINES, _MAX_SETTINGS, _MAX_NOTES = 100, 16, 3
 
 Watch = Callable[[Table, int], None]  # gets the table's start and the rows read so far, and may raise to stop
 
@@ -42,6 +43,7 @@ def read_delimited(file: BinaryIO, notes: list[str], watch: Watch | None = None)
         titles, body = head[: layout.first_row], chain(head[layout.first_row :], lines)
         if len(layout.shape) > MAX_CHANNELS:
             return Table(list(_read_across(body, layout)), titles)
+        notes += _flawed_rows(titles, layout)
         parts, n_rows = [], 0
         for part in _read_down(body, layout, notes):
             parts.append(part)
@@ -54,6 +56,18 @@ def read_delimited(file: BinaryIO, notes: list[str], watch: Watch | None = None)
     for at in (at for at, is_number in enumerate(layout.shape) if not is_number):
         columns.append(Column(layout.names[at], np.array([r[at][:40] for r in rows if len(r) > at], str)))
     return Table(columns, titles)
+
+
+def _flawed_rows(titles: list[str], layout: Layout) -> list[Message]:
+    """Notes of the lines just above the samples that are like them, but for a word in place of a number."""
+    notes: list[Message] = []
+    for line_number, line in reversed([each for each in enumerate(titles, 1) if each[1].strip()]):
+        shape = [number_in(cell) is not None for cell in cells_of(line[:_HEAD_BYTES], layout.separator)]
+        is_alike = len(shape) == len(layout.shape) and sum(shape) == sum(layout.shape) - 1 > 0
+        if not is_alike or line.startswith(("#", "%")) or rates_in_titles([line]):
+            break
+        notes.insert(0, Message("row-skipped", line_number=line_number, row=line.strip()[:60]))
+    return notes[:_MAX_NOTES]
 
 
 def _lines(text: io.TextIOWrapper) -> Iterator[str]:
@@ -83,7 +97,8 @@ def _read_across(lines: Iterable[str], layout: Layout) -> Iterator[Column]:
             except ValueError as error:
                 raise Refusal("not-a-number", line_number=line_number) from error
             yield Column(name.strip('" '), values, leads=not n_channels)
-            check_channel_count(n_channels := n_channels + 1)
+            if (n_channels := n_channels + 1) > MAX_CHANNELS:
+                raise Refusal("too-many-columns", n_columns=len(values) + bool(name), limit=MAX_CHANNELS)
             check_value_count(n_values := n_values + len(values))
 
 

@@ -3,7 +3,6 @@
 import io
 import math
 import re
-from datetime import date
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -12,8 +11,9 @@ from enginear.audio.encoding import text_encoding
 from enginear.audio.exports.delimited import check_text_size, read_delimited
 from enginear.audio.exports.layout import find_layout
 from enginear.audio.exports.rates import rates_in_titles
-from enginear.audio.exports.table import MIN_SIGNAL_FRAMES, Column, Table, check_value_count
+from enginear.audio.exports.table import MAX_VALUES, MIN_SIGNAL_FRAMES, Column, Table, check_value_count
 from enginear.audio.exports.variables import table_of_variables
+from enginear.audio.exports.workbooks import sheets_of
 from enginear.audio.track import Refusal
 from enginear.messages import Message
 
@@ -120,14 +120,12 @@ def read_lvm(file: BinaryIO, notes: list[str]) -> Table:
 
 def read_workbook(file: BinaryIO, notes: list[str]) -> Table:
     """Each sheet is read as the text that it would be saved as. Small sheets and notes count as titles."""
-    from python_calamine import CalamineWorkbook
-
-    book, tables, titles = CalamineWorkbook.from_filelike(file), {}, []
-    for name in book.sheet_names:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-        check_value_count(sheet.height * sheet.width)
-        lines = ["\t".join(map(_cell_text, row)) for row in sheet.to_python()]
-        if max(sheet.height, sheet.width) < MIN_SIGNAL_FRAMES or not find_layout(lines[:600], later=()):
+    tables, titles = {}, []
+    for name, rows in sheets_of(file, most_cells=MAX_VALUES):
+        lines = ["\t".join(row) for row in rows]
+        if max(len(rows), *map(len, rows[:1]), 0) < MIN_SIGNAL_FRAMES or not find_layout(
+            lines[:600], later=()
+        ):
             titles += lines
         else:
             tables[name] = read_delimited(io.BytesIO("\n".join([*lines, ""]).encode("utf-8-sig")), notes)
@@ -139,7 +137,3 @@ def read_workbook(file: BinaryIO, notes: list[str]) -> Table:
         for c in t.columns
     ]
     return Table(columns, titles + [line for table in tables.values() for line in table.titles])
-
-
-def _cell_text(cell: object) -> str:
-    return f"{cell} 00:00:00" if type(cell) is date else " ".join(str(cell).split())  # midnight is a date

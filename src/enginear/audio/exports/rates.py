@@ -41,7 +41,8 @@ def is_called(pattern: str, name: str) -> bool:
 
 
 def _plain(text: str) -> str:
-    return text[:1000].casefold().replace("\N{GREEK SMALL LETTER MU}", "u")
+    """A lone micro sign is too little to tell its encoding by, so it may arrive as any foreign letter."""
+    return re.sub(r"(?<![^\W\d_])[^\0-\x7f\W](?=s(ec\w*)?\b)|\u03bc", "u", text[:1000].casefold())
 
 
 def rates_in_titles(lines: Sequence[str]) -> list[StatedRate]:

@@ -1,0 +1,123 @@
+"""Excel and OpenDocument workbooks, as the text that their cells would be saved as."""
+
+import os
+import re
+import struct
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+from typing import IO, BinaryIO, NamedTuple
+
+from enginear.audio.track import Refusal
+
+_CELL_BYTES = 16  # the least that a workbook takes for a value, unpacked
+_SMALL_CELLS, _MOST_EMPTY = 2**20, 20  # a larger sheet may have so many empty cells for each filled one
+_PIECE_BYTES = 2**22
+_XLSX_CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^>]*\s)?r=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>(?!</)""")
+_ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)([\s/][^>]*)?>")
+_ODS_REPEATS = re.compile(rb"-repeated=.(\d+)")
+_XLSB_SIZE = re.compile(rb"\x94\x01\x10(.{16})", re.DOTALL)
+
+
+class Extent(NamedTuple):
+    n_rows: int
+    n_columns: int
+    n_filled: int
+
+
+def is_workbook(file: BinaryIO, *, most_cells: int) -> bool:
+    """Raises Refusal if it is too large. The library takes memory for empty cells too, so this is first."""
+    file.seek(0)
+    head = file.read(128)
+    if head.startswith(b"\xd0\xcf"):  # the container of .xls, whose sheets are small, and of other documents
+        _check_count(file.seek(0, os.SEEK_END) // 8, most_cells)
+        file.seek(0)
+        return "Workbook".encode("utf-16-le") in file.read()
+    with suppress(zipfile.BadZipFile, ValueError, NotImplementedError), zipfile.ZipFile(file) as archive:
+        if b"opendocument.spreadsheet" in head or any(n.startswith("xl/") for n in archive.namelist()):
+            _check_count(sum(member.file_size for member in archive.infolist()) // _CELL_BYTES, most_cells)
+            return True
+    return False
+
+
+def sheets_of(file: BinaryIO, *, most_cells: int) -> Iterator[tuple[str, list[list[str]]]]:
+    """Each visible sheet's name and rows. Raises Refusal, and on damage whatever the library runs into."""
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    for n_rows, n_columns, n_filled in _extents(file):
+        if n_rows * n_columns > max(_SMALL_CELLS, _MOST_EMPTY * n_filled):
+            raise Refusal("stray-cell", n_rows=n_rows, n_columns=n_columns)
+        _check_count(n_rows * n_columns, most_cells)
+    file.seek(0)
+    book = CalamineWorkbook.from_filelike(file)
+    has_merges = not zipfile.is_zipfile(file) or "content.xml" not in zipfile.ZipFile(file).namelist()
+    for name in (each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible):
+        sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+        cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        rows = [list(map(_cell_text, row)) for row in cells]
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else ():
+            for row in rows[top + 1 : bottom + 1]:  # a place is often written once beside all its machines
+                row[left : left + 1] = rows[top][left : left + 1]
+        yield name, rows
+
+
+def _cell_text(cell: object) -> str:
+    if type(cell) is float:
+        return str(cell).removesuffix(".0")
+    if type(cell) is date:  # as which a time of midnight comes too
+        return f"{cell} 00:00:00"
+    return " ".join(str(getattr(cell, "value", cell)).split())  # a failed formula has a value
+
+
+def _check_count(n_cells: int, most_cells: int) -> None:
+    if n_cells > most_cells:
+        raise Refusal("too-many-values", limit=most_cells)
+
+
+def _extents(file: BinaryIO) -> Iterator[Extent]:
+    if not zipfile.is_zipfile(file):
+        return
+    with zipfile.ZipFile(file) as archive:
+        for member in archive.infolist():
+            with archive.open(member) as part:
+                if member.filename == "content.xml":
+                    yield from _ods_extents(part)
+                elif not member.filename.endswith(".bin"):
+                    yield _xlsx_extent(part)
+                elif "sheets/" in member.filename and (size := _XLSB_SIZE.search(part.read(1024))):
+                    _, last_row, _, last_column = struct.unpack("<4I", size[1])
+                    yield Extent(last_row + 1, last_column + 1, member.file_size // _CELL_BYTES)
+
+
+def _pieces(part: IO[bytes]) -> Iterator[bytes]:
+    """Each ends where a tag does."""
+    rest = b""
+    while piece := part.read(_PIECE_BYTES):
+        whole, end, rest = (rest[-_PIECE_BYTES:] + piece).rpartition(b">")
+        yield whole + end
+
+
+def _xlsx_extent(part: IO[bytes]) -> Extent:
+    n_rows = n_columns = n_filled = 0
+    for piece in _pieces(part):
+        if cells := _XLSX_CELL.findall(piece):
+            columns, rows = map(set, zip(*cells, strict=True))
+            numbers = (sum((letter - 64) * 26**at for at, letter in enumerate(c[::-1])) for c in columns)
+            n_rows, n_columns = max(n_rows, *map(int, rows)), max(n_columns, *numbers)
+            n_filled += len(cells)
+    return Extent(n_rows, n_columns, n_filled)
+
+
+def _ods_extents(part: IO[bytes]) -> Iterator[Extent]:
+    extent, row, column = Extent(0, 0, 0), 0, 0
+    for tag, attributes in (found for piece in _pieces(part) for found in _ODS_TAG.findall(piece)):
+        n_times = int(repeats[1]) if (repeats := _ODS_REPEATS.search(attributes)) else 1
+        if tag == b"table":
+            yield extent
+            extent, row = Extent(0, 0, 0), 0
+        elif tag == b"table-row":
+            row, column = row + n_times, 0
+        elif (column := column + n_times) and b"value-type" in attributes:
+            extent = Extent(row, max(extent.n_columns, column), extent.n_filled + 1)
+    yield extent
