@@ -58,6 +58,11 @@ def test_the_rest_is_done_once_and_earlier_rows_stand(
     assert differences(rows[: len(earlier)], earlier) == []
     assert verdict_differences(sorted(rows, key=lambda row: row["path"]), then) == []
 
+    states = {"unknown": "alarm", "unsure": "check", "unusable": "retake", "error": None}
+    for row in rows:
+        of_match = "ok" if row["label"] == "healthy" else "alarm"
+        assert (row["state"] or None) == states.get(row["status"], of_match)
+
     # The file now has rows of two versions, and must still be one that can be resumed.
     finished, again = results.read_bytes(), resume("default")
     assert again.returncode == 0, again.stderr

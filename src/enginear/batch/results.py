@@ -61,7 +61,7 @@ def _migrate(path: Path, task: Task) -> None:
         if not version1.is_version1(file.readline(_LONGEST_LINE_BYTES)):
             return
         _lock(file, path)
-        content = version1.migrate(path)
+        content = version1.migrate(path, task.model.healthy_labels)
         for _ in Results(path, file, task).rows_of(io.BytesIO(content)):
             pass  # which refuses the rows of another model, before anything is changed
     write_atomically(path, content)

@@ -3,12 +3,15 @@
 import csv
 import io
 import json
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from enginear.batch.rows import file_stamp
+from enginear.datasets.labels import names_a_fault
+from enginear.text import spreadsheet_text
 
 _NEW_KEYS = "state", "change", "code", "size", "modified_ns"
 _CSV_START, _CSV_END = "\ufeffpath,status,".encode(), b",uri,model,rate,channel"
@@ -22,39 +25,57 @@ def is_version1(first_line: bytes) -> bool:
     )
 
 
-def migrate(path: Path) -> bytes:
-    """Every row keeps its values, and gains the new keys. A line that is no row stays as it is."""
+def migrate(path: Path, healthy: Collection[str]) -> bytes:
+    """Every row keeps its values, and gains the new keys. A line that is no row stays as it is.
+
+    `healthy` has the model's healthy labels.
+    """
     written_ns = path.stat().st_mtime_ns
     *lines, torn = path.read_bytes().split(b"\n")
     if lines[0].startswith(_CSV_START):
-        rows = [_extended(lines[0], _NEW_KEYS), *(_csv_row(line, written_ns) for line in lines[1:])]
+        healthy = list(map(spreadsheet_text, healthy))
+        rows = [_extended(lines[0], _NEW_KEYS), *(_csv_row(line, written_ns, healthy) for line in lines[1:])]
     else:
-        rows = [_json_row(line, written_ns) for line in lines]
+        rows = [_json_row(line, written_ns, healthy) for line in lines]
     return b"\n".join([*rows, torn])
 
 
-def _new_values(uri: str, written_ns: int) -> list[Any]:
+def _new_values(row: Mapping[str, Any], written_ns: int, healthy: Collection[str]) -> list[Any]:
     """Format 1 did not note a file's size or time. One that is newer than the results may have changed."""
-    address = urlsplit(uri)
+    address = urlsplit(row["uri"])
     size, modified_ns = file_stamp(
         Path(url2pathname(f"//{address.netloc}" * bool(address.netloc) + address.path))
     )
-    return [None, None, None, *([size, modified_ns] if (modified_ns or 0) <= written_ns else [None, None])]
+    return [
+        _state(row["status"], row["label"], healthy),
+        None,
+        None,
+        *([size, modified_ns] if (modified_ns or 0) <= written_ns else [None, None]),
+    ]
 
 
-def _json_row(line: bytes, written_ns: int) -> bytes:
+def _state(status: str, label: str, healthy: Collection[str]) -> str | None:
+    """As format 2 has it."""
+    if status == "match":
+        return "ok" if label in healthy else "alarm" if healthy or names_a_fault(label) else "check"
+    return {"unsure": "check", "unknown": "alarm", "unusable": "retake"}.get(status)
+
+
+def _json_row(line: bytes, written_ns: int, healthy: Collection[str]) -> bytes:
     try:
         row = json.loads(line)
         return json.dumps(
-            row | dict(zip(_NEW_KEYS, _new_values(row["uri"], written_ns), strict=True))
+            row | dict(zip(_NEW_KEYS, _new_values(row, written_ns, healthy), strict=True))
         ).encode()
     except (ValueError, LookupError, TypeError, AttributeError):
         return line
 
 
-def _csv_row(line: bytes, written_ns: int) -> bytes:
+def _csv_row(line: bytes, written_ns: int, healthy: Collection[str]) -> bytes:
     try:
-        return _extended(line, _new_values(next(csv.reader([line.decode()]))[-4], written_ns))
+        cells = next(csv.reader([line.decode()]))
+        row = {"status": cells[1], "label": cells[2], "uri": cells[-4]}
+        return _extended(line, _new_values(row, written_ns, healthy))
     except (ValueError, LookupError, csv.Error):
         return line
 
