@@ -153,14 +153,39 @@ interface DeletedMachine {
   kept_until: string;
 }
 
-interface ListedMachine extends Required<MachineDetails> {
-  line: number;
+interface ListedDetails extends Required<MachineDetails> {
+  type: string;
+  asset_id: string;
+  criticality: "low" | "normal" | "high";
+}
+
+type ListField = keyof ListedDetails;
+
+interface ListedMachine extends ListedDetails {
+  line: number | null;
   action: "add" | "update" | "keep";
+  /** The earlier values of the details that change. */
+  replaces: Partial<ListedDetails>;
 }
 
 interface ImportedList {
   machines: ListedMachine[];
   unused_columns: string[];
+  notes: string[];
+}
+
+interface ListLayout {
+  sheet: string;
+  sheets: string[];
+  columns: { number: number; heading: string; example: string }[];
+  fields: Partial<Record<ListField, number>>;
+}
+
+interface ListRequest {
+  file: File;
+  sheet: string;
+  columns: Partial<Record<ListField, number | null>>;
+  update: boolean;
 }
 
 interface ModelVersion {

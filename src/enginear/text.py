@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from pathlib import PurePath
 
 _BIDI_CONTROLS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -24,6 +25,11 @@ def spreadsheet_text(text: str) -> str:
 def natural_order(name: str) -> list[str | int]:
     """A sort key by which "Fan 9" comes before "Fan 10"."""
     return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", name.casefold()))]
+
+
+def file_order(name: str) -> tuple[list[str | int], str]:
+    """Natural, and with "Take.wav" before "Take 2.wav"."""
+    return natural_order(PurePath(name).stem), name
 
 
 def counted(number: int, noun: str) -> str:

@@ -2,6 +2,7 @@ import os
 import unicodedata
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from enginear.audio.recording import Recording
@@ -112,6 +113,11 @@ def test_the_order_is_by_name_and_folders_are_read_when_reached(make):
     assert [path.name for path in files] == ["1.wav", "2.wav", "3.wav", "c.wav"]
 
 
+def test_numbers_in_names_go_by_their_value(make):
+    names = ["day 9/a.wav", "day 10/a.wav", "take.wav", "Take 2.wav", "take 10.wav"]
+    assert found(make(*names)) == names
+
+
 def test_links_are_followed_but_not_in_circles(make):
     root = make("data/healthy/1.wav", "data/bearing/2.wav", "elsewhere/3.wav")
     (root / "data/healthy/more").symlink_to(root / "elsewhere")
@@ -209,6 +215,33 @@ def test_manifests_as_they_are_saved(manifest, text, encoding):
     assert labelled(manifest(text, encoding)) == [("a.wav", "gut"), ("Lüfter, alt.wav", "läuft unrund")]
 
 
+@pytest.mark.parametrize(
+    "row", ["Total,,12", "gut Total,,6", ",,12", "Exported on 2024-05-06,,", "2 recordings,,", "\nACME Ltd"]
+)
+def test_units_sums_and_footers_are_left_out_and_said(manifest, caplog, row):
+    path = manifest(f"file,label,end\n,,s\ntakes/a.wav,gut,2\ntakes/a.wav,gut,3\n{row}\n")
+    assert labelled(path) == [("a.wav", "gut")] * 2
+    assert [record.args[1].values["line"] for record in caplog.records] == [2, 5 + row.count("\n")]
+
+
+def test_a_missing_recording_is_no_footer_and_a_row_of_units_counts(manifest):
+    assert "does not exist" in problems(manifest("file,label\ntakes/a.wav,x\nPrinted 1.wav,x\n"))
+    assert "in seconds" in problems(manifest("file,label,end\n,,ms\ntakes/a.wav,x,500\n"))
+
+
+def test_a_workbook_is_a_manifest(manifest):
+    book, path = openpyxl.Workbook(), manifest("").with_suffix(".xlsx")
+    book.active.append(["Notes"])
+    sheet = book.create_sheet("Takes")
+    for row in [], [None, "File", "Label", "End\n(s)"], [None, "takes\\a.wav", 7, 2.5, "seen"]:
+        sheet.append(row)
+    book.save(path)
+    assert [(each.label, each.recording.end_s) for each in find_examples(path)] == [("7", 2.5)]
+    book.copy_worksheet(sheet)
+    book.save(path)
+    assert "several sheets" in problems(path)
+
+
 def test_cells_override_the_arguments(manifest):
     path = manifest(
         "path;label;Start (s);end_s;rate;channel\ntakes/a.wav;x;1,5;3;44,1 kHz;2.0\ntakes/a.wav;x;3\n"
@@ -229,8 +262,8 @@ def test_spans_of_one_file_share_a_group(manifest):
 
 def test_a_row_may_name_a_folder_and_repeats_count_once(manifest):
     assert labelled(manifest("path,label\ntakes,x\ntakes/a.wav,X")) == [
-        ("Lüfter, alt.wav", "x"),
         ("a.wav", "x"),
+        ("Lüfter, alt.wav", "x"),
     ]
 
 
@@ -241,7 +274,7 @@ def test_a_manifests_problems_come_at_once(manifest):
         "takes/a.wav,x,1:30": "start_s is `1:30`",
         "takes/a.wav,x,5,2": "not after",
         "takes/a.wav,x,,,fast": "rate `fast`",
-        "takes/a.wav,x,1,5,2,5": "too many cells",
+        "takes/a.wav,x,1,5,2,5": "more cells",
     }
     lines = problems(manifest("\n".join(["path,label,start_s,end_s,rate", *rows]))).splitlines()[1:]
     for number, (line, cause) in enumerate(zip(lines, rows.values(), strict=True), 2):
@@ -300,6 +333,9 @@ def test_a_failed_formula_or_another_name_is_a_bad_row(make, row):
             "Pump/hum/2024-05-01-093000+0200-0a1b2c3d Pump/rattle/2024-05-02-093000+0200-1a1b2c3d",
             "hum rattle",
         ),
+        ("case1/AnomalousSound_IND/1 case1/NormalSound_IND/2", "AnomalousSound_IND NormalSound_IND"),
+        ("M1/bearing/1 M1/unbalance/2 M2/bearing/3", "bearing unbalance bearing"),
+        ("gut/Pumpe1/1 gut/Pumpe2/2 laut/Pumpe1/3", "gut gut laut"),
         ("belt/normal/1 belt/heavy/2 healthy/normal/3", "belt belt healthy"),
         ("pump/monday/1 pump/tuesday/2", "pump pump"),
         ("healthy/bearing_side healthy/normal_1", "healthy healthy"),
@@ -319,12 +355,20 @@ def test_conditions_below_machines(make, paths, labels):
         ("fan/train/normal_1 fan/test/anomaly_2", "file names"),
         ("bearing/train/normal_1 bearing/test/anomaly_2", "file names"),
         ("belt/normal/1 belt/heavy/2 gear/normal/3", "inside another"),
+        ("Pumpe1/gut/1 Pumpe1/laut/2 Pumpe2/gut/3", "--healthy"),
+        ("Pumpe/gut/1 Pumpe/laut/2", "--healthy"),
         ("id_00/normal/1 id_00/abnormal/2 id_02/3", "inside another"),
         ("healthy/1 Pump/healthy/2 Pump/bearing/3", "inside another"),
     ],
 )
 def test_folders_that_are_not_conditions(make, paths, cause):
     assert cause in problems(make(*(f"{path}.wav" for path in paths.split())))
+
+
+@pytest.mark.parametrize(("healthy", "labels"), [("Gut", "gut laut gut"), ("nord", "Nord Nord Süd")])
+def test_the_healthy_label_shows_the_level_of_the_conditions(make, healthy, labels):
+    root = make("Nord/gut/1.wav", "Nord/laut/2.wav", "Süd/gut/3.wav")
+    assert [example.label for example in find_examples(root, healthy=[healthy])] == labels.split()
 
 
 @pytest.mark.slow

@@ -1,8 +1,9 @@
 """Find the recordings that a user points at."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from enginear.audio.recording import Recording
@@ -21,14 +22,18 @@ def find_files(paths: Iterable[Path]) -> Iterator[Path]:
 
 
 def find_examples(
-    data: Path, *, rate_hz: float | None = None, channel: int | str | None = None
+    data: Path,
+    *,
+    rate_hz: float | None = None,
+    channel: int | str | None = None,
+    healthy: Collection[str] = (),
 ) -> list[Example]:
     """The labelled recordings of a folder per label, or of a manifest. No sound is read.
 
-    Raises one BadDataset with every problem found.
+    `healthy` has the labels that the user called healthy. Raises one BadDataset with every problem found.
     """
     problems: list[str] = []
-    read = folder_examples if is_folder(data) else manifest_examples
+    read = partial(folder_examples, healthy=healthy) if is_folder(data) else manifest_examples
     try:
         examples = list(read(data, Recording(data, rate_hz, channel), problems))
     except FileNotFoundError as error:

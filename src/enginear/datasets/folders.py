@@ -1,8 +1,9 @@
 """Examples from a folder per label."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from enginear.audio.recording import Recording
@@ -21,7 +22,9 @@ from enginear.datasets.walking import (
 from enginear.text import counted
 
 
-def folder_examples(data: Path, template: Recording, problems: list[str]) -> Iterator[Example]:
+def folder_examples(
+    data: Path, template: Recording, problems: list[str], *, healthy: Collection[str] = ()
+) -> Iterator[Example]:
     """`template` says how each file is read. What is wrong is added to `problems`."""
     entries = visible_entries(data)
     folders = [
@@ -29,13 +32,13 @@ def folder_examples(data: Path, template: Recording, problems: list[str]) -> Ite
     ]
     loose = [data / entry.name for entry in entries if not is_folder(entry) and is_recording(entry)]
     found = {folder: list(recordings_under(folder)) for folder in folders}
-    labelled = labelled_recordings(data, [path for paths in found.values() for path in paths], problems)
+    labelled = labelled_recordings(data, list(chain(*found.values())), problems, healthy=healthy)
     if labelled:  # beside the folders, it is their list or the download that they came in
         loose = [path for path in loose if not is_packed(path.name)]
 
     # Any other name, such as `recordings`, may hold faults too, and they must not be learnt as normal.
     own_name = Path(os.path.abspath(data)).name  # noqa: PTH100, as a link's own name is the label
-    if loose and not labelled and label_key(own_name) in HEALTHY_WORDS:
+    if loose and not labelled and label_key(own_name) in (*HEALTHY_WORDS, *map(label_key, healthy)):
         labelled = [(own_name, path) for path in loose]
     elif loose:
         problems.append(_unlabelled(data, loose, has_labels=bool(labelled)))

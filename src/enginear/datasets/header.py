@@ -2,14 +2,13 @@
 
 import csv
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from enginear.datasets.labels import label_key
 
-FORMULA_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?])")
 _SEPARATORS = ",;\t|"
-_MAX_TITLE_LINES = 50
+_MAX_TITLE_LINES, _MAX_HEADER_LINES, _MAX_HEADER_CHARS = 50, 16, 8192
 _SPELLINGS = {
     "path": r"paths?|files?|filepath|filename|recording",
     "label": r"labels?|class|condition",
@@ -18,44 +17,40 @@ _SPELLINGS = {
     "end_s": r"(end|stop)(time)?(s|secs?|seconds)?",
     "rate": r"(sample|sampling)?rate(hz)?",
     "channel": r"channel",
-    "time": r"time|timestamp|date(and)?time|recorded(at|on)?|when",
-    "date": r"date|day",
+    "time": r"(time|timestamp|date(and)?time|recorded(at|on)?|when)(utc|gmt|local)?",
+    "date": r"(date|day)(utc|gmt|local)?",
 }
+RECORDING_COLUMNS = "path", "start_s", "end_s", "rate", "channel"
 
 
 @dataclass(frozen=True)
 class Header:
-    line_index: int
+    n_lines: int  # with those above it
     separator: str
     cells: Sequence[str]
-    spellings: Mapping[str, str]  # for each column, a pattern of the other words for it
 
     def positions(self, column: str) -> list[int]:
-        """Where the column is. Its own name beats another word for it, as `label` does `condition`."""
-        keys = [_key(cell) for cell in self.cells]
-        exact = [at for at, key in enumerate(keys) if key == _key(column)]
-        return exact or [at for at, key in enumerate(keys) if re.fullmatch(self.spellings[column], key)]
-
-    def spans_in_other_units(self) -> list[str]:
-        pattern = r"(start|end|stop)(time)?(ms|min|minutes|samples?|frames?)"
-        return [cell for cell in self.cells if re.fullmatch(pattern, _key(cell))]
-
-
-RECORDING_COLUMNS = "path", "start_s", "end_s", "rate", "channel"
+        """Where a manifest's column is. Its own name beats another word for it, as `label` does `class`."""
+        keys = list(map(heading_key, self.cells))
+        exact = [at for at, key in enumerate(keys) if key == heading_key(column)]
+        return exact or [at for at, key in enumerate(keys) if re.fullmatch(_SPELLINGS[column], key)]
 
 
 def find_header(lines: Sequence[str], needed: Sequence[str] = ("path", "label")) -> Header | None:
-    """The first line that names every needed column."""
-    return next((one for one in possible_headers(lines, _SPELLINGS) if all(map(one.positions, needed))), None)
+    """The first line that names every needed column of a manifest."""
+    return next((one for one in possible_headers(lines) if all(map(one.positions, needed))), None)
 
 
-def possible_headers(lines: Sequence[str], spellings: Mapping[str, str]) -> Iterator[Header]:
-    """Each of the first lines, split at each separator."""
-    for index, line in enumerate(lines[:_MAX_TITLE_LINES]):
+def possible_headers(lines: Sequence[str]) -> Iterator[Header]:
+    """Each of the first lines, split at each separator. A heading in quotes may run on over more lines."""
+    for index in range(min(len(lines), _MAX_TITLE_LINES)):
+        following = [line[:_MAX_HEADER_CHARS] for line in lines[index : index + _MAX_HEADER_LINES]]
         for separator in _SEPARATORS:
-            rows = csv.reader([line[:4096].strip("\r\n")], delimiter=separator, skipinitialspace=True)
-            yield Header(index, separator, next(rows, []), spellings)
+            rows = csv.reader(following, delimiter=separator, skipinitialspace=True)
+            cells = [" ".join(cell.split()) for cell in next(rows)]
+            yield Header(index + rows.line_num, separator, cells)
 
 
-def _key(cell: str) -> str:
+def heading_key(cell: str) -> str:
+    """Equal for `Start (s)` and `start_s`."""
     return re.sub(r"[\W_]", "", label_key(cell))

@@ -1,5 +1,6 @@
 """`Healthy` and `healthy ` are one condition."""
 
+import calendar
 import re
 import unicodedata
 from collections import Counter
@@ -64,6 +65,12 @@ def is_ambiguous(label: str) -> bool:
     return not means_healthy(label) and (denies or any(word in _FINE_WORDS for word in words))
 
 
+def says_how_it_ran(name: str) -> bool:
+    """Whether a folder's name gives only a number, a day or a way of running, and so no condition."""
+    words = set(_words(name)) - _RUNNING_WORDS - {day.casefold() for day in calendar.day_name}
+    return not words or (any(map(str.isdigit, name)) and not names_a_fault(name))
+
+
 def names_a_fault(label: str) -> bool:
     return any(word.startswith(_FAULT_STEMS) for word in _words(label))
 
@@ -81,7 +88,7 @@ def healthy_among(labels: Sequence[str], asked: Iterable[str] = ()) -> tuple[str
 
 
 def _words(label: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", folded(label))
+    return re.findall(r"[^\W\d_]+", folded(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", label)))
 
 
 def find_label(asked: str, labels: Sequence[str], *, option: str) -> str:

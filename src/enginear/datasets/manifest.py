@@ -1,116 +1,129 @@
 """Examples from a manifest: a table with a row for each recording."""
 
-import csv
-import io
+import logging
 import math
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from enginear.audio.encoding import text_encoding
 from enginear.audio.exports.rates import rate_of_setting
 from enginear.audio.formats import HEAD_BYTES, Format, identify
 from enginear.audio.recording import Recording
 from enginear.datasets.example import Example
-from enginear.datasets.header import FORMULA_ERROR, RECORDING_COLUMNS, Header, find_header
+from enginear.datasets.header import RECORDING_COLUMNS, Header, find_header, heading_key
 from enginear.datasets.labels import folded, tidy_label, usual_spellings
+from enginear.datasets.strays import claims_recording
+from enginear.datasets.tables import FORMULA_ERROR, Sheet, read_body, read_sheets
 from enginear.datasets.walking import is_folder, recordings_under
 from enginear.errors import BadDataset
+from enginear.text import printable
 
 MAX_MANIFEST_BYTES = 64_000_000
+_OTHER_SPAN = re.compile(r"(start|end|stop)(time)?s?(ms|min|minutes|samples?|frames?)")
 _Item = TypeVar("_Item")
+_log = logging.getLogger(__name__)
 
 
 class BadRow(Exception):
     """What is wrong with one row, and the remedy."""
 
 
-def manifest_examples(manifest: Path, template: Recording, problems: list[str]) -> list[Example]:
+class Manifest(NamedTuple):
+    path: Path
+    sheet: Sheet
+    header: Header
+
+
+def manifest_examples(path: Path, template: Recording, problems: list[str]) -> list[Example]:
     """`template` says how a file is read where its row does not. What is wrong is added to `problems`."""
-    lines = read_lines(manifest)
-    header = find_header(lines)
-    if header is None:
+    if (manifest := open_manifest(path, ("path", "label"))) is None:
         raise BadDataset(
-            f"{manifest} has no header with `path` and `label` columns. Add one, or give a folder that holds "
+            f"{path} has no header with `path` and `label` columns. Add one, or give a folder that holds "
             "a folder of recordings for each condition."
         )
 
     def read_row(cells: Mapping[str, str]) -> Iterator[Example]:
-        recordings = row_recordings(cells, manifest.parent, template, needed=("path", "label"))
+        recordings = row_recordings(cells, path.parent, template, needed=("path", "label"))
         return (Example(recording, cells["label"], cells.get("group", "")) for recording in recordings)
 
-    return _with_groups(read_rows(manifest, lines, header, ("label", "group"), read_row, problems))
+    return _with_groups(read_rows(manifest, ("label", "group"), read_row, problems))
 
 
-def read_rows(
-    manifest: Path,
-    lines: Sequence[str],
-    header: Header,
-    columns: Sequence[str],
-    read_row: Callable[[Mapping[str, str]], Iterable[_Item]],
-    problems: list[str],
-) -> list[_Item]:
-    """`read_row` gets the cells of a recording and of these other columns by name, and may raise BadRow."""
-    positions = _positions(manifest, header, (*RECORDING_COLUMNS, *columns))
-    items: list[_Item] = []
-    body = [*lines[header.line_index + 1 :], "\n"]  # only a quote that is never closed takes in the last
-    rows = csv.reader(body, delimiter=header.separator, skipinitialspace=True)
-    try:
-        for row in rows:
-            cells = [cell.strip() for cell in row]
-            if not any(cells) or cells == [cell.strip() for cell in header.cells]:
-                continue
-            if rows.line_num == len(body):
-                raise csv.Error("its last row does not end")
-            named = {column: cells[at] if at < len(cells) else "" for column, at in positions.items()}
-            is_remark = cells[0].startswith("#") and not FORMULA_ERROR.fullmatch(cells[0])
-            if is_remark and not os.path.lexists(manifest.parent / named["path"]):
-                continue
-            try:
-                if any(cells[len(header.cells) :]):
-                    raise BadRow(f'it has too many cells. Put "quotes" around any with `{header.separator}`.')
-                items += read_row(named)
-            except BadRow as problem:
-                problems.append(f"{manifest}, line {header.line_index + 1 + rows.line_num}: {problem}")
-    except csv.Error as error:
-        problems.append(
-            f"{manifest} cannot be read as a table ({error}). Look for a quote that is not closed."
-        )
-    return items
-
-
-def read_lines(manifest: Path) -> list[str]:
-    with manifest.open("rb") as file:
+def open_manifest(path: Path, *needed: Sequence[str]) -> Manifest | None:
+    """None unless it has a header with one of these sets of columns."""
+    with path.open("rb") as file:
         content = file.read(MAX_MANIFEST_BYTES + 1)
-    kind = identify(content[:HEAD_BYTES])
-    if kind is Format.ARCHIVE:
+    if content and identify(content[:HEAD_BYTES]) not in (Format.TEXT, Format.ARCHIVE):
         raise BadDataset(
-            f"{manifest} is a workbook or an archive. Save the sheet as CSV, or unpack the folder."
-        )
-    if content and kind is not Format.TEXT:
-        raise BadDataset(
-            f"{manifest} is neither a folder nor a manifest CSV. Put recordings in a folder for each "
+            f"{path} is neither a folder nor a manifest. Put recordings in a folder for each "
             "condition, such as recordings/healthy, and give the folder above those."
         )
     if len(content) > MAX_MANIFEST_BYTES:
         raise BadDataset(
-            f"{manifest} is over the {MAX_MANIFEST_BYTES // 10**6} MB of a manifest. List fewer files."
+            f"{path} is over the {MAX_MANIFEST_BYTES // 10**6} MB of a manifest. List fewer files."
         )
-    return io.StringIO(content.decode(text_encoding(content), "replace").lstrip("\ufeff"), None).readlines()
+    found = [
+        Manifest(path, sheet, header)
+        for sheet in read_sheets(content, name=str(path))
+        if (header := next(filter(None, (find_header(sheet.lines, columns) for columns in needed)), None))
+    ]
+    if len(found) > 1:
+        names = ", ".join(each.sheet.name for each in found)
+        raise BadDataset(f"{path} has a manifest on several sheets ({names}). Keep one, or hide the others.")
+    return found[0] if found else None
 
 
-def _positions(manifest: Path, header: Header, columns: Sequence[str]) -> dict[str, int]:
-    if other_units := header.spans_in_other_units():
-        raise BadDataset(
-            f"{manifest} has a column {other_units[0]}. Give spans in seconds, as start_s and end_s."
-        )
-    found = {column: header.positions(column) for column in columns}
+def read_rows(
+    manifest: Manifest,
+    columns: Sequence[str],
+    read_row: Callable[[Mapping[str, str]], Iterable[_Item]],
+    problems: list[str],
+) -> list[_Item]:
+    """`read_row` gets the cells of a recording and of these other columns by name, and may raise BadRow.
+
+    A row of units or sums, or a footer, is left out with a warning in the log.
+    """
+    path, sheet, header = manifest
+    positions = _positions(manifest, (*RECORDING_COLUMNS, *columns))
+
+    def exists(written: str) -> bool:
+        return bool(written) and os.path.lexists(path.parent / written)
+
+    def names_a_file(cells: Sequence[str]) -> bool:
+        return claims_recording(cells[positions["path"]]) or exists(cells[positions["path"]])
+
+    body = read_body(sheet, header, key=positions["path"], is_entry=names_a_file)
+    for heading, unit in zip(header.cells, body.units, strict=True):
+        if _OTHER_SPAN.fullmatch(heading_key(heading + unit)):
+            named = f"{heading} {unit}".strip()
+            raise BadDataset(f"{path} has a column {named}. Give spans in seconds, as start_s and end_s.")
+    for note in body.left_out:
+        _log.warning("%s: %s", printable(str(path)), note)
+    items: list[_Item] = []
+    for line, cells, problem in body.rows:
+        named_cells = {column: cells[at] for column, at in positions.items()}
+        is_remark = cells[0].startswith("#") and not FORMULA_ERROR.fullmatch(cells[0])
+        if is_remark and not exists(named_cells["path"]):
+            continue
+        try:
+            if problem:
+                raise BadRow(problem)
+            items += read_row(named_cells)
+        except BadRow as cause:
+            problems.append(f"{path}, line {line}: {cause}")
+    return items
+
+
+def _positions(manifest: Manifest, columns: Sequence[str]) -> dict[str, int]:
+    found = {column: manifest.header.positions(column) for column in columns}
     for column, positions in found.items():
         if len(positions) > 1:
-            raise BadDataset(f"{manifest} has {len(positions)} columns that may be `{column}`. Keep one.")
+            raise BadDataset(
+                f"{manifest.path} has {len(positions)} columns that may be `{column}`. Keep one."
+            )
     return {column: positions[0] for column, positions in found.items() if positions}
 
 
@@ -154,6 +167,7 @@ def _seconds(cells: Mapping[str, str], column: str) -> float | None:
 
 def _locate(written: str, folder: Path) -> Path:
     """Windows and macOS overlook case and Unicode form in names, so manifests from there do too."""
+    written = written.strip('"') or written  # as "Copy as path" gives it
     if os.path.exists(folder / written):  # noqa: PTH110, as Path.exists raises on a name that is too long
         return folder / written
     wanted = folder / os.path.expanduser(written.replace("\\", "/"))  # noqa: PTH111, which raises too

@@ -2,61 +2,92 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import filterfalse
 from pathlib import Path
 
-from enginear.datasets.labels import HEALTHY_WORDS, label_key, means_healthy, names_a_fault
+from enginear.datasets.labels import HEALTHY_WORDS, label_key, means_healthy, names_a_fault, says_how_it_ran
 
 _SPLIT = re.compile(r"((source|target) )?(train(ing)?|test(ing)?|val(id(ation)?)?|eval|dev)( ?(set|data))?")
 _FROM_THE_APP = re.compile(r"\d{4}-\d\d-\d\d-\d{6}([+-]\d{4})?-\w{8}")  # a name in its labelled.zip
 _ABNORMAL = re.compile(r"abnormal|anomal", re.IGNORECASE)
-_REMEDY = "Make one folder for each condition, or give a manifest CSV with path and label columns."
+_REMEDY = "Make one folder for each condition, or give a manifest with path and label columns."
+_Places = dict[Path, tuple[str, ...]]  # for each recording, the folders that it is in
 
 
-def labelled_recordings(data: Path, paths: Sequence[Path], problems: list[str]) -> list[tuple[str, Path]]:
-    """Each recording in the folders of `data`, with its label. What is wrong is added to `problems`."""
+def labelled_recordings(
+    data: Path, paths: Sequence[Path], problems: list[str], *, healthy: Collection[str] = ()
+) -> list[tuple[str, Path]]:
+    """Each recording in the folders of `data`, with its label. What is wrong is added to `problems`.
+
+    `healthy` has the labels that the user called healthy. They show which level has the conditions.
+    """
     places = {path: path.relative_to(data).parts[:-1] or (path.name,) for path in paths}
     tops = sorted({place[0] for place in places.values()})
-    level = _level_of_conditions(places, tops)
+    names = {name for place in places.values() for name in place}
+    asked = {name for name in names if label_key(name) in map(label_key, healthy)}
+    well = asked or set(filter(_sounds_healthy, names))
+    level = _level_of_conditions(places, tops, well, is_asked=bool(asked))
     labelled = [(place[level or 0], path) for path, place in places.items()]
     if splits := [top for top in tops if _SPLIT.fullmatch(label_key(top))]:
         problems.append(
             f"{data / splits[0]} is a split of a data set, not a condition. Give the part to train on, "
             "with a folder for each condition in it, or a manifest CSV with path and label columns."
         )
-    elif level is None:
-        inner = next(path.parent for path, place in places.items() if any(map(means_healthy, place[1:])))
+    elif level is None and well:
+        inner = next(path.parent for path, place in places.items() if well.intersection(place[1:]))
         problems.append(f"{inner} looks like a condition inside another folder's condition. {_REMEDY}")
     elif mixed := _mixed_by_name(labelled):
         problems.append(
             f"{mixed[0]} and {mixed[1]} have one label, but their file names differ on it. {_REMEDY}"
         )
+    elif level is None:
+        problems.append(
+            f"{data} has folders within folders, and their names do not show which are the conditions: "
+            f"{', '.join(tops[:3])}, or {', '.join(_inner_names(places)[:3])}. Name the healthy one with "
+            "--healthy, or give a manifest with path and label columns."
+        )
     return labelled
 
 
-def _level_of_conditions(places: dict[Path, tuple[str, ...]], tops: Sequence[str]) -> int | None:
+def _sounds_healthy(name: str) -> bool:
+    """Looser than the rule for labels, so that `NormalSound_IND` shows its level too."""
+    first_word = re.match(r"[A-Z]?[a-z]+|[A-Z]+|", name)
+    is_led = first_word is not None and first_word[0].casefold() in HEALTHY_WORDS
+    return means_healthy(name) or (is_led and not names_a_fault(name))
+
+
+def _level_of_conditions(
+    places: _Places, tops: Sequence[str], well: set[str], *, is_asked: bool
+) -> int | None:
     """Counted from 0, the folders of the data itself. None where it is in doubt."""
-    if any(map(means_healthy, tops)):
-        return None if _has_unlike_twins(places) else 0
+    if well.intersection(tops):
+        return None if _has_unlike_twins(places, well) else 0
     if len(tops) == 1 and all(len(p) == 2 and _FROM_THE_APP.fullmatch(f.stem) for f, p in places.items()):
         return 1
-    levels = {level for place in places.values() for level, name in enumerate(place) if means_healthy(name)}
+    levels = {level for place in places.values() for level, name in enumerate(place) if name in well}
     if not levels:
-        is_wrapper = len(tops) == 1 and not names_a_fault(tops[0])
-        return int(is_wrapper and all(len(p) > 1 and names_a_fault(p[1]) for p in places.values()))
+        if any(map(names_a_fault, tops)):
+            return 0
+        if all(len(p) > 1 and names_a_fault(p[1]) for p in places.values()):
+            return 1
+        return None if len(_inner_names(places)) > 1 else 0
     level = min(levels)
     if any(len(place) <= level or any(map(names_a_fault, place[:level])) for place in places.values()):
         return None
     # Under several folders, `normal` beside `heavy` may be a load. Beside a fault, it is a condition.
-    is_clear = len(tops) == 1 or any(names_a_fault(place[level]) for place in places.values())
+    is_clear = is_asked or len(tops) == 1 or any(names_a_fault(place[level]) for place in places.values())
     return level if is_clear and len(levels) == 1 else None
 
 
-def _has_unlike_twins(places: dict[Path, tuple[str, ...]]) -> bool:
+def _inner_names(places: _Places) -> list[str]:
+    """Those of the inner folders that could be conditions."""
+    return sorted(filterfalse(says_how_it_ran, {name for place in places.values() for name in place[1:]}))
+
+
+def _has_unlike_twins(places: _Places, well: set[str]) -> bool:
     """Whether a folder holds both `healthy` and a fault's folder, which would be learnt as one."""
-    parents = {
-        place[:at] for place in places.values() for at in range(1, len(place)) if means_healthy(place[at])
-    }
+    parents = {place[:at] for place in places.values() for at in range(1, len(place)) if place[at] in well}
     return any(names_a_fault(p[at]) for p in places.values() for at in range(1, len(p)) if p[:at] in parents)
 
 

@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Iterator
-from operator import attrgetter
 from pathlib import Path
 
 from enginear.datasets.strays import claims_recording, holds_recording, is_hidden
+from enginear.text import file_order
 
 
 def visible_entries(folder: Path) -> list[os.DirEntry[str]]:
     with os.scandir(folder) as entries:
-        return sorted((entry for entry in entries if not is_hidden(entry.name)), key=attrgetter("name"))
+        visible = [entry for entry in entries if not is_hidden(entry.name)]
+    return sorted(visible, key=lambda entry: file_order(entry.name))
 
 
 def is_folder(path: Path | os.DirEntry[str]) -> bool:

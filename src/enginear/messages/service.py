@@ -185,20 +185,43 @@ WORDINGS = {
         "Simulated sound belongs to the demo motor alone.", "Record this machine instead."
     ),
     # A list of machines
-    "list-not-csv": Wording("This is not a CSV file.", "Save the sheet as CSV, and choose that file."),
+    "the-list": Wording("The list"),
     "list-without-header": Wording(
-        "The list has no column headed “name”.", "Put a row of headings on top, from: {columns}."
+        "The list has no column headed “name”.",
+        "Say which column is which, or put a row of headings on top, from: {columns}.",
     ),
+    "no-such-sheet": Wording("The list has no sheet “{name}” with a table."),
+    "no-such-heading": Wording(
+        "The list has no single column “{wanted}”.", "Give its number, counted from 1."
+    ),
+    "columns-not-json": Wording('columns must be JSON such as {{"name": "Description", "place": 3}}.'),
     "list-empty": Wording("The list has headings, but no machines."),
     "list-too-long": Wording("The list has over {limit} machines.", "Import it in parts."),
-    "two-columns": Wording("The columns {headings: and } could each be “{column}”.", "Rename or remove one."),
+    "two-columns": Wording(
+        "The columns {headings: and } could each be “{column}”.", "Say which it is, or remove one."
+    ),
     "bad-list": Wording("Nothing was imported. Mend {n:# row}. {problems: }"),
     "on-line": Wording("Line {line}: {cause}"),
-    "listed-twice": Wording("“{name}” is on line {line} too.", "Give each machine its own name."),
-    "too-many-cells": Wording(
-        "It has more cells than there are headings.", "Put quotes around any with a comma."
+    "listed-twice": Wording("“{name}” is on line {line} too.", "List each machine once."),
+    "which-machine": Wording(
+        "Several machines or rows are named “{name}”, and it is not clear which belong together.",
+        "Give each its place or its asset number, in the list and in the app.",
     ),
-    "open-quote": Wording("A quote is not closed."),
+    "digits-lost": Wording(
+        "The asset number is “{cell}”: the spreadsheet has rounded it.", "Format that column as text."
+    ),
+    "values-left-out": Wording(
+        "“{heading}” is left out in {n:# row}, such as “{example}” (line {lines}). {cause}"
+    ),
+    "other-unit": Wording("The unit “{unit}” does not fit."),
+    "no-unit": Wording("It has no unit.", "Put the unit in its heading, or say which column is which."),
+    "not-a-criticality": Wording("A criticality is low, normal or high."),
+    "sheets-left-out": Wording("Only the sheet “{read}” is read, and not: {others}."),
+    "updates-held-back": Wording(
+        "The list has other details for {n:# machine} here already.",
+        "They are only changed with update=true.",
+        "To use them, tick “Also change machines that are already here”.",
+    ),
     "formula-error": Wording("{column} holds the spreadsheet's error {cell}."),
     "cell-not-a-number": Wording("{column} is “{cell}”, which is not a number."),
     "number-in-doubt": Wording(

@@ -1,34 +1,27 @@
-"""When each recording of a series was made: by a manifest, by its name, or by its own tags."""
+"""Put the recordings of a series in order of time: by a manifest, by their names, or by their own tags."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
+from itertools import compress, pairwise, zip_longest
 from pathlib import Path
 
-from dateutil import parser, tz
-
 from enginear.audio.formats import HEAD_BYTES, Format, identify
-from enginear.audio.metadata import recorded_at
+from enginear.audio.metadata import tagged
 from enginear.audio.recording import Recording
+from enginear.audio.timestamps import CLOCK_ERROR, MONTH, WrittenDate, date_of_cell
+from enginear.datasets.dates import one_reading, times_of_files
 from enginear.datasets.finding import find_files
-from enginear.datasets.header import find_header
-from enginear.datasets.manifest import BadRow, read_lines, read_rows, row_recordings
+from enginear.datasets.header import heading_key
+from enginear.datasets.manifest import BadRow, open_manifest, read_rows, row_recordings
 from enginear.errors import BadDataset
+from enginear.messages import Message
 from enginear.text import natural_order
 
-_YEARS = range(1990, 2100)
-_NAMED = re.compile(
-    r"(?<!\d)(?P<day>(?:19|20)\d\d([-_.]?)\d\d\2\d\d)"
-    r"(?:(?:[-_.T ]{0,3}| at )(?P<hour>\d\d|(?<= )\d(?=[.:]))(?P<mark>[-_.:h]?)(?P<minute>\d\d)"
-    r"(?:(?:(?P=mark)|m)(?P<second>\d\d)(?:\d{3})?)?(?:\s?(?P<half>[AP]M))?(?P<utc>Z)?"
-    r"(?!(?i: ?rpm| ?hz)))?(?!\d)"
-)
-_UNIX = re.compile(r"(?<!\d)(1[3-9]\d{8})(?:\d{3}|\.\d+)?(?!\d)")  # seconds or milliseconds, 2011 to 2033
-_YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([-/.])(\d\d?)\2(?:\d{4}|\d\d)(?![\d:])")
-_SERIAL = re.compile(r"[345]\d{4}(?:[.,]\d+)?")  # a spreadsheet's count of days
-_SERIAL_ZERO = datetime(1899, 12, 30)
+_PART_OF_A_DATE = re.compile(rf"(?i)(?<!\d)(\d\d?)[-_./ ]*((?<!\d)\d\d?(?!\d)|20\d\d(?!\d)|{MONTH})")
 
 
 @dataclass(frozen=True)
@@ -38,43 +31,65 @@ class TimedRecording:
 
 
 def timed_recordings(paths: Sequence[Path], template: Recording) -> list[TimedRecording]:
-    """Oldest first, and then any without a time. One table is a manifest, since it cannot be a series."""
+    """Oldest first, and then any without a time. Raises BadDataset where the order would be a guess.
+
+    One table is a manifest, since it cannot be a series.
+    """
     if len(paths) == 1 and _is_a_table(paths[0]):
         timed = _from_manifest(paths[0], template)
     else:
         files = {path.resolve(): path for path in find_files(paths)}  # a file named twice is one recording
-        in_order = sorted(files.values(), key=lambda path: natural_order(str(path)))
-        timed = [TimedRecording(replace(template, source=path), time_of(path)) for path in in_order]
+        in_order = sorted(files.values(), key=lambda path: natural_order(_stem(path)))
+        times = _times_of(in_order)
+        if len(known := set(times) - {None}) < 2:
+            _check_numbered(list(compress(in_order, times)) if known else in_order)
+        timed = list(map(TimedRecording, (replace(template, source=path) for path in in_order), times))
     if not timed:
-        raise BadDataset(f"{paths[0]} holds no recordings. Give those of one machine, or a manifest CSV.")
+        raise BadDataset(f"{paths[0]} holds no recordings. Give those of one machine, or a manifest.")
     return sorted(timed, key=lambda each: (each.time is None, each.time.timestamp() if each.time else 0))
 
 
-def time_of(path: Path) -> datetime | None:
-    """A name comes before the tags, since people choose it and an editor rewrites those."""
-    named = _named_time(path.name)
-    if named and named.time() != datetime.min.time():
-        return named
-    tagged = recorded_at(path, day_will_do=True)
-    if named is None and (tagged or (named := _named_time("/".join(path.absolute().parts[-2:]))) is None):
-        return tagged
-    return tagged if tagged and named and tagged.astimezone().date() == named.date() else named
+def _times_of(paths: Sequence[Path]) -> list[datetime | None]:
+    """A folder's name counts only for files that have no time of their own."""
+    latest = datetime.now(UTC) + CLOCK_ERROR
+    tags = [tag if tag and tag.time <= latest else None for tag in map(tagged, paths)]
+    own = times_of_files([_stem(Path(path.name)) for path in paths], tags)
+    undated = [path for path, stamp in zip(paths, own, strict=True) if stamp is None]
+    by_folder = times_of_files(list(map(_in_its_folder, undated)), [None] * len(undated))
+    others = iter(by_folder if len({path.parent for path in paths}) > 1 else ())
+    return [found.time if (found := stamp or next(others, None)) else None for stamp in own]
 
 
-def _named_time(name: str) -> datetime | None:
-    for found in _NAMED.finditer(name):
-        with suppress(ValueError):
-            day = datetime.strptime(re.sub(r"\D", "", found["day"]), "%Y%m%d")
-            hour, minute, second = (int(found[part] or 0) for part in ("hour", "minute", "second"))
-            hour = hour % 12 + 12 * (found["half"] == "PM") if found["half"] else hour
-            if day.year in _YEARS:
-                with suppress(ValueError):  # what follows the day may be a count or a speed
-                    return day.replace(
-                        hour=hour, minute=minute, second=second, tzinfo=UTC if found["utc"] else None
-                    )
-                return day
-    unix = _UNIX.search(name)
-    return datetime.fromtimestamp(int(unix[1]), UTC) if unix else None
+def _stem(path: Path) -> str:
+    """Without the extension, which a number such as the .15 of 14.30.15 is not."""
+    return re.sub(r"\.\d?[A-Za-z]\w*$", "", str(path))
+
+
+def _in_its_folder(path: Path) -> str:
+    """A name of six digits may be the time on its folder's day."""
+    *_, year, month, day = "", "", *path.absolute().parent.parts
+    folder = f"{year}/{month}/{day}" if f"{year}{month}{day}".isdigit() else day
+    return f"{folder} {path.stem}" if re.fullmatch(r"\d\d(\D?\d\d){2}", path.stem) else folder
+
+
+def _check_numbered(paths: Sequence[Path]) -> None:
+    """Names give an order only by counting. The alphabet gives none, and nor does half a date."""
+    for pair in pairwise(paths):
+        parts = (re.findall(r"\d+|[^\W\d_]+", _stem(path.absolute()).casefold()) for path in pair)
+        difference = next((each for each in zip_longest(*parts, fillvalue="0") if len(set(each)) > 1), ())
+        if not all(map(str.isdecimal, difference)):
+            raise BadDataset(Message("order-unknown", first=str(pair[0]), second=str(pair[1])))
+    n_shared = len(os.path.commonpath([path.absolute().parent for path in paths])) if paths else 0
+    halves = {
+        found.group(1, 2): str(path)
+        for path in paths
+        if (found := _PART_OF_A_DATE.search(_stem(path.absolute())[n_shared:]))
+    }
+    for (day, month), path in halves.items():
+        if other := next(
+            (name for half, name in halves.items() if half[0] != day and half[1] != month), None
+        ):
+            raise BadDataset(Message("order-unknown", first=path, second=other))
 
 
 def _is_a_table(path: Path) -> bool:
@@ -85,67 +100,40 @@ def _is_a_table(path: Path) -> bool:
     return False
 
 
-def _from_manifest(manifest: Path, template: Recording) -> list[TimedRecording]:
-    lines = read_lines(manifest)
-    header = next(filter(None, (find_header(lines, ("path", column)) for column in ("time", "date"))), None)
-    if header is None:
+def _from_manifest(path: Path, template: Recording) -> list[TimedRecording]:
+    """Where no row has a time, the rows give the order."""
+    if (manifest := open_manifest(path, ("path", "time"), ("path", "date"))) is None:
         raise BadDataset(
-            f"{manifest} has no header with `path` and `time` columns. Add one, or give several recordings."
+            f"{path} has no header with `path` and `time` columns. Add one, or give several recordings."
         )
+    header, columns = manifest.header, ("time", "date")
+    headings = (heading_key(header.cells[at]) for column in columns for at in header.positions(column))
+    zone = UTC if any(heading.endswith(("utc", "gmt")) for heading in headings) else None
 
-    def written_time(cells: Mapping[str, str]) -> str:
-        return f"{cells.get('date', '')} {cells.get('time', '')}".strip()
-
-    columns = "time", "date"
-    day_first = _is_day_first(
-        read_rows(manifest, lines, header, columns, lambda row: [written_time(row)], [])
-    )
-
-    def read_row(cells: Mapping[str, str]) -> Iterator[TimedRecording]:
-        for recording in row_recordings(cells, manifest.parent, template, needed=("path",)):
-            written = written_time(cells)
-            time = _parse(written, day_first=day_first) if written else time_of(Path(recording.name))
-            yield TimedRecording(recording, time)
+    def read_row(cells: Mapping[str, str]) -> Iterator[tuple[Recording, WrittenDate | None]]:
+        recordings = row_recordings(cells, path.parent, template, needed=("path",))
+        date = _date_of_row(cells.get("date", ""), cells.get("time", ""))
+        return ((recording, date) for recording in recordings)
 
     problems: list[str] = []
-    timed = read_rows(manifest, lines, header, columns, read_row, problems)
+    rows = read_rows(manifest, columns, read_row, problems)
     if problems:
         raise BadDataset("\n  ".join(problems))
+    stamps = one_reading([date for _, date in rows])
+    own = iter(_times_of([Path(recording.name) for recording, date in rows if date is None]))
+    times = (stamp.time.replace(tzinfo=stamp.time.tzinfo or zone) if stamp else next(own) for stamp in stamps)
+    timed = map(TimedRecording, (recording for recording, _ in rows), times)
     return list({(each.time, *vars(each.recording).values()): each for each in timed}.values())
 
 
-def _is_day_first(times: Sequence[str]) -> bool | None:
-    """By any date of the column that can be read only one way. None if there is none, or they disagree."""
-    dates = [found for text in times if (found := _YEAR_LAST.search(text))]
-    votes = {int(date[1]) > 12 for date in dates if max(int(date[1]), int(date[3])) > 12}
-    if not votes and all(date[2] == "." for date in dates):
-        return True  # nobody who writes points puts the month first
-    return votes.pop() if len(votes) == 1 else None
-
-
-def _parse(written: str, *, day_first: bool | None) -> datetime:
-    if unix := _UNIX.fullmatch(written):
-        return datetime.fromtimestamp(int(unix[1]), UTC)
-    if _SERIAL.fullmatch(written):
-        return _SERIAL_ZERO + timedelta(seconds=round(86_400 * float(written.replace(",", "."))))
-    date = _YEAR_LAST.search(written)
-    if date and day_first is None and int(date[1]) != int(date[3]):
-        raise BadRow(f"`{written}` may have the day or the month first. Write it like 2024-05-06 14:30.")
-    with suppress(ValueError, OverflowError):
-        # A part that is left out takes the default's, and so differs between the two.
-        time, again = (
-            parser.parse(written, dayfirst=bool(date and day_first), default=default, tzinfos=_zone)
-            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+def _date_of_row(day: str, time: str) -> WrittenDate | None:
+    if not (written := f"{day.removesuffix(' 00:00:00')} {time}".strip() if time else day):
+        return None
+    if (date := date_of_cell(written) or date_of_cell(time)) is None:
+        raise BadRow(
+            f"`{written}` is not a date and time. Write it like 2024-05-06 14:30, or 2024-05-06T14:30+02:00."
         )
-        if time == again and time.year in _YEARS:
-            return datetime.fromisoformat(time.isoformat())
-    raise BadRow(
-        f"`{written}` is not a date and time. Write it like 2024-05-06 14:30, or 2024-05-06T14:30+02:00."
-    )
-
-
-def _zone(name: str | None, offset_s: int | None) -> object:
-    """A zone's letters, such as CST, stand for several, so only an offset is believed."""
-    if name and offset_s is None:
-        raise ValueError(name)
-    return None if offset_s is None else tz.tzoffset(name, offset_s)
+    if "dmy" in date.readings and re.fullmatch(r"\d+\. ?\d+\. ?\d{4}", date.day):
+        # A spreadsheet that writes points never puts the month first.
+        return replace(date, readings={"dmy": date.readings["dmy"]})
+    return date

@@ -44,9 +44,9 @@ def test_a_list_is_looked_at_then_imported_and_a_deleted_machine_comes_back(open
     server = start()
     phone = open_phone().pair(server)
     phone.press("Import a list")
-    phone.choose("Choose the CSV file", b"name,rpm\nFan,fast", "plant.csv")
+    phone.choose("Choose the list", b"name,rpm\nFan,fast", "plant.csv")
     phone.sees("Line 2")
-    phone.choose("Choose the CSV file", PLANT, "plant.csv")
+    phone.choose("Choose the list", PLANT, "plant.csv")
     phone.sees("Feed pump P-101")
     phone.look("import")
     assert server.api.get("/machines").json() == []

@@ -68,7 +68,7 @@ class Clock:
 
 def tagged(path):
     at = json.loads(path.read_text()).get("tag")
-    return at and metadata.Tagged(datetime.fromtimestamp(at, UTC), has_hour=True)
+    return at and metadata.Stamp(datetime.fromtimestamp(at, UTC), has_hour=True)
 
 
 def hear(sound, taught=None):

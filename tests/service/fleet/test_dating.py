@@ -166,3 +166,26 @@ def test_a_wrong_clock_is_corrected_and_the_time_of_sending_is_not(tmp_path, wav
     (path := tmp_path / "a.wav").write_bytes(wav())
     at, source = Times(NOON, **{name: NOON + offset_s for name, offset_s in claims.items()}).date(path)
     assert (at - NOON, source) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("mill 2025-03-01 11.30am UTC.wav", (-1800, "file")),
+        ("PXL_20250301_113000123.wav", (-1800, "file")),
+        ("2025-03-01T1500Z.wav", (0, "unknown")),
+        ("pump 02.01.2025.wav", (0, "unknown")),
+        ("pump 2025-02-14.wav", (datetime(2025, 2, 14).timestamp() - NOON, "unknown")),
+        (f"pump {datetime.fromtimestamp(NOON):%Y-%m-%d}.wav", (0, "sender")),
+        ("20010412.wav", (0, "sender")),
+    ],
+)
+def test_a_name_dates_a_file_as_it_does_in_a_trend(tmp_path, wav, name, expected):
+    (path := tmp_path / "a.wav").write_bytes(wav())
+    at, source = Times(NOON).date(path, name)
+    assert (at - NOON, source) == expected
+
+
+def test_an_old_healthy_file_is_known_by_its_name_and_clears_nothing(alarmed, wav):
+    sent = alarmed.send(wav("healthy"), name="REC_20240506_143015Z.wav").json()
+    assert (sent["recorded_at"], alarmed.get()["state"]) == ("2024-05-06T14:30:15.000Z", "alarm")

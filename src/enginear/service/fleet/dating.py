@@ -1,17 +1,19 @@
 """When a recording or a report was made. A doubtful time may raise a state, and never clears one.
 
 - A time is sure where a sender or a person gives it, and it can be true.
-- A file's own tag may be slow. Healthy sound counts from the tag, and trouble until the file arrived.
+- The time in a file's name or tags may be slow. Healthy sound counts from it, and trouble until it arrived.
 - A time that cannot be true is unknown, like a missing one. Healthy sound then clears nothing.
 
 `state.py` applies it, by each recording's `recorded_at`, `made_by` and `time_source`.
 """
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 from enginear.audio import metadata
+from enginear.datasets.dates import times_of_files
+from enginear.errors import BadDataset
 from enginear.messages import Message
 from enginear.service.errors import Refused
 from enginear.service.store.recordings import TimeSource
@@ -31,18 +33,26 @@ class Times:
     sent_at: float | None = None
     modified_at: float | None = None  # of a file whose time of recording the sender does not know
 
-    def date(self, file: Path) -> Dated:
-        at, source = self._claimed(file)
+    def date(self, file: Path, name: str = "") -> Dated:
+        """`name` is the one that the file was sent with."""
+        at, source = self._claimed(file, name)
         _check_dated(at)
         return checked((at, source), arrived_at=self.arrived_at)
 
-    def _claimed(self, file: Path) -> Dated:
+    def _claimed(self, file: Path, name: str) -> Dated:
         if self.recorded_at is not None:
             return self.recorded_at + self._clock_error_s(file), "sender"
-        if tagged := metadata.tagged(file):
-            return tagged.time.timestamp(), "file" if tagged.has_hour else "unknown"
+        tag = metadata.tagged(file)
+        try:
+            [named], is_in_doubt = times_of_files([name], [tag]), False
+        except BadDataset:
+            named, is_in_doubt = None, True
+        if named and not named.has_hour and named.time.date() == date.fromtimestamp(self.arrived_at):
+            named = None  # today's date says no more than its arrival does
+        if own := metadata.earliest(filter(None, (tag, named))):
+            return own.time.timestamp(), "file" if own.has_hour else "unknown"
         if self.modified_at is None:
-            return self.arrived_at, "sender"
+            return self.arrived_at, "unknown" if is_in_doubt else "sender"
         is_known = self.modified_at > metadata.EARLIEST.timestamp()  # a lost date is 1601 or 1980
         return self.modified_at + self._clock_error_s(file) if is_known else self.arrived_at, "unknown"
 

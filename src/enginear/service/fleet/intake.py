@@ -62,7 +62,7 @@ def accept(site: Site, machine_id: str, upload: Upload) -> tuple[StoredRecording
             return earlier if earlier.machine_id == machine_id else move(site, earlier, machine_id), False
 
         sound = _within_limits(site, draft, upload.name)
-        recorded_at, time_source = upload.times.date(draft)
+        recorded_at, time_source = upload.times.date(draft, upload.name)
         point_id = upload.point_id or machine_id
         made_by = upload.times.arrived_at if time_source in DOUBTFUL else recorded_at
         judgement, wear_signs = judge(site, point_id, sound, made_by=made_by)

@@ -22,6 +22,7 @@ from enginear.service.web.routes import (
     diagnose,
     evidence,
     history,
+    lists,
     live,
     machines,
     models,
@@ -68,7 +69,7 @@ def create_app(context: Context) -> FastAPI:
         dependencies=[Depends(HTTPBearer(auto_error=False))],  # for OpenAPI; the guard does the checking
         responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}},
     )
-    rounds = diagnose, machines, history, recordings, evidence, models, live
+    rounds = diagnose, lists, machines, history, recordings, evidence, models, live
     for part in (*rounds, sensors, reports, site, outputs, pairing):
         api.include_router(part.router)
     app.include_router(api)

@@ -83,9 +83,15 @@ export const getDeletedMachines = () => call("GET", "/deleted-machines");
 /** @type {(id: string) => Promise<Machine>} */
 export const undeleteMachine = (id) => call("POST", `/machines/${id}/undelete`);
 
-/** @type {(file: File, options: { update: boolean, dryRun: boolean }) => Promise<ImportedList>} */
-export const importMachines = (file, { update, dryRun }) =>
-  call("POST", "/machines/import", { body: formOf({ file, update: `${update}`, dry_run: `${dryRun}` }) });
+/** @type {(request: ListRequest, options: { dryRun: boolean }) => Promise<ImportedList>} */
+export function importMachines({ file, sheet, columns, update }, { dryRun }) {
+  const fields = { file, sheet, columns: JSON.stringify(columns), update: `${update}`, dry_run: `${dryRun}` };
+  return call("POST", "/machines/import", { body: formOf(fields) });
+}
+
+/** @type {(file: File, sheet?: string) => Promise<ListLayout>} */
+export const listColumns = (file, sheet = "") =>
+  call("POST", "/machines/import/columns", { body: formOf({ file, sheet }) });
 
 /** @type {(machineId: string, note: string) => Promise<Machine>} */
 export const startBaseline = (machineId, note) =>

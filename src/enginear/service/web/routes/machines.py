@@ -1,20 +1,19 @@
-"""Machines: listing, describing, importing and deleting them, and their baselines."""
+"""Machines: listing, describing and deleting them, and their baselines."""
 
 from typing import Annotated
 
 import segno
-from fastapi import APIRouter, Form, Query, Response, UploadFile
+from fastapi import APIRouter, Query, Response
 from pydantic import AwareDatetime, BaseModel, Field
 
-from enginear.service.fleet import baselines, exports, plant
+from enginear.service.fleet import baselines, exports
 from enginear.service.fleet import machines as fleet
 from enginear.service.fleet.dating import iso_time
 from enginear.service.store import machines
 from enginear.service.store.machines import Details
-from enginear.service.web.answers import Machine, MachineDetails, attachment
+from enginear.service.web.answers import Machine, attachment
 from enginear.service.web.inputs import (
     ADMIN,
-    STRICT_FORM,
     Input,
     MachineChanges,
     MachineInput,
@@ -23,7 +22,6 @@ from enginear.service.web.inputs import (
     TheContext,
     TheSite,
 )
-from enginear.service.web.machine_list import read_list
 
 router = APIRouter(tags=["machines"])
 _ALWAYS_REPLACED = {"name", "rpm", "supply_hz", "poles", "bearing"}
@@ -40,16 +38,6 @@ class DeletedMachine(BaseModel):
     deleted_at: str
     deleted_by: str | None
     kept_until: str
-
-
-class ListedMachine(MachineDetails):
-    line: int
-    action: plant.Action
-
-
-class ImportedList(BaseModel):
-    machines: list[ListedMachine]
-    unused_columns: list[str]
 
 
 @router.get("/machines")
@@ -69,20 +57,6 @@ def export_machines(site: TheSite) -> Response:
 @router.post("/machines", status_code=201)
 def add_machine(site: TheSite, machine: MachineInput) -> Machine:
     return get_machine(site, fleet.add(site, Details.from_flat(**machine.model_dump())))
-
-
-@router.post("/machines/import", dependencies=[*ADMIN, *STRICT_FORM])
-def import_machines(
-    site: TheSite,
-    file: UploadFile,
-    update: Annotated[bool, Form(description="Give the list's details to machines that exist.")] = False,
-    dry_run: Annotated[bool, Form(description="Only say what would be done.")] = False,
-) -> ImportedList:
-    """Add the machines of a CSV file. If any row is wrong, none is added."""
-    rows, problems, unused = read_list(file.file.read())
-    steps = plant.import_rows(site, rows, problems, update=update, dry_run=dry_run)
-    listed = [ListedMachine(line=step.line, action=step.action, **step.details.flat()) for step in steps]
-    return ImportedList(machines=listed, unused_columns=unused)
 
 
 @router.get("/machines/{machine_id}")

@@ -1,0 +1,113 @@
+"""Read one cell of a list of machines as a detail, by its unit."""
+
+import re
+from typing import NamedTuple
+
+from enginear.datasets.labels import folded, label_key
+from enginear.datasets.tables import FORMULA_ERROR
+from enginear.messages import Message
+from enginear.service.errors import Refused
+from enginear.text import printable
+
+
+class Quantity(NamedTuple):
+    sizes: dict[str, int]  # the spellings of each unit, and how many of the stored unit it is
+    low: float  # the range tells "1,750" from "1.750"
+    high: float
+    usual: tuple[float, ...] | None = None  # without a unit, only these are sure. None: any value is
+
+
+_COUNT = "no|nos|pcs|count|number|#"
+QUANTITIES = {
+    "interval_days": Quantity(
+        {
+            "d|days?|tagen?|tage?|jours?|días?": 1,
+            "w|wks?|weeks?|wochen?|semaines?|semanas?": 7,
+            "mos?|mths?|months?|monaten?|monate?|mois|mes(es)?": 30,
+            "y|yrs?|years?|jahren?|jahre?|ans?|años?": 365,
+        },
+        *(1, 3650, ()),
+    ),
+    "rpm": Quantity({r"r\.?p\.?m|upm|(1|r|u|tr|rev)? ?/ ?min|min\W{1,2}1": 1}, 10, 200_000),
+    "supply_hz": Quantity({"hz|hertz": 1}, 1, 4000, (50, 60)),
+    "poles": Quantity({f"p|poles?|{_COUNT}": 1}, 2, 100),
+    **{
+        name: Quantity({f"{name}?|{_COUNT}": 1}, 1, 999)
+        for name in ("teeth", "blades", "cylinders", "strokes")
+    },
+}
+_OTHER_UNITS = r"k?v(ac|dc)?|volts?|k?w|hp|a|%|h|hrs?|hours?|min|minutes?|m|km|miles?|cycles?|\w+/[sh]|fpm"
+_PERIODS = {
+    **{"daily": "1 d", "weekly": "1 w", "fortnightly": "2 w", "monthly": "1 mo", "quarterly": "3 mo"},
+    **dict.fromkeys(("yearly", "annual", "annually"), "1 y"),
+}
+_CRITICALITIES = {"low": "low", "normal": "normal", "medium": "normal", "high": "high"}
+_VOLTS_FIRST = re.compile(r"^[\d/~x ]+k?v(ac)?[\s,/]*(?=\d.*hz$)")  # as in "3~400 V, 50 Hz"
+_MEASURE = re.compile(r"(\+?\d[\d\s.,/'\u2019]*?(?:e[-+]?\d\d?)?)[ -]?((?:1 ?/ ?min|/ ?min|[^\W\d]|%)\D*1?)?")
+EMPTY = re.compile(r"[-\u2013\u2014?]*|n[/.]?a\.?|none|null|nan|unknown", re.IGNORECASE)
+
+
+class Unclear(Exception):
+    """A value that is left out, with the reason. Unlike a mistake, it does not hold up the list."""
+
+
+def size_of(unit: str, field: str) -> int | None:
+    """How many of the field's own unit this one is. None if it measures something else."""
+    unit = folded(unit).strip("()[]. ").removeprefix("in ").replace("(s", "s")
+    return next((n for pattern, n in QUANTITIES[field].sizes.items() if re.fullmatch(pattern, unit)), None)
+
+
+def is_unit(text: str) -> bool:
+    return any(size_of(text, field) for field in QUANTITIES) or bool(re.fullmatch(_OTHER_UNITS, folded(text)))
+
+
+def measure_of(cell: str) -> tuple[str, str] | None:
+    """Its number and its unit, as written."""
+    text = _VOLTS_FIRST.sub("", folded(cell).removeprefix("every "))
+    found = _MEASURE.fullmatch(_PERIODS.get(text, text)[:80])
+    return (found[1], found[2] or "") if found else None
+
+
+def criticality_of(cell: str) -> str | None:
+    return _CRITICALITIES.get(label_key(cell))
+
+
+def value_of(cell: str, field: str, *, unit: str, is_chosen: bool = False) -> object:
+    """`unit` is the column's. `is_chosen` where a person said what it holds, so a bare number is no doubt.
+
+    Raises Refused for a mistake, and Unclear for what may be right but cannot be used.
+    """
+    if FORMULA_ERROR.fullmatch(cell):
+        raise Refused(Message("formula-error", column=field, cell=cell))
+    if field in QUANTITIES:
+        return _quantity(cell, field, unit=unit, is_chosen=is_chosen)
+    if field == "criticality":
+        if (criticality := criticality_of(cell)) is None:
+            raise Unclear(Message("not-a-criticality"))
+        return criticality
+    # A spreadsheet takes 6205 for a number, and may save it as 6,205 or 6205.0. A long one loses digits.
+    if field == "bearing" and (size := re.fullmatch(r"(\d\d?)[\s,.']?(\d{3})([.,]0+)?", cell)):
+        return size[1] + size[2]
+    if field == "asset_id" and re.fullmatch(r"\d[.,]\d+E\+\d\d", cell):
+        raise Refused(Message("digits-lost", cell=cell))
+    return re.sub(r"^'(?=[=+@-])", "", cell)  # as an export keeps text from being run as a formula
+
+
+def _quantity(cell: str, field: str, *, unit: str, is_chosen: bool) -> float:
+    _, low, high, usual = QUANTITIES[field]
+    written, unit = (measure[0], measure[1] or unit) if (measure := measure_of(cell)) else ("", unit)
+    if written and unit and size_of(unit, field) is None:
+        raise Unclear(Message("other-unit", unit=printable(unit[:40])))
+    size, digits, readings = size_of(unit, field) or 1, re.sub(r"[\s'\u2019]", "", written), set[float]()
+    for point, comma in (".,", ",."):
+        if re.fullmatch(rf"\+?(\d{{1,3}}(\{comma}\d{{3}})+|\d+)(\{point}\d*)?(e[-+]?\d\d?)?", digits):
+            number = float(digits.replace(comma, "").replace(point, "."))
+            readings.add(number if size == 1 else float(round(number * size)))
+    if not unit and not is_chosen and usual is not None and readings.isdisjoint(usual):
+        raise Unclear(Message("no-unit"))
+    if not readings:
+        raise Refused(Message("cell-not-a-number", column=field, cell=printable(cell[:40])))
+    likely = {x for x in readings if low <= x <= high and (x.is_integer() or field in ("rpm", "supply_hz"))}
+    if len(likely) > 1:
+        raise Refused(Message("number-in-doubt", column=field, cell=cell, low=min(likely), high=max(likely)))
+    return (likely or readings).pop()
