@@ -15,6 +15,7 @@ COMMANDS = (
     "demo",
     "train",
     "diagnose",
+    "test",
     "evaluate",
     "info",
     "timeline",

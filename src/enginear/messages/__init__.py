@@ -8,7 +8,7 @@ from functools import partial
 from string import Formatter
 from typing import Any, Self
 
-from enginear.messages import evidence, outputs, reading, sensor, service, training, verdicts, wear
+from enginear.messages import bench, evidence, outputs, reading, sensor, service, training, verdicts, wear
 from enginear.messages.wording import Wording
 from enginear.text import counted
 
@@ -22,6 +22,7 @@ CATALOGUE: dict[str, Wording] = {
     **service.WORDINGS,
     **sensor.WORDINGS,
     **outputs.WORDINGS,
+    **bench.WORDINGS,
 }
 
 

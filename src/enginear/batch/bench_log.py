@@ -1,0 +1,141 @@
+"""A test bench's log: a CSV file with one line for each test, which several stations may share."""
+
+import csv
+import io
+import json
+import os
+import re
+import stat
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from enginear.atomic import sync_to_disk
+from enginear.batch.rows import Row
+from enginear.errors import CannotWrite
+from enginear.messages import Message
+from enginear.text import printable, spreadsheet_text
+
+COLUMNS = (
+    *("serial", "time", "result", "state", "status", "label", "confidence", "novelty", "change"),
+    *("duration_s", "level_db", "code", "reason", "notes", "probabilities"),
+    *("source", "saved", "sha256", "model"),
+)
+_MARK = "\ufeff"  # without it, Excel misreads what is not ASCII
+_WAIT_S = 5.0  # a station holds the log for a few milliseconds
+_LONGEST_LINE_BYTES = 1 << 16
+_MONTH = (
+    "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|(sept?|nov|dec)(ember)?|oct(ober)?"
+)
+# A spreadsheet reads these as a number, a date, a time or a truth value, and saves them otherwise.
+_CONVERTED = re.compile(
+    rf"([\d\s.,:/%$€£()+-]|(?<=\d)e(?=[\d+-])|{_MONTH}|[ap]m$)+|true|false", re.IGNORECASE
+)
+_KEPT_NUMBER = re.compile(r"[1-9][0-9]{0,10}")  # with more digits it is shown as 1.2E+11
+_START_OF_ROW = re.compile(rb'("([^"]|"")*"|[^,]*),\d{4}-\d\d-\d\dT')
+
+
+def append(path: Path, rows: Iterable[Row] = ()) -> None:
+    """The rows are on the disk when it returns. With none, it starts the log and checks that it can grow.
+
+    The file is opened for each call, so it may be moved away between tests. Raises CannotWrite.
+    """
+    content = b"".join(_line(_cell(key, row[key]) for key in COLUMNS) for row in rows)
+    try:
+        if path.suffix.lower() != ".csv" or (path.exists() and not stat.S_ISREG(path.stat().st_mode)):
+            raise CannotWrite(Message("not-a-log", name=str(path)))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a+b", buffering=0) as file, _locked(file, path):
+            _write_whole(file, _prepare(file, path) + content)
+    except OSError as error:
+        raise CannotWrite(Message("log-unwritten", name=str(path), cause=error.strerror)) from error
+
+
+def _serial_cell(serial: str) -> str:
+    """With an apostrophe before it, where a spreadsheet would run or change it, as it does 007 or 1E5."""
+    is_changed = _CONVERTED.fullmatch(serial) and not _KEPT_NUMBER.fullmatch(serial)
+    return f"'{printable(serial)}" if is_changed or serial.startswith("'") else spreadsheet_text(serial)
+
+
+def _cell(key: str, value: object) -> object:
+    match value:
+        case str() if key == "serial":
+            return _serial_cell(value)
+        case str():
+            return spreadsheet_text(value)
+        case list():
+            return spreadsheet_text(" ".join(value))
+        case dict():
+            return json.dumps(value)
+    return value
+
+
+def _line(cells: Iterable[object]) -> bytes:
+    line = io.StringIO()
+    csv.writer(line).writerow(cells)
+    return line.getvalue().encode()
+
+
+def _prepare(file: BinaryIO, path: Path) -> bytes:
+    """What must come before the next row: the header, or the end of a line that an editor left open.
+
+    Part of a row, as a power cut leaves it, is removed. That test was never answered.
+    """
+    if not (size := file.seek(0, os.SEEK_END)):
+        return _MARK.encode() + _line(COLUMNS)
+    file.seek(0)
+    if tuple(_cells(file.read(_LONGEST_LINE_BYTES).splitlines()[0])[: len(COLUMNS)]) != COLUMNS:
+        raise CannotWrite(Message("not-a-log", name=str(path)))
+    file.seek(max(0, size - _LONGEST_LINE_BYTES))
+    unended = re.split(rb"[\r\n]", file.read())[-1]
+    if _START_OF_ROW.match(unended) and len(_cells(unended)) < len(COLUMNS):
+        file.truncate(size - len(unended))
+        return b""
+    return b'"' * (unended.count(b'"') % 2) + b"\r\n" if unended else b""
+
+
+def _cells(line: bytes) -> list[str]:
+    return next(csv.reader([line.decode(errors="replace").removeprefix(_MARK)]), [])
+
+
+def _write_whole(file: BinaryIO, content: bytes) -> None:
+    size = file.seek(0, os.SEEK_END)
+    try:
+        while content:  # a disk that fills up takes part of it, and only then says so
+            content = content[file.write(content) :]
+        sync_to_disk(file.fileno())
+    except BaseException:
+        file.truncate(size)
+        raise
+
+
+@contextmanager
+def _locked(file: BinaryIO, path: Path) -> Iterator[None]:
+    """The system frees the lock of a station that is killed."""
+    give_up_at = time.monotonic() + _WAIT_S
+    while True:
+        with suppress(BlockingIOError, PermissionError):
+            _set_lock(file, held=True)
+            break
+        if time.monotonic() > give_up_at:
+            raise CannotWrite(Message("log-busy", name=str(path), wait_s=_WAIT_S))
+        time.sleep(0.005)
+    try:
+        yield
+    finally:
+        _set_lock(file, held=False)
+
+
+def _set_lock(file: BinaryIO, *, held: bool) -> None:
+    if sys.platform == "win32":
+        import msvcrt
+
+        file.seek(0)
+        msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK if held else msvcrt.LK_UNLCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB if held else fcntl.LOCK_UN)

@@ -1,0 +1,127 @@
+"""enginear test"""
+
+# ruff: noqa: PT028, as this `test` is a command
+
+from __future__ import annotations
+
+import io
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import enginear
+from enginear.cli.console import paragraph, say, say_json
+from enginear.cli.options import Channel, ModelFile, Rate, positive
+from enginear.errors import BadOption
+from enginear.text import printable
+
+if TYPE_CHECKING:
+    from enginear.batch.bench import Station
+
+_EXIT_CODES = {"PASS": 0, "ERROR": 1, "FAIL": 3, "AGAIN": 4}
+_INTERRUPTED = 130
+_USUAL_S, _LONGEST_S = 10.0, 120.0
+
+
+def test(
+    model_file: ModelFile,
+    path: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[PATH]",
+            readable=False,  # so that a file that may not be read is logged too
+            help="The unit's recording, or a folder with one named for each serial.",
+            show_default="the microphone",
+        ),
+    ] = None,
+    serial: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="Test this one unit.", show_default="each line of standard input"),
+    ] = None,
+    log: Annotated[
+        Path | None, typer.Option(metavar="FILE.csv", readable=False, help="Add a row for each test.")
+    ] = None,
+    save: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Keep each test's sound here.")] = None,
+    device: Annotated[
+        str | None, typer.Option(metavar="N|NAME", help="The microphone; see `listen --list-devices`.")
+    ] = None,
+    seconds: Annotated[
+        float | None,
+        typer.Option(
+            metavar="N", callback=positive, max=_LONGEST_S, help="How long to record.", show_default="10"
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Answer with the log's row, as JSON.")] = False,
+    rate: Rate = None,
+    channel: Channel = None,
+) -> None:
+    """Pass or fail units at the end of a line. Exits with 0 for PASS, 3 for FAIL and 4 for test AGAIN."""
+    from enginear.audio.microphone import find_microphone
+    from enginear.batch.bench import Station, check_serial
+    from enginear.batch.bench_sources import FromFiles, FromMicrophone
+    from enginear.batch.task import Task
+
+    if path and (device is not None or seconds):
+        raise BadOption("--device and --seconds are for a microphone. Leave them out, or leave out the file.")
+    if serial is not None:
+        check_serial(serial := serial.strip())
+    task = Task(enginear.load(model_file), rate, channel)
+    take = (
+        FromFiles(task, path) if path else FromMicrophone(task, find_microphone(device), seconds or _USUAL_S)
+    )
+    station = Station(task.model, take, log=log, save=save)
+    try:
+        result = _answer(station, serial, as_json=as_json) if serial else _run_shift(station, as_json=as_json)
+    except KeyboardInterrupt:
+        raise typer.Exit(_INTERRUPTED) from None
+    raise typer.Exit(_EXIT_CODES[result])
+
+
+def _run_shift(station: Station, *, as_json: bool) -> str:
+    """Gives the last unit's result, so that no script can take the end of the input for a pass."""
+    from enginear.cli.bench_view import has_operator, yield_phrase
+
+    result = None
+    say("Ready for a serial.", stderr=True)
+    for serial in _serials():
+        result = _answer(station, serial, as_json=as_json, in_shift=True)
+    if result is None:
+        raise BadOption("No unit was tested. Give --serial, or send serials on standard input.")
+    if not has_operator():
+        paragraph(yield_phrase(station.shift), stderr=True)
+    return result
+
+
+def _answer(station: Station, serial: str, *, as_json: bool, in_shift: bool = False) -> str:
+    from enginear.cli.bench_view import has_operator, show_result, show_waiting
+
+    if is_watched := in_shift and has_operator():
+        show_waiting(serial)
+    row = station.test(serial)
+    if is_watched:
+        show_result(row, station.shift)
+    if as_json:
+        say_json(row)
+    elif not (is_watched and sys.stdout.isatty()):
+        remarks = " ".join(filter(None, [row["reason"], *row["notes"]]))
+        print(*map(printable, filter(None, [row["result"], row["serial"], remarks])), sep="\t", flush=True)
+    return str(row["result"])
+
+
+def _serials() -> Iterator[str]:
+    """A scanner may end a line with a carriage return alone, so no line feed is waited for."""
+    from enginear.batch.bench import LONGEST_SERIAL
+
+    if not isinstance(sys.stdin, io.TextIOWrapper):
+        return
+    sys.stdin.reconfigure(encoding="utf-8-sig", errors="backslashreplace", newline="\n")
+    line, character = "", None
+    while character != "":
+        if (character := sys.stdin.read(1)) not in ("\r", "\n", ""):
+            line = (line + character).lstrip()[: 2 * LONGEST_SERIAL]  # enough to be refused
+        elif line:
+            yield line.rstrip()
+            line = ""
