@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     from enginear.diagnosis.verdict import Verdict as Verdict
     from enginear.errors import EnginearError as EnginearError
     from enginear.estimators import SoundClassifier as SoundClassifier
+    from enginear.estimators import SoundDetector as SoundDetector
+    from enginear.estimators import SoundFeatures as SoundFeatures
+    from enginear.evaluation.dcase.evaluate import evaluate_dcase as evaluate_dcase
+    from enginear.evaluation.dcase.result import DcaseEvaluation as DcaseEvaluation
     from enginear.evaluation.evaluate import evaluate as evaluate
     from enginear.evaluation.result import Evaluation as Evaluation
     from enginear.evidence.explanation import Explanation as Explanation
@@ -29,6 +33,7 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that a program pays only for what it calls.
 _HOMES = {
     "Bearing": "evidence.nameplate",
+    "DcaseEvaluation": "evaluation.dcase.result",
     "EnginearError": "errors",
     "Evaluation": "evaluation.result",
     "Example": "datasets.example",
@@ -39,9 +44,12 @@ _HOMES = {
     "Recording": "audio.recording",
     "Sound": "audio.recording",
     "SoundClassifier": "estimators",
+    "SoundDetector": "estimators",
+    "SoundFeatures": "estimators",
     "Trend": "wear.series",
     "Verdict": "diagnosis.verdict",
     "evaluate": "evaluation.evaluate",
+    "evaluate_dcase": "evaluation.dcase.evaluate",
     "explain": "evidence.explanation",
     "load": "model.model",
     "open_microphone": "audio.microphone",

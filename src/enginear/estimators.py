@@ -1,4 +1,6 @@
-"""enginear as a scikit-learn classifier."""
+"""enginear in scikit-learn: a classifier, a novelty detector and a transformer."""
+
+# ruff: noqa: N803, as X is scikit-learn's name
 
 import numbers
 import operator
@@ -9,7 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
@@ -17,14 +19,55 @@ from enginear.arrays import Floats
 from enginear.audio.recording import Recording, as_recording
 from enginear.datasets.example import Example
 from enginear.datasets.labels import label_key, tidy_label
+from enginear.diagnosis.analyser import WindowResult, analyse
+from enginear.diagnosis.gate import refusal
 from enginear.diagnosis.verdict import Verdict
 from enginear.errors import BadDataset, UnusableSound
+from enginear.features.feature_set import FeatureSet
+from enginear.parallel import map_on_cores
 from enginear.recipe import Recipe
 from enginear.recipe_file import find_recipe
+from enginear.training.extraction import narrowed_to, rate_and_length
 from enginear.training.train import train
 
 
-class SoundClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class _BadInput(BadDataset, ValueError):
+    """scikit-learn expects a ValueError."""
+
+
+class _SoundEstimator(BaseEstimator):  # type: ignore[misc]
+    recipe: str | os.PathLike[str] | Recipe
+    events: bool
+    rate: float | None
+    channel: int | str | None
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.one_d_array = tags.input_tags.three_d_array = tags.input_tags.string = True
+        return tags
+
+    def _recipe(self) -> Recipe:
+        return find_recipe(self.recipe).for_events() if self.events else find_recipe(self.recipe)
+
+    def _recordings(self, entries: Any) -> list[Recording]:
+        table = entries.to_numpy() if hasattr(entries, "to_numpy") else entries  # a frame lists its columns
+        if getattr(table, "shape", ())[1:] == (1,):
+            table = table[:, 0]
+        listed: list[Any] = [None] if isinstance(table, str | os.PathLike | Recording) else list(table)
+        if not listed:
+            raise _BadInput("X is empty. Give at least one recording.")
+        if any(entry is None or isinstance(entry, numbers.Number) for entry in listed):
+            raise _BadInput(
+                "X is not a list of recordings. Give paths or arrays; for one, write [recording]."
+            )
+        recordings = [as_recording(entry, rate=self.rate, channel=self.channel) for entry in listed]
+        return [
+            r if r.title or isinstance(r.source, Path) else replace(r, title=f"X[{index}]")
+            for index, r in enumerate(recordings)
+        ]
+
+
+class SoundClassifier(ClassifierMixin, _SoundEstimator):  # type: ignore[misc]
     """Each entry of X is one whole recording, so a splitter can never put its windows on both sides.
 
     An entry is a path, a Recording, or samples at `rate`; lengths may differ. `n_states` and `n_mixtures`
@@ -54,30 +97,35 @@ class SoundClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.channel = channel
         self.jobs = jobs
 
-    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:  # noqa: N803
+    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """`groups` keeps related recordings together while the confidence is calibrated."""
         recordings, labels = self._recordings(X), column_or_1d(y, warn=True)
         names = [r.name for r in recordings] if groups is None else list(map(str, column_or_1d(groups)))
         if not len(recordings) == len(labels) == len(names):
-            raise BadDataset(
+            raise _BadInput(
                 f"X has {len(recordings)} recordings, y has {len(labels)} labels"
                 + ("" if groups is None else f" and there are {len(names)} groups")
                 + ". Give one of each for every recording."
             )
         check_classification_targets(labels)
         classes, indices = np.unique(labels, return_inverse=True)
+        if len(classes) == 1:
+            raise _BadInput(
+                "y has one class, so a classifier would give that answer for any sound. To find anomalies "
+                "from normal recordings alone, use enginear.SoundDetector."
+            )
         if len({label_key(str(label)) for label in classes}) < len(classes):
-            raise BadDataset(f"y spells a condition in two ways, among {classes.tolist()}. Use one of them.")
+            raise _BadInput(f"y spells a condition in two ways, among {classes.tolist()}. Use one of them.")
         examples = list(map(Example, recordings, (str(classes[index]) for index in indices), names))
         self.model_ = train(examples, recipe=self._full_recipe(), jobs=self.jobs)
         self.classes_ = classes
         return self
 
-    def diagnose(self, X: Any) -> list[Verdict]:  # noqa: N803
+    def diagnose(self, X: Any) -> list[Verdict]:
         check_is_fitted(self)
         return [self.model_.diagnose(recording) for recording in self._recordings(X)]
 
-    def predict_proba(self, X: Any) -> Floats:  # noqa: N803
+    def predict_proba(self, X: Any) -> Floats:
         """Shape (n_recordings, n_classes). Raises UnusableSound where there is no guess, as for silence."""
         check_is_fitted(self)
         rows = []
@@ -92,37 +140,147 @@ class SoundClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         chances = np.array(rows).reshape(-1, len(self.classes_))
         return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
-    def predict(self, X: Any) -> NDArray[Any]:  # noqa: N803
+    def predict(self, X: Any) -> NDArray[Any]:
         best = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[best])
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.one_d_array = tags.input_tags.three_d_array = tags.input_tags.string = True
-        return tags
 
     @property
     def _labels(self) -> list[str]:
         return [tidy_label(str(label)) for label in self.classes_]
 
     def _full_recipe(self) -> Recipe:
-        recipe = find_recipe(self.recipe).for_events() if self.events else find_recipe(self.recipe)
+        recipe = self._recipe()
         # A grid made with NumPy holds NumPy integers, which a model file cannot.
         sizes = {"n_states": self.n_states, "n_mixtures": self.n_mixtures}
         given: dict[str, Any] = {name: operator.index(n) for name, n in sizes.items() if n is not None}
         return replace(recipe, hmm=replace(recipe.hmm, **given))
 
-    def _recordings(self, entries: Any) -> list[Recording]:
-        table = entries.to_numpy() if hasattr(entries, "to_numpy") else entries  # a frame lists its columns
-        if getattr(table, "shape", ())[1:] == (1,):
-            table = table[:, 0]
-        listed: list[Any] = [None] if isinstance(table, str | os.PathLike | Recording) else list(table)
-        if any(entry is None or isinstance(entry, numbers.Number) for entry in listed):
-            raise BadDataset(
-                "X is not a list of recordings. Give paths or arrays; for one, write [recording]."
-            )
-        recordings = [as_recording(entry, rate=self.rate, channel=self.channel) for entry in listed]
-        return [
-            r if r.title or isinstance(r.source, Path) else replace(r, title=f"X[{index}]")
-            for index, r in enumerate(recordings)
+
+class SoundDetector(_SoundEstimator):
+    """A novelty detector: it is fitted on normal recordings alone, and judges new ones.
+
+    X is as for SoundClassifier. By scikit-learn's signs, higher scores are more normal, and `predict` gives 1
+    for normal and -1 for an anomaly. `fixed_microphone` and `limit` are as for `enginear train`. There is no
+    `fit_predict`, since a training recording is its own reference.
+
+    After `fit`, `model_` is the Model, and `offset_` is the score at its alarm limit. For example:
+    `SoundDetector().fit(good_paths).predict(["today.wav"])`.
+    """
+
+    def __init__(
+        self,
+        recipe: str | os.PathLike[str] | Recipe = "default",
+        *,
+        fixed_microphone: bool = False,
+        limit: float | None = None,
+        events: bool = False,
+        rate: float | None = None,
+        channel: int | str | None = None,
+        jobs: int = 1,
+    ) -> None:
+        self.recipe = recipe
+        self.fixed_microphone = fixed_microphone
+        self.limit = limit
+        self.events = events
+        self.rate = rate
+        self.channel = channel
+        self.jobs = jobs
+
+    def fit(self, X: Any, y: object = None, groups: ArrayLike | None = None) -> Self:
+        """`y` is ignored. `groups` names each recording's unit, so that the limits leave whole units out."""
+        recordings = self._recordings(X)
+        names = [r.name for r in recordings] if groups is None else list(map(str, column_or_1d(groups)))
+        if len(names) != len(recordings):
+            raise _BadInput(f"X has {len(recordings)} recordings and {len(names)} groups. Give one for each.")
+        examples = [
+            Example(recording, "normal", name) for recording, name in zip(recordings, names, strict=True)
         ]
+        model = train(examples, recipe=self._recipe(), fixed_microphone=self.fixed_microphone, jobs=self.jobs)
+        self.model_, self.offset_ = model if self.limit is None else model.with_limit(self.limit), -1.0
+        return self
+
+    def diagnose(self, X: Any) -> list[Verdict]:
+        """The full verdicts, which also tell OK from doubtful sound."""
+        check_is_fitted(self)
+        return [self.model_.diagnose(recording) for recording in self._recordings(X)]
+
+    def score_samples(self, X: Any) -> Floats:
+        """Minus each recording's `novelty`. Raises UnusableSound where there is none, as for silence."""
+        check_is_fitted(self)
+        scores = []
+        for recording in self._recordings(X):
+            if (verdict := self.model_.diagnose(recording)).novelty is None:
+                raise UnusableSound(f"{recording.name}: {verdict.reason}")
+            scores.append(-verdict.novelty)
+        return np.array(scores, float)
+
+    def decision_function(self, X: Any) -> Floats:
+        """The score less `offset_`, so that it is negative for an anomaly."""
+        return self.score_samples(X) - self.offset_
+
+    def predict(self, X: Any) -> NDArray[np.int_]:
+        return np.where(self.decision_function(X) < 0, -1, 1)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.estimator_type = "outlier_detector"
+        return tags
+
+
+class SoundFeatures(TransformerMixin, _SoundEstimator):  # type: ignore[misc]
+    """One row for each recording: the mean of each feature of the recipe, and then its standard deviation.
+
+    X is as for SoundClassifier. `fit` only narrows the band to what all its recordings hold, as training
+    does, and `features_` is then the FeatureSet. For example:
+    `make_pipeline(SoundFeatures("paper"), StandardScaler(), SVC()).fit(paths, labels)`.
+    """
+
+    def __init__(
+        self,
+        recipe: str | os.PathLike[str] | Recipe = "default",
+        *,
+        events: bool = False,
+        rate: float | None = None,
+        channel: int | str | None = None,
+        jobs: int = 1,
+    ) -> None:
+        self.recipe = recipe
+        self.events = events
+        self.rate = rate
+        self.channel = channel
+        self.jobs = jobs
+
+    def fit(self, X: Any, y: object = None) -> Self:
+        rates_hz = [rate_and_length(recording)[0] for recording in self._recordings(X)]
+        recipe = narrowed_to(self._recipe(), rates_hz)
+        self.features_ = FeatureSet(recipe, FeatureSet.for_training(recipe).view_ids)
+        return self
+
+    def transform(self, X: Any) -> Floats:
+        """Shape (n_recordings, n_features). Raises UnusableSound for sound that no model could judge."""
+        check_is_fitted(self)
+        rows = list(map_on_cores(self._row, self._recordings(X), jobs=self.jobs))
+        return np.array(rows, float).reshape(-1, 2 * self.features_.n_features)
+
+    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        """Such as `mfcc_3_0-7200Hz_mean`: the view, the column within it, its band, and the statistic."""
+        check_is_fitted(self)
+        names = [
+            f"{view_id}_{number}_{low_hz:.0f}-{high_hz:.0f}Hz_{statistic}"
+            for statistic in ("mean", "std")
+            for view_id in self.features_.view_ids
+            for number, (low_hz, high_hz) in enumerate(self.features_.bands[view_id])
+        ]
+        return np.array(names, object)
+
+    def _row(self, recording: Recording) -> Floats:
+        windows: list[WindowResult] = []
+        sequences: list[Floats] = []
+        with recording.open() as sound:
+            for analysis in analyse(sound, self.features_):
+                windows += analysis.windows
+                sequences += analysis.sequences
+        if refused := refusal(windows, self.features_.recipe.sound):
+            raise UnusableSound(f"{recording.name}: {refused.reason}")
+        observations = np.concatenate(sequences, dtype=float)
+        return np.concatenate([observations.mean(axis=0), observations.std(axis=0)])

@@ -47,14 +47,19 @@ def test_partial_auc_agrees_with_scikit_learn(example, n_healthy):
     rng = np.random.default_rng(0)
     lows, highs = rng.normal(0, 1, n_healthy), rng.normal(1.5, 1, 30)
     found = partial_auc([[[Outcome(example("a", 0), value) for value in side] for side in (lows, highs)]])
-    rescaled = roc_auc_score([0] * n_healthy + [1] * 30, [*lows, *highs], max_fpr=0.1)
-    assert 0.5 * (1 + (found - 0.05) / 0.95) == pytest.approx(rescaled)
+    assert found == roc_auc_score([0] * n_healthy + [1] * 30, [*lows, *highs], max_fpr=0.1)
 
 
-def test_partial_auc_of_guesswork_is_low_though_each_split_has_one_healthy_recording(example):
+def test_partial_auc_has_dcases_scale(example):
+    """Half the faults lie above every healthy score, and half below: an area of 0.05 out of 0.1."""
+    sides = [[Outcome(example("a", 0), value) for value in side] for side in (range(1, 11), (0, 20))]
+    assert partial_auc([sides]) == pytest.approx(0.5 * (1 + (0.05 - 0.005) / (0.1 - 0.005)))
+
+
+def test_partial_auc_of_guesswork_is_a_half_though_each_split_has_one_healthy_recording(example):
     rng = np.random.default_rng(0)
     splits = [[[Outcome(example("a", 0), x) for x in rng.random(n)] for n in (1, 5)] for _ in range(300)]
-    assert partial_auc(splits) == pytest.approx(0.05, abs=0.03)
+    assert partial_auc(splits) == pytest.approx(0.5, abs=0.02)
 
 
 def test_auc_compares_only_the_scores_of_one_model(example):

@@ -1,7 +1,11 @@
 """An evaluation's tables on a terminal."""
 
+from collections.abc import Iterable, Sequence
+
 from enginear.cli.console import console, paragraph, say, table
 from enginear.evaluation import wording
+from enginear.evaluation.dcase import wording as dcase_wording
+from enginear.evaluation.dcase.result import DcaseEvaluation
 from enginear.evaluation.metrics import Share
 from enginear.evaluation.result import Evaluation
 from enginear.text import printable
@@ -15,12 +19,26 @@ def show_evaluation(evaluation: Evaluation) -> None:
         show_table(wording.answers(evaluation))
     if evaluation.detection:
         show_table(wording.detection(evaluation))
-    for headline in wording.headlines(evaluation):
+    if evaluation.limits:
+        show_table(wording.limits(evaluation.limits))
+        for advice in wording.limit_advice(evaluation.limits):
+            paragraph(advice)
+    _conclude(wording.headlines(evaluation), evaluation.notes)
+
+
+def show_dcase(evaluation: DcaseEvaluation) -> None:
+    for shown in dcase_wording.tables(evaluation):
+        show_table(shown)
+    _conclude([dcase_wording.headline(evaluation)], evaluation.notes)
+
+
+def _conclude(headlines: Iterable[str], notes: Sequence[str]) -> None:
+    for headline in headlines:
         say()
         paragraph(headline, style="bold")
-    if evaluation.notes:
+    if notes:
         say("\nPlease note:", style="bold")
-    for note in evaluation.notes:
+    for note in notes:
         paragraph(note, bullet="  - ")
 
 

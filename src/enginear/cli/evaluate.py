@@ -1,17 +1,24 @@
 """enginear evaluate"""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+import enginear
 from enginear.cli.console import progress_bar, say, say_json
-from enginear.cli.options import Channel, Cores, Data, Events, Json, Rate, Report, local_cores
-from enginear.text import printable
+from enginear.cli.options import Channel, Cores, Events, FixedMicrophone, Json, Rate, Report, local_cores
+from enginear.errors import BadOption
+from enginear.text import counted
 
 
 def evaluate(
-    data: Data,
+    data: Annotated[
+        Path,
+        typer.Argument(metavar="DATA", help="A folder per label, a manifest CSV, or a DCASE task 2 folder."),
+    ],
     test: Annotated[
         Path | None, typer.Option(metavar="DATA", help="Test on these, instead of cross-validating.")
     ] = None,
@@ -28,11 +35,16 @@ def evaluate(
         ),
     ] = None,
     events: Events = False,
+    fixed_microphone: FixedMicrophone = False,
     healthy: Annotated[
         str | None,
         typer.Option(
             metavar="LABEL", help="Also test a model of this condition alone.", show_default="healthy, normal"
         ),
+    ] = None,
+    submission: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", file_okay=False, help="Write DCASE's submission files here."),
     ] = None,
     as_json: Json = False,
     report: Report = None,
@@ -40,33 +52,46 @@ def evaluate(
     channel: Channel = None,
     jobs: Cores = None,
 ) -> None:
-    """Measure how well your recordings are diagnosed. Compares with a neural network, an SVM and loudness."""
-
-    from enginear.cli.comparison import show_evaluation
-    from enginear.evaluation import evaluate as evaluating
+    """Measure how well your recordings are diagnosed, and what each limit would pass on a test bench."""
+    from enginear.cli.comparison import show_dcase, show_evaluation
+    from enginear.datasets.dcase import is_dcase
     from enginear.recipe import RECIPES
 
-    with progress_bar() as progress:
-        evaluation = evaluating.evaluate(
-            data,
-            test=test,
-            shots=shots,
-            recipes=recipe or list(RECIPES),
-            events=events,
-            healthy=healthy,
-            rate=rate,
-            channel=channel,
-            jobs=jobs or local_cores(),
-            progress=progress,
-        )
+    shared: dict[str, Any] = {"events": events, "fixed_microphone": fixed_microphone, "channel": channel}
+    shared["jobs"], written = jobs or local_cores(), []
+    show: Callable[[], None]
+    if is_dcase(data):
+        if test or shots or healthy or rate or len(recipe or ()) > 1:
+            raise BadOption(
+                f"{data} is a DCASE folder, which has its own split and labels. Give one --recipe at most, "
+                "and leave out --test, --shots, --healthy and --rate."
+            )
+        with progress_bar() as progress:
+            dcase = enginear.evaluate_dcase(
+                data, recipe=(recipe or ["default"])[0], progress=progress, **shared
+            )
+        if submission:
+            written.append(f"{counted(len(dcase.write_submission(submission)), 'file')} in {submission}")
+        found: enginear.Evaluation | enginear.DcaseEvaluation = dcase
+        show = partial(show_dcase, dcase)
+    elif submission:
+        raise BadOption(f"--submission is for a DCASE task 2 folder, and {data} is none. Leave it out.")
+    else:
+        own: dict[str, Any] = {"test": test, "shots": shots, "healthy": healthy, "rate": rate}
+        with progress_bar() as progress:
+            found = enginear.evaluate(
+                data, recipes=recipe or list(RECIPES), progress=progress, **own, **shared
+            )
+        show = partial(show_evaluation, found)
     if report:  # first, since printing ends the program if its reader has gone, as `head` does
         from enginear.report.evaluation import evaluation_page
         from enginear.report.page import write_page
 
-        write_page(report, evaluation_page(evaluation, title=data.absolute().name))
+        write_page(report, evaluation_page(found, title=data.absolute().name))
+        written.append(str(report))
     if as_json:
-        say_json(evaluation.as_dict())
-    else:
-        show_evaluation(evaluation)
-        if report:
-            say(f"\nWrote {printable(str(report))}")
+        say_json(found.as_dict())
+        return
+    show()
+    for what in written:
+        say(f"\nWrote {what}")

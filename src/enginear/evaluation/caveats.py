@@ -8,6 +8,8 @@ from enginear.errors import BadDataset
 from enginear.evaluation.grouping import GroupedExample, file_of, groups_of, labels_of
 from enginear.evaluation.scores import Naming
 from enginear.evaluation.splits import Split, apart_from
+from enginear.messages import Message
+from enginear.method import METHOD
 from enginear.text import counted
 from enginear.training.examples import has_named_group
 
@@ -74,6 +76,20 @@ def about_splits(
         yield (
             "No groups were given, so recordings of one machine or one visit may be on both sides. To "
             "measure a new machine, day or speed, name it in a manifest's 'group' column."
+        )
+
+
+def about_units(n_good: int, splits: Sequence[Split]) -> Iterator[str]:
+    """`splits` are those of a test bench's detector."""
+    if not any(has_named_group(example.original) for split in splits for example in split.train):
+        return
+    needed, fewest = METHOD.enough_units, min(len(groups_of(split.train)) for split in splits)
+    if n_good < needed:
+        yield Message("few-units", n=n_good, needed=needed)
+    if fewest < min(needed, n_good):
+        yield (
+            f"Some splits trained on only {counted(fewest, 'good unit')}. A model of all {n_good} may pass "
+            "more than these figures show, good and faulty. Record more units."
         )
 
 

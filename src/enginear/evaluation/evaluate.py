@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
@@ -14,13 +15,15 @@ from enginear.datasets.labels import find_label, healthy_among, label_key
 from enginear.diagnosis.verdict import Verdict
 from enginear.errors import BadOption
 from enginear.evaluation import caveats
-from enginear.evaluation.grouping import GroupedExample, group_examples, labels_of
+from enginear.evaluation.grouping import GroupedExample, group_examples, groups_of, labels_of
+from enginear.evaluation.limits import Reach, reach_finder, study_limits
 from enginear.evaluation.methods import FittedModel, Loudness, Method
 from enginear.evaluation.reading import Reader
 from enginear.evaluation.result import Evaluation
 from enginear.evaluation.rivals import make_rivals
 from enginear.evaluation.scores import Trial, score_detection, score_naming
 from enginear.evaluation.splits import Split, apart_from, make_splits
+from enginear.method import METHOD
 from enginear.model.model import Model
 from enginear.parallel import map_on_cores
 from enginear.progress import Progress, quiet
@@ -38,6 +41,7 @@ def evaluate(
     shots: int | None = None,
     recipes: RecipeName | Sequence[RecipeName] = ("default", "paper"),
     events: bool = False,
+    fixed_microphone: bool = False,
     healthy: str | None = None,
     rate: float | None = None,
     channel: int | str | None = None,
@@ -48,12 +52,15 @@ def evaluate(
 
     It cross-validates, unless `test` gives the recordings to test or `shots` how many of each condition to
     train on. A detector is also trained on the `healthy` condition alone: by default the only one, or the one
-    that is so named. The same sound always gives the same figures, whatever `jobs` is.
+    that is so named, and `.limits` has what each limit would make of it on a test bench. The same sound
+    always gives the same figures, whatever `jobs` is.
     """
     for option, value in (("jobs", jobs), ("shots", shots)):
         if value is not None and value < 1:
             raise BadOption(f"{option} is {value}. Use 1 or more.")
     asked, paper = _find_recipes(recipes, events), PAPER.for_events() if events else PAPER
+    if fixed_microphone:
+        asked, paper = [recipe.for_fixed_microphone() for recipe in asked], paper.for_fixed_microphone()
     examples = list(dict.fromkeys(as_examples(data, rate, channel)))
     test_examples = [] if test is None else [_as_test(each) for each in as_examples(test, rate, channel)]
     labels = tuple(sorted({example.label for example in examples}))
@@ -79,12 +86,21 @@ def evaluate(
         if len(labels) > 1:
             namers = [*hmms, *make_rivals(base.described, events=events), control]
         named = _try_all(namers, splits, "Training and testing", jobs, progress)
-        detectors: list[Method] = [*hmms, control] if watches else []
-        watched = _try_all(detectors, watches, "Training on healthy sound alone", jobs, progress)
+        detectors: list[Method] = []
+        if healthy is not None and watches:
+            detectors = [*(replace(method, healthy=(healthy,)) for method in hmms), control]
+        watched = _try_all(
+            detectors, watches, "Training on healthy sound alone", jobs, progress, with_limits=True
+        )
 
-    naming = tuple(score_naming(method, trials) for method, trials, _ in named)
+    naming = tuple(score_naming(one.method, one.trials) for one in named)
+    n_good_units, limits = len(groups_of(x for x in grouped if x.label == healthy)), None
+    if watched:
+        has_enough_units = n_good_units >= METHOD.enough_units
+        limits = study_limits(watched[0].trials, watched[0].reaches, has_enough_units=has_enough_units)
     notes = [
         *caveats.about_splits(grouped, given, splits, shots),
+        *caveats.about_units(n_good_units, watches if fixed_microphone else []),
         *caveats.about_copies(copies),
         *caveats.about_loudness(naming, len(labels)),
         *dict.fromkeys(note for each in base.described.values() for note in each.notes),
@@ -103,9 +119,10 @@ def evaluate(
         naming=naming,
         healthy=healthy,
         detection_splits=tuple(watches),
-        detection=tuple(score_detection(method, trials) for method, trials, _ in watched),
+        detection=tuple(score_detection(one.method, one.trials) for one in watched),
+        limits=limits,
         notes=tuple(notes),
-        model=(named or watched)[0][2] if len(splits[0].train) == len(grouped) else None,
+        model=(named or watched)[0].model if len(splits[0].train) == len(grouped) else None,
     )
 
 
@@ -146,25 +163,44 @@ def _detection_splits(
     return splits if tests is not None else [Split(s.train, apart_from(s.train, examples)) for s in splits]
 
 
-def _try_all(
-    methods: Sequence[Method], splits: Sequence[Split], step: str, jobs: int, progress: Progress
-) -> list[tuple[Method, list[Trial], Model | None]]:
-    """Each method with its trials, and any model that it trained on the first split."""
+class _Tried(NamedTuple):
+    method: Method
+    trials: list[Trial]
+    reaches: list[Reach]  # one for each trial, where the limits were tried
+    model: Model | None  # any that it trained on the first split
 
-    def run(turn: tuple[int, int]) -> tuple[list[Verdict], Model | None]:
-        fitted = methods[turn[0]].fit(splits[turn[1]].train)
-        model = fitted.model if isinstance(fitted, FittedModel) and not turn[1] else None
-        return [fitted(example) for example in splits[turn[1]].test], model
+
+def _try_all(
+    methods: Sequence[Method],
+    splits: Sequence[Split],
+    step: str,
+    jobs: int,
+    progress: Progress,
+    *,
+    with_limits: bool = False,
+) -> list[_Tried]:
+    """`with_limits` also tries each limit on the first method's models."""
+
+    def run(turn: tuple[int, int]) -> tuple[list[Verdict], list[Reach], Model | None]:
+        fitted, tests = methods[turn[0]].fit(splits[turn[1]].train), splits[turn[1]].test
+        verdicts = [fitted(example) for example in tests]
+        if not isinstance(fitted, FittedModel):
+            return verdicts, [], None
+        reaches = list(map(reach_finder(fitted), tests, verdicts)) if with_limits and not turn[0] else []
+        return verdicts, reaches, None if turn[1] else fitted.model
 
     turns = [(method, split) for method in range(len(methods)) for split in range(len(splits))]
-    results: dict[int, tuple[Method, list[Trial], Model | None]] = {}
+    results: dict[int, _Tried] = {}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # the network's limit of rounds is deliberate
         progress(step, 0, len(turns))
-        for done, (verdicts, model) in enumerate(map_on_cores(run, turns, jobs=jobs)):
+        for done, (verdicts, reaches, model) in enumerate(map_on_cores(run, turns, jobs=jobs)):
             index, number = turns[done]
             tests, trained = splits[number].test, labels_of(splits[number].train)
-            trials = [Trial(x, number, x.label in trained, v) for x, v in zip(tests, verdicts, strict=True)]
-            results.setdefault(index, (methods[index], [], model))[1].extend(trials)
+            tried = results.setdefault(index, _Tried(methods[index], [], [], model))
+            tried.trials.extend(
+                Trial(x, number, x.label in trained, v) for x, v in zip(tests, verdicts, strict=True)
+            )
+            tried.reaches.extend(reaches)
             progress(step, done + 1, len(turns))
     return list(results.values())

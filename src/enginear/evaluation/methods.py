@@ -55,6 +55,7 @@ class RecipeMethod:
     narrowed: bool
     extracted: Mapping[Example, ExampleFeatures]
     described: Mapping[Example, Described]
+    healthy: tuple[str, ...] = ()
     kind: Kind = "hmm"
 
     @property
@@ -63,7 +64,8 @@ class RecipeMethod:
 
     def fit(self, train: Sequence[GroupedExample]) -> FittedModel:
         extracted = [self.extracted[example.original] for example in train]
-        return FittedModel(learn(extracted, self.features, narrowed=self.narrowed), self.described)
+        model = learn(extracted, self.features, healthy=self.healthy, narrowed=self.narrowed)
+        return FittedModel(model, self.described)
 
 
 @dataclass(frozen=True)

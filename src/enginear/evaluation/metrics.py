@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.metrics import roc_auc_score
 
 from enginear.evaluation.grouping import GroupedExample, groups_of
 
@@ -87,19 +88,13 @@ def auc(splits: Iterable[tuple[Sequence[Outcome], Sequence[Outcome]]]) -> Share 
 
 
 def partial_auc(splits: Iterable[tuple[Sequence[Outcome], Sequence[Outcome]]]) -> float | None:
-    """The share of faults caught, averaged over false-alarm rates from 0 to PARTIAL_FALSE_ALARMS.
+    """DCASE's: the AUC up to PARTIAL_FALSE_ALARMS, scaled so that chance is 0.5 and the best is 1.
 
-    Only the highest healthy scores take part, and the last of them in part. The splits are pooled: one often
-    tests a single healthy recording, which says nothing of rare false alarms.
+    The splits are pooled: one may test a single healthy recording, which says nothing of rare false alarms.
     """
     pairs = [(lows, highs) for lows, highs in splits if lows and highs]
-    if not pairs:
-        return None
-    healthy = np.sort([one.value for lows, _ in pairs for one in lows])[::-1]
-    faulty = [one.value for _, highs in pairs for one in highs]
-    says = np.clip(PARTIAL_FALSE_ALARMS * len(healthy) - np.arange(len(healthy)), 0, 1)
-    wins = (np.sign(np.subtract.outer(faulty, healthy[says > 0])) + 1).mean(axis=0) / 2
-    return float(np.average(wins, weights=says[says > 0]))
+    scored = [(is_faulty, one.value) for pair in pairs for is_faulty in (0, 1) for one in pair[is_faulty]]
+    return float(roc_auc_score(*zip(*scored, strict=True), max_fpr=PARTIAL_FALSE_ALARMS)) if scored else None
 
 
 def confidence_bins(claims: Sequence[tuple[GroupedExample, float, bool]]) -> tuple[ConfidenceBin, ...]:

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
+from enginear.evaluation.limits import LimitStudy
 from enginear.evaluation.scores import Detection, Naming
 from enginear.evaluation.splits import Split
 from enginear.model.model import Model
@@ -18,6 +19,7 @@ class Evaluation:
     healthy: str | None  # the condition that the detectors were trained on
     detection_splits: tuple[Split, ...]
     detection: tuple[Detection, ...]
+    limits: LimitStudy | None  # of the first recipe's detector
     notes: tuple[str, ...]  # what limits these figures
     model: Model | None  # the first recipe's, where one model was trained on all the data
 
@@ -30,6 +32,7 @@ class Evaluation:
             "naming": [_plain_scores(scores) for scores in self.naming],
             "healthy": self.healthy,
             "detection": [_plain_scores(scores) for scores in self.detection],
+            "limits": self.limits and asdict(self.limits),
             "splits": [_plain_split(split) for split in self.splits],
             "detection_splits": [_plain_split(split) for split in self.detection_splits],
         }

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from enginear.evaluation.grouping import groups_of
+from enginear.evaluation.limits import LimitStudy
 from enginear.evaluation.metrics import Share
 from enginear.evaluation.result import Evaluation
 from enginear.evaluation.scores import Naming
 from enginear.evaluation.splits import Split
+from enginear.method import METHOD
 from enginear.text import counted
 
 Cell = Share | str | None  # None where there was nothing to count
@@ -108,9 +110,8 @@ def detection(evaluation: Evaluation) -> Table:
     return Table(
         f"Trained on '{evaluation.healthy}' alone",
         "AUC is how often a faulty recording is more novel than a healthy one; chance is 50%. Partial "
-        "AUC is the share of faults caught at up to 10% of false alarms; chance is 5%, or more with few "
-        "healthy recordings. An alarm is 'unknown', a pass is 'match', and the rest are 'unsure' or "
-        "'unusable'.",
+        "AUC covers false-alarm rates up to 10%, and is scaled as in DCASE, so chance is 50% too. An alarm "
+        "is 'unknown', a pass is 'match', and the rest are 'unsure' or 'unusable'.",
         [
             "Method",
             "AUC",
@@ -145,6 +146,52 @@ def catches(evaluation: Evaluation) -> Table:
             [label, str(first.n_recordings), *(scores.caught_by_condition[label] for scores in detectors)]
             for label, first in detectors[0].caught_by_condition.items()
         ],
+    )
+
+
+def limits(study: LimitStudy) -> Table:
+    has_repeats = study.rows[0].unsteady is not None
+    shown = slice(None if has_repeats else -1)
+    rows: list[list[Cell]] = [
+        [
+            f"{row.limit:g}" if row.limit else "As trained",
+            *(x and _ranged(x) for x in (row.escapes, row.false_rejects, row.unsteady)),
+        ][shown]
+        for row in study.rows
+    ]
+    return Table(
+        "Limits for a test bench",
+        "An escape is a faulty recording that passes. A false reject is a healthy one that does not. "
+        + "An unsteady unit passes in only some of its recordings. " * has_repeats
+        + "Ranges are 95% intervals, and count each unit once.",
+        ["Limit", "Escapes", "False rejects", "Unsteady units"][shown],
+        rows,
+    )
+
+
+def limit_advice(study: LimitStudy) -> Iterator[str]:
+    row = next((row for row in study.rows[1:] if row.limit == study.suggested), None)
+    if row and row.escapes and row.false_rejects:
+        yield (
+            f"A cautious limit is {row.limit:g}, with {_ranged(row.false_rejects)} of false rejects. "
+            "No known reject passes it, but those same rejects chose it, and up to "
+            f"{percent(row.escapes.high)} of others may. To store it, train with --limit {row.limit:g}, and "
+            "otherwise with the same options as here."
+        )
+    elif not study.rows[0].escapes:
+        yield "No limit is suggested, since there are no known rejects to test it on."
+    else:
+        yield (
+            f"No limit is suggested. That needs {METHOD.enough_units} or more good units, and a limit that "
+            "passes some of them and no known reject."
+        )
+    if not (found := study.repeatability):
+        yield "To learn how repeatable a result is, record good units several times, each with its 'group'."
+        return
+    between = "" if found.between_units is None else f" Between those units it is {found.between_units:.3f}."
+    yield (
+        f"Repeatability: one good unit's distance has a standard deviation of {found.within_unit:.3f}, from "
+        f"{found.n_recordings} recordings of {counted(found.n_units, 'unit')}.{between}"
     )
 
 

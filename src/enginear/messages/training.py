@@ -32,12 +32,16 @@ WORDINGS = {
     "narrowed": Wording(
         "The model listens only up to {top_hz:g} Hz, since {name} was recorded at {rate_hz:g} Hz."
     ),
+    "clips-left-out": Wording("Training left out {n:# clip} that it cannot use. The first is {first}"),
+    "clips-unjudged": Wording(
+        "{n:# test clip} could not be judged, and got the highest score. The first is {first}"
+    ),
     # Trust
     "one-condition": Wording(
         "This model knows only '{label}': it can say that the sound has changed, not why."
     ),
     "limits-from": Wording("Its limits come from {n} held-out recordings."),
-    "limits-from-units": Wording("They were sized on {n} good units, by leaving whole units out."),
+    "limits-from-units": Wording("Whole units were left out to size the limits, from {n} good ones."),
     "few-units": Wording(
         "With {n:# good unit}, there are too few units to vouch for a new one, which may not pass.",
         "Record {needed} or more. If the groups are all one machine, leave the group column out.",

@@ -86,7 +86,7 @@ class Model(Trained):
         return Rules(Table(self.recipe, self.labels, self.healthy_labels, self.sharpness))
 
     def with_limit(self, limit: float) -> "Model":
-        """This model with one limit for healthy sound: within it is OK, and past it is an alarm.
+        """This model with one limit for healthy sound: it may match within it, and is an alarm past it.
 
         `limit` is a distance from healthy, where 1 is the recipe's alarm limit. `enginear.evaluate` gives the
         escapes and false rejects at each. For example: `model.with_limit(0.8).save("good.enginear")`.

@@ -6,6 +6,8 @@ import numpy as np
 from matplotlib.ticker import NullFormatter, PercentFormatter
 
 from enginear.evaluation import wording
+from enginear.evaluation.dcase import wording as dcase_wording
+from enginear.evaluation.dcase.result import DcaseEvaluation
 from enginear.evaluation.result import Evaluation
 from enginear.evaluation.scores import Detection, Naming, Trial
 from enginear.report.page import render
@@ -15,7 +17,10 @@ from enginear.text import printable
 _MOST_MISSES = 40
 
 
-def evaluation_page(evaluation: Evaluation, *, title: str) -> str:
+def evaluation_page(evaluation: Evaluation | DcaseEvaluation, *, title: str) -> str:
+    if isinstance(evaluation, DcaseEvaluation):
+        tables, headline = dcase_wording.tables(evaluation), dcase_wording.headline(evaluation)
+        return render("dcase.html", title=title, tables=tables, headline=headline, notes=evaluation.notes)
     hmms = [scores for scores in evaluation.naming if scores.kind == "hmm"]
     calibrated = [scores for scores in hmms if scores.confidence_bins]
     misses = _misses(hmms[0]) if hmms else []

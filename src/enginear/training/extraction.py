@@ -81,18 +81,21 @@ def extract_features(
     background: Recording | None,
     jobs: int,
     progress: Progress,
+    left_out: list[Message] | None = None,
 ) -> tuple[list[ExampleFeatures], FeatureSet]:
-    """Also gives the views, narrowed to the band that all hold, lest the rate give a label away."""
+    """Also gives the views, narrowed to the band that all hold, lest the rate give a label away.
+
+    With `left_out`, what is wrong with a recording goes there, unless most of them are bad.
+    """
     problems: list[Message] = []
     stated: list[tuple[Example, float, float]] = []
     for example in examples:
         try:
-            stated.append((example, *_rate_and_length(example)))
+            stated.append((example, *rate_and_length(example.recording)))
         except EnginearError as error:
             problems.append(error.message)
     _check_amount(sum(length_s for *_, length_s in stated))
-    top_hz = min([recipe.sound.top_hz, *(USABLE_BAND * rate_hz for _, rate_hz, _ in stated)])
-    recipe = replace(recipe, sound=replace(recipe.sound, top_hz=top_hz))
+    recipe = narrowed_to(recipe, [rate_hz for _, rate_hz, _ in stated])
     features, noises = FeatureSet.for_training(recipe), _backgrounds(recipe, background)
     most_segments = max(1, _MOST_SEGMENTS // len(examples))
 
@@ -112,7 +115,9 @@ def extract_features(
             extracted.append(result)
             progress("Reading recordings", len(extracted), len(examples))
             _check_amount(sound_s := sound_s + result.sound_s)
-    if problems:
+    if left_out is not None and len(problems) < len(extracted):
+        left_out += problems
+    elif problems:
         raise BadDataset(Message("bad-recordings", n=len(problems), problems=tuple(problems)))
     return extracted, features
 
@@ -122,12 +127,17 @@ def _check_amount(sound_s: float) -> None:
         raise BadDataset(Message("too-much-sound", limit_h=MOST_SOUND_H))
 
 
-def _rate_and_length(example: Example) -> tuple[float, float]:
+def narrowed_to(recipe: Recipe, rates_hz: Sequence[float]) -> Recipe:
+    top_hz = min([recipe.sound.top_hz, *(USABLE_BAND * rate_hz for rate_hz in rates_hz)])
+    return replace(recipe, sound=replace(recipe.sound, top_hz=top_hz))
+
+
+def rate_and_length(recording: Recording) -> tuple[float, float]:
     """The length is the header's, or else 0, so that too much sound is refused before it is read."""
-    with example.recording.open() as sound:
+    with recording.open() as sound:
         if sound.rate_hz < _LOWEST_RATE_HZ:
             reason = Message("rate-too-low-to-train", rate_hz=sound.rate_hz)
-            raise UnusableSound(Message("about", name=example.recording.name, message=reason))
+            raise UnusableSound(Message("about", name=recording.name, message=reason))
         return sound.rate_hz, sound.stated_s or 0.0
 
 

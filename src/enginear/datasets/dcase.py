@@ -1,0 +1,122 @@
+"""The folders of the DCASE challenge's task 2, where file names say what each clip is.
+
+2020: fan/train/normal_id_00_00000000.wav, fan/test/anomaly_id_00_00000000.wav
+2021: fan/train/section_00_source_train_normal_0000_….wav, with fan/source_test and fan/target_test
+2022 and later: the same names, with fan/test
+
+The test clips of an evaluation set do not say whether they are normal, nor from 2022 their domain.
+"""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from enginear.datasets.walking import is_folder, recordings_under, visible_entries
+from enginear.errors import BadDataset
+
+Edition = Literal["2020", "2021", "2022"]  # the first year with this layout and these figures
+_TEST_FOLDERS = "test", "source_test", "target_test"
+_NAMES = (
+    re.compile(r"(?:(?P<kind>normal|anomaly)_)?(?P<section>id_\d+)_\d+"),
+    re.compile(
+        r"(?P<section>section_\d+)(?:_(?P<domain>source|target)_(?:train|test))?"
+        r"(?:_(?P<kind>normal|anomaly))?_\d+(?:_.*)?"
+    ),
+)
+_MOST_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Clip:
+    path: Path
+    section: str
+    domain: str | None
+    is_anomaly: bool | None  # None where the name does not say
+
+
+@dataclass(frozen=True)
+class Section:
+    """What one model is trained and tested on. In 2020 it is one unit."""
+
+    machine: str
+    name: str  # such as id_00 or section_00
+    edition: Edition
+    train: tuple[Clip, ...]
+    test: tuple[Clip, ...]
+
+
+def is_dcase(data: Path) -> bool:
+    return bool(_machine_folders(data))
+
+
+def find_sections(data: Path) -> list[Section]:
+    """Of one machine type's folder, or of a folder of those. No sound is read. Raises BadDataset."""
+    sections = [section for folder in _machine_folders(data) for section in _sections(folder)]
+    if not sections:
+        raise BadDataset(
+            f"{data} is no DCASE task 2 folder. Give one such as fan, with train and test in it."
+        )
+    if len({section.edition for section in sections}) > 1:
+        raise BadDataset(f"{data} mixes the layouts of different years, whose figures differ. Give one year.")
+    return sections
+
+
+def _machine_folders(data: Path) -> list[Path]:
+    def is_machine(folder: Path) -> bool:
+        """One part is enough, so that a missing one is reported and no machine is silently left out."""
+        parts = [folder / name for name in ("train", *_TEST_FOLDERS) if is_folder(folder / name)]
+        return any(_clip(Path(entry.name)) for part in parts for entry in visible_entries(part))
+
+    try:
+        if not is_folder(data):
+            return []
+        return [data] if is_machine(data) else [Path(x) for x in visible_entries(data) if is_machine(Path(x))]
+    except OSError as error:
+        raise BadDataset(
+            f"{error.filename} could not be read: {error.strerror}. Check its permissions."
+        ) from error
+
+
+def _sections(folder: Path) -> Iterator[Section]:
+    train, test = _by_section(folder, ("train",)), _by_section(folder, _TEST_FOLDERS)
+    if not test:
+        raise BadDataset(f"{folder} has no test clips. Unpack them into {folder / 'test'}.")
+    if faulty := [clip for clips in train.values() for clip in clips if clip.is_anomaly]:
+        raise BadDataset(f"{faulty[0].path} is an anomaly, and training takes normal clips. Move it to test.")
+    for name, clips in sorted(test.items()):
+        if name not in train:
+            raise BadDataset(
+                f"{folder} has no training clips of {name}. Unpack them into {folder / 'train'}."
+            )
+        if len({clip.is_anomaly is None for clip in clips}) > 1:
+            raise BadDataset(f"{folder} has test clips of {name} with and without a label. Keep one kind.")
+        if len({clip.path.name for clip in clips}) < len(clips):
+            raise BadDataset(f"{folder} has a test clip of {name} in two folders. Keep one of them.")
+        is_2021 = not clips[0].path.is_relative_to(folder / "test")
+        edition: Edition = "2020" if name.startswith("id") else "2021" if is_2021 else "2022"
+        machine = Path(os.path.abspath(folder)).name  # noqa: PTH100, as a link's own name is the machine's
+        yield Section(machine, name, edition, tuple(train[name]), tuple(clips))
+
+
+def _by_section(folder: Path, parts: tuple[str, ...]) -> dict[str, list[Clip]]:
+    found, strangers = defaultdict(list), []
+    for path in (x for part in parts if is_folder(folder / part) for x in recordings_under(folder / part)):
+        if clip := _clip(path):
+            found[clip.section].append(clip)
+        else:
+            strangers.append(str(path))
+    if strangers:
+        names = ", ".join(strangers[:_MOST_NAMED]) + ", ..." * (len(strangers) > _MOST_NAMED)
+        raise BadDataset(f"Some recordings are not named as in DCASE: {names}. Rename or remove them.")
+    return found
+
+
+def _clip(path: Path) -> Clip | None:
+    if not (match := next(filter(None, (name.fullmatch(path.stem) for name in _NAMES)), None)):
+        return None
+    is_anomaly = match["kind"] == "anomaly" if match["kind"] else None
+    return Clip(path, match["section"], match.groupdict().get("domain"), is_anomaly)
