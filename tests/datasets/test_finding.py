@@ -251,6 +251,13 @@ def test_cells_override_the_arguments(manifest):
     assert settings == [(1.5, 3, 44_100, "2"), (3, None, 8000, "mic")]
 
 
+@pytest.mark.parametrize(
+    ("cell", "end_s"), [("1.500,5", 1500.5), ("1\u00a0500", 1500), ("1,250", 1.25), (".5\0", 0.5)]
+)
+def test_seconds_as_spreadsheets_write_them(manifest, cell, end_s):
+    assert find_examples(manifest(f"path;label;end\ntakes/a.wav;x;{cell}\n"))[0].recording.end_s == end_s
+
+
 def test_spans_of_one_file_share_a_group(manifest):
     path = manifest(
         "path;label;start_s;group\ntakes/a.wav;x;0\ntakes/../takes/a.wav;x;5\n"
@@ -272,6 +279,7 @@ def test_a_manifests_problems_come_at_once(manifest):
         "takes/b.wav,x": "does not exist",
         "takes/a.wav,": "label is empty",
         "takes/a.wav,x,1:30": "start_s is `1:30`",
+        'takes/a.wav,x,"1,250"': "one of thousands",
         "takes/a.wav,x,5,2": "not after",
         "takes/a.wav,x,,,fast": "rate `fast`",
         "takes/a.wav,x,1,5,2,5": "more cells",

@@ -1,7 +1,6 @@
 """Examples from a manifest: a table with a row for each recording."""
 
 import logging
-import math
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -10,13 +9,12 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from enginear.audio.exports.rates import rate_of_setting
-from enginear.audio.formats import HEAD_BYTES, Format, identify
 from enginear.audio.recording import Recording
 from enginear.datasets.example import Example
 from enginear.datasets.header import RECORDING_COLUMNS, Header, find_header, heading_key
 from enginear.datasets.labels import folded, tidy_label, usual_spellings
 from enginear.datasets.strays import claims_recording
-from enginear.datasets.tables import FORMULA_ERROR, Sheet, read_body, read_sheets
+from enginear.datasets.tables import FORMULA_ERROR, Sheet, is_table, numbers_in, read_body, read_sheets
 from enginear.datasets.walking import is_folder, recordings_under
 from enginear.errors import BadDataset
 from enginear.text import printable
@@ -56,7 +54,7 @@ def open_manifest(path: Path, *needed: Sequence[str]) -> Manifest | None:
     """None unless it has a header with one of these sets of columns."""
     with path.open("rb") as file:
         content = file.read(MAX_MANIFEST_BYTES + 1)
-    if content and identify(content[:HEAD_BYTES]) not in (Format.TEXT, Format.ARCHIVE):
+    if content and not is_table(content):
         raise BadDataset(
             f"{path} is neither a folder nor a manifest. Put recordings in a folder for each "
             "condition, such as recordings/healthy, and give the folder above those."
@@ -111,6 +109,9 @@ def read_rows(
         try:
             if problem:
                 raise BadRow(problem)
+            for cell in (named_cells.get(column, "") for column in ("start_s", "end_s")):
+                if header.separator == "," and "," in cell and len(numbers_in(cell)) > 1:
+                    raise BadRow(f"`{cell}` may have a decimal comma or one of thousands. Use only a point.")
             items += read_row(named_cells)
         except BadRow as cause:
             problems.append(f"{path}, line {line}: {cause}")
@@ -156,13 +157,9 @@ def row_recordings(
 def _seconds(cells: Mapping[str, str], column: str) -> float | None:
     if not (cell := cells.get(column)):
         return None
-    try:
-        seconds = float(cell.removesuffix("s").replace(",", "."))
-    except ValueError:
-        seconds = math.nan
-    if not 0 <= seconds < math.inf:
+    if not (readings := numbers_in(cell.removesuffix("s"))):
         raise BadRow(f"{column} is `{cell}`. Give the seconds from the start of the file, such as 90.5.")
-    return seconds
+    return min(readings)  # 1.750 has milliseconds
 
 
 def _locate(written: str, folder: Path) -> Path:

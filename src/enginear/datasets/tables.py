@@ -48,11 +48,18 @@ class Body(NamedTuple):
     left_out: list[Message]
 
 
+def is_table(head: bytes) -> bool:
+    """By a file's first bytes. Some exports pad their text with NULs."""
+    kind = identify(head[:HEAD_BYTES])
+    is_padded = kind is Format.UNKNOWN and identify(head[:HEAD_BYTES].replace(b"\0", b"")) is Format.TEXT
+    return kind in (Format.TEXT, Format.ARCHIVE) or is_padded
+
+
 def read_sheets(content: bytes, *, name: str) -> list[Sheet]:
     """Raises BadDataset, which calls the file `name`, unless it is text or a workbook."""
     kind, file = identify(content[:HEAD_BYTES]), io.BytesIO(content)
-    if kind is Format.TEXT or not content:
-        text = content.decode(text_encoding(content), "replace").strip("\ufeff\x1a")
+    if not content or (is_table(content) and kind is not Format.ARCHIVE):
+        text = content.decode(text_encoding(content), "replace").replace("\0", "").strip("\ufeff\x1a")
         return [Sheet("", io.StringIO(text, newline=None).readlines())]
     try:
         if kind is Format.ARCHIVE and is_workbook(file, most_cells=_MOST_CELLS):
@@ -118,6 +125,18 @@ def _rows(sheet: Sheet, header: Header) -> Iterator[TableRow]:
             line = header.n_lines + reader.line_num + 1
     except csv.Error:
         yield TableRow(line, ['"'] * width, Message("open-quote"))
+
+
+def numbers_in(cell: str) -> set[float]:
+    """Every way to read it: "1,750" is 1.75 or 1750."""
+    digits = re.sub(r"[\s'\u2019]", "", folded(cell))
+    return {
+        float(digits.replace(comma, "").replace(point, "."))
+        for point, comma in (".,", ",.")
+        if re.fullmatch(
+            rf"\+?([1-9]\d?\d?(\{comma}\d{{3}})+|\d+|(?=.\d))(\{point}\d*)?(e[-+]?\d\d?)?", digits
+        )
+    }
 
 
 def _is_sum(cells: Sequence[str], *, is_short: bool, known: set[str]) -> bool:

@@ -213,7 +213,7 @@ WORDINGS = {
     "values-left-out": Wording(
         "“{heading}” is left out in {n:# row}, such as “{example}” (line {lines}). {cause}"
     ),
-    "other-unit": Wording("The unit “{unit}” does not fit."),
+    "other-unit": Wording("Its unit measures something else."),
     "no-unit": Wording("It has no unit.", "Put the unit in its heading, or say which column is which."),
     "not-a-criticality": Wording("A criticality is low, normal or high."),
     "sheets-left-out": Wording("Only the sheet “{read}” is read, and not: {others}."),

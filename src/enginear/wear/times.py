@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from itertools import compress, pairwise, zip_longest
 from pathlib import Path
 
-from enginear.audio.formats import HEAD_BYTES, Format, identify
+from enginear.audio.formats import HEAD_BYTES
 from enginear.audio.metadata import tagged
 from enginear.audio.recording import Recording
 from enginear.audio.timestamps import CLOCK_ERROR, MONTH, WrittenDate, date_of_cell
@@ -17,6 +17,7 @@ from enginear.datasets.dates import one_reading, times_of_files
 from enginear.datasets.finding import find_files
 from enginear.datasets.header import heading_key
 from enginear.datasets.manifest import BadRow, open_manifest, read_rows, row_recordings
+from enginear.datasets.tables import is_table
 from enginear.errors import BadDataset
 from enginear.messages import Message
 from enginear.text import natural_order
@@ -96,7 +97,7 @@ def _is_a_table(path: Path) -> bool:
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
-                return identify(file.read(HEAD_BYTES)) in (Format.TEXT, Format.ARCHIVE)
+                return is_table(file.read(HEAD_BYTES))
     return False
 
 

@@ -9,7 +9,7 @@ ADMINS = {
     *("GET /phones", "POST /phones", "DELETE /phones/1", "POST /demo", "POST /machines/import"),
     *("DELETE /machines/1", "POST /machines/1/undelete", "POST /machines/1/models", "GET /pairing"),
     *("POST /sensors", "POST /sensors/1/token", "DELETE /sensors/1", "POST /outputs/1/test"),
-    "DELETE /phones/1/hold",
+    *("DELETE /phones/1/hold", "POST /machines/import/columns"),
 }
 
 

@@ -9,7 +9,15 @@ from typing import BinaryIO
 import numpy as np
 
 from enginear.audio.encoding import text_encoding
-from enginear.audio.exports.layout import CLOCK_NAME, SPACES, Layout, cells_of, find_layout, number_in
+from enginear.audio.exports.layout import (
+    CLOCK_NAME,
+    SPACES,
+    Layout,
+    cells_of,
+    find_layout,
+    is_indexed_header,
+    number_in,
+)
 from enginear.audio.exports.rates import rates_in_titles
 from enginear.audio.exports.table import Column, Table, check_value_count
 from enginear.audio.exports.timing import may_name_signal
@@ -62,9 +70,10 @@ def _flawed_rows(titles: list[str], layout: Layout) -> list[Message]:
     """Notes of the lines just above the samples that are like them, but for a word in place of a number."""
     notes: list[Message] = []
     for line_number, line in reversed([each for each in enumerate(titles, 1) if each[1].strip()]):
-        shape = [number_in(cell) is not None for cell in cells_of(line[:_HEAD_BYTES], layout.separator)]
+        cells = cells_of(line[:_HEAD_BYTES], layout.separator)
+        shape = [number_in(cell) is not None for cell in cells]
         is_alike = len(shape) == len(layout.shape) and sum(shape) == sum(layout.shape) - 1 > 0
-        if not is_alike or line.startswith(("#", "%")) or rates_in_titles([line]):
+        if not is_alike or line.startswith(("#", "%")) or is_indexed_header(cells) or rates_in_titles([line]):
             break
         notes.insert(0, Message("row-skipped", line_number=line_number, row=line.strip()[:60]))
     return notes[:_MAX_NOTES]

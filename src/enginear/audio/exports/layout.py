@@ -114,7 +114,7 @@ def _first_of_samples(above: Sequence[Sequence[str]], shape: Shape, rows: Sequen
         fits = all(low <= numbers[at] <= high for at, (low, high) in ranges.items() if at in numbers)
         opening = cells[lead] if lead < len(cells) else "title"
         is_gap = _NO_VALUE.fullmatch(opening) and (numbers or opening.startswith("#"))
-        is_flawed = fits and (lead in numbers or is_gap) and cells != ["", *map(str, range(len(cells) - 1))]
+        is_flawed = fits and (lead in numbers or is_gap) and not is_indexed_header(cells)
         is_cut_off = is_whole and fits and first - index <= _SETTLED_ROWS  # by a row of words
         adjoins = is_cut_off or (adjoins and bool(is_whole or is_flawed))
         first = index if adjoins else first
@@ -158,6 +158,11 @@ def _refuse_unclear_numbers(rows: Sequence[Sequence[str]]) -> None:
             raise Refusal("numbers-not-plain", example=marked[0])
         if number_in(column[0]) is None and _DRESSED_NUMBER.fullmatch(column[0]) and len(set(column)) > 1:
             raise Refusal("numbers-not-plain", example=column[0])
+
+
+def is_indexed_header(cells: Sequence[str]) -> bool:
+    """pandas leaves its index without a heading, and heads unnamed columns 0, 1, 2."""
+    return cells == ["", *map(str, range(len(cells) - 1))]
 
 
 def _is_numbered_header(rows: Sequence[Sequence[str]]) -> bool:

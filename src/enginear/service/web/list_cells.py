@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from enginear.datasets.labels import folded, label_key
-from enginear.datasets.tables import FORMULA_ERROR
+from enginear.datasets.tables import FORMULA_ERROR, numbers_in
 from enginear.messages import Message
 from enginear.service.errors import Refused
 from enginear.text import printable
@@ -97,12 +97,9 @@ def _quantity(cell: str, field: str, *, unit: str, is_chosen: bool) -> float:
     _, low, high, usual = QUANTITIES[field]
     written, unit = (measure[0], measure[1] or unit) if (measure := measure_of(cell)) else ("", unit)
     if written and unit and size_of(unit, field) is None:
-        raise Unclear(Message("other-unit", unit=printable(unit[:40])))
-    size, digits, readings = size_of(unit, field) or 1, re.sub(r"[\s'\u2019]", "", written), set[float]()
-    for point, comma in (".,", ",."):
-        if re.fullmatch(rf"\+?(\d{{1,3}}(\{comma}\d{{3}})+|\d+)(\{point}\d*)?(e[-+]?\d\d?)?", digits):
-            number = float(digits.replace(comma, "").replace(point, "."))
-            readings.add(number if size == 1 else float(round(number * size)))
+        raise Unclear(Message("other-unit"))
+    size = size_of(unit, field) or 1
+    readings = {number if size == 1 else float(round(number * size)) for number in numbers_in(written)}
     if not unit and not is_chosen and usual is not None and readings.isdisjoint(usual):
         raise Unclear(Message("no-unit"))
     if not readings:

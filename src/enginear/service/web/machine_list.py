@@ -143,6 +143,6 @@ def _left_out(listed: MachineList, field: str, cause: Message, positions: Sequen
         heading=printable(column.heading),
         n=len(positions),
         lines=(*lines[:_N_LINES_SHOWN], *["…"][: len(lines) > _N_LINES_SHOWN]),
-        example=printable(column.cells[positions[0]][:40]),
+        example=printable(f"{column.cells[positions[0]]} {column.units[positions[0]]}".strip()[:40]),
         cause=cause,
     )
