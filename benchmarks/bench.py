@@ -6,6 +6,8 @@ python -m benchmarks.bench units DATA   # real recordings, as in docs/internals/
 """
 
 import argparse
+import os
+import re
 import resource
 import subprocess
 import sys
@@ -37,7 +39,8 @@ def delay() -> None:
     command = [*ENGINEAR, "test", "good.enginear", "--log", "log.csv", "--save", "kept"]
     subprocess.run([*command, "10.wav", "--serial", "1"], capture_output=True)
     header, row = Path("log.csv").read_bytes().splitlines(keepends=True)
-    Path("log.csv").write_bytes(header + N_LOGGED * row)
+    others = re.sub(rb"[0-9a-f]{64}", lambda _: os.urandom(32).hex().encode(), N_LOGGED * row)
+    Path("log.csv").write_bytes(header + others)  # each with its own sound, so that all are searched
 
     for length_s in (10, 60):
         _show(f"A file of {length_s} s, one command", _one_each([*command, f"{length_s}.wav"]))

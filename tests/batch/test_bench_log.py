@@ -122,3 +122,11 @@ def test_stations_that_start_together_and_are_killed_lose_no_answered_row(tmp_pa
     assert [one.exitcode for one in stations] == [-signal.SIGKILL] * 4
     assert set(logged := serials(log)) >= {f"S{k}x{n}" for k in range(4) for n in range(n_answered[k])}
     assert len(logged) == len(set(logged))
+
+
+def test_a_sound_is_found_under_its_first_serial_wherever_its_row_lies(log, monkeypatch):
+    monkeypatch.setattr(bench_log, "_SEARCH_BYTES", 100)
+    hashes = [f"{n:064x}" for n in range(40)]
+    append(log, [row(f"{turn},{n}x", sha256=each) for turn in "ab" for n, each in enumerate(hashes)])
+    assert [bench_log.first_serial(log, each) for each in hashes] == [f"a,{n}x" for n in range(40)]
+    assert bench_log.first_serial(log, "f" * 64) is None

@@ -7,13 +7,16 @@ import os
 import pty
 import shutil
 import subprocess
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import soundfile
 
 import enginear
+from enginear.audio.recording import Sound
 from enginear.batch.bench import Shift
 from enginear.batch.task import Task
 from enginear.datasets.simulated import RATE_HZ, simulate
@@ -110,9 +113,38 @@ def test_each_serial_gets_one_line_however_its_line_ends(run, model_file):
     assert "33.3% (1 of 3 units)" in ran.err
 
 
-def test_a_recorder_that_repeats_itself_is_noted(run, model_file):
-    ran = run("test", model_file, "units/good.wav", "--json", stdin=b"A\nA\nB\n")
-    assert [len(row["notes"]) for row in ran.lines] == [0, 0, 1]
+@pytest.mark.parametrize(("name", "first"), [("good", "PASS"), ("worn", "FAIL")])
+def test_a_stuck_recorder_judges_no_other_unit(run, model_file, name, first):
+    ran = run("test", model_file, f"units/{name}.wav", "--json", stdin=b"A\nA\nB\nB\nC\n")
+    assert [row["result"] for row in ran.lines] == [first, first, "AGAIN", "AGAIN", "AGAIN"]
+    assert (ran.code, ran.lines[-1]["code"], ran.lines[-1]["label"]) == (4, "same-sound", None)
+
+
+def test_a_restarted_station_knows_the_sounds_in_its_log(run, model_file):
+    def result(name, serial):
+        return run("test", model_file, f"units/{name}.wav", "--log", "log.csv", stdin=serial).code
+
+    tests = ("good", b"007"), ("worn", b"8"), ("good", b"9"), ("good", b"7"), ("good", b"007")
+    assert [result(*test) for test in tests] == [0, 3, 4, 4, 0]
+
+
+def test_a_microphone_that_repeats_its_samples_passes_no_other_unit(run, model_file, monkeypatch, splice):
+    @contextmanager
+    def stuck(*_, **__):
+        yield Sound(RATE_HZ, iter([splice(("healthy", 4))]))
+
+    monkeypatch.setattr("enginear.batch.bench_sources.open_microphone", stuck)
+    monkeypatch.setattr("enginear.audio.microphone.find_microphone", lambda _: Mock(number=0))
+    options = "--seconds", 4, "--log", "log.csv"
+    assert [run("test", model_file, "--serial", serial, *options).code for serial in "AB"] == [0, 4]
+
+
+def test_a_chosen_file_passes_under_several_serials_with_a_note(run, model_file):
+    shutil.copy("units/good.wav", "units/copy.wav")
+    options = "--log", "log.csv", "--json"
+    runs = [run("test", model_file, "units/good.wav", "--serial", serial, *options) for serial in "AB"]
+    runs.append(run("test", model_file, "units", *options, stdin=b"copy"))
+    assert [(ran.code, len(ran.lines[0]["notes"])) for ran in runs] == [(0, 0), (0, 1), (0, 1)]
 
 
 def test_the_yield_counts_units():

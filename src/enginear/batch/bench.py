@@ -53,15 +53,25 @@ class Shift:
 
 class Station:
     def __init__(
-        self, model: Model, take: Callable[[str], Take], *, log: Path | None, save: Path | None
+        self,
+        model: Model,
+        take: Callable[[str], Take],
+        *,
+        log: Path | None,
+        save: Path | None,
+        needs_new_sound: bool = True,
     ) -> None:
-        """`take` gets and judges the sound of a serial. `save` is a folder to keep each sound in."""
+        """`take` gets and judges the sound of a serial. `save` is a folder to keep each sound in.
+
+        A sound belongs to the first serial that it came with. Under another, it means a stuck recorder and
+        gives AGAIN. Without `needs_new_sound`, where the user chose each unit's file, it gets only a note.
+        """
         if not model.healthy_labels:
             raise BadOption(Message("bench-needs-healthy"))
         self.shift = Shift()
         self._take, self._log, self._save, self._fingerprint = take, log, save, model.fingerprint
-        self._last_serial = ""
-        self._last_sha256: str | None = None
+        self._needs_new_sound = needs_new_sound
+        self._owners: dict[str, str] = {}  # each sound's first serial, by its hash, as the log spells it
         if log:
             bench_log.append(log)
 
@@ -71,7 +81,7 @@ class Station:
         try:
             check_serial(serial)
             take = self._take(serial)
-            verdict = self._with_repeat_noted(take, serial)
+            verdict = self._checked_for_repeat(take, serial)
             if self._save and take.sha256:
                 path = self._save / _file_name(serial, time, take.suffix)
                 write_atomically(path, take.content())
@@ -94,14 +104,19 @@ class Station:
         self.shift.add(serial, _RESULTS[verdict.state])
         return _row(facts, verdict)
 
-    def _with_repeat_noted(self, take: Take, serial: str) -> Verdict:
-        verdict = take.verdict
-        if take.sha256 and take.sha256 == self._last_sha256 and serial != self._last_serial:
-            verdict = replace(
-                verdict, notes=(*verdict.notes, Message("same-sound", serial=self._last_serial))
-            )
-        self._last_serial, self._last_sha256 = serial, take.sha256
-        return verdict
+    def _checked_for_repeat(self, take: Take, serial: str) -> Verdict:
+        verdict, spelt = take.verdict, bench_log.serial_cell(serial)
+        if not take.sha256:
+            return verdict
+        if take.sha256 not in self._owners:
+            logged = self._log and bench_log.first_serial(self._log, take.sha256)
+            self._owners[take.sha256] = logged or spelt
+        if (owner := self._owners[take.sha256]) == spelt:
+            return verdict
+        repeat = Message("same-sound", serial=owner)
+        if self._needs_new_sound and verdict.status not in ("unusable", "error"):
+            return Verdict("unusable", duration_s=verdict.duration_s, reason=repeat, notes=verdict.notes)
+        return replace(verdict, notes=(*verdict.notes, repeat))
 
 
 def check_serial(serial: str) -> None:

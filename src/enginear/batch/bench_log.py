@@ -27,6 +27,7 @@ COLUMNS = (
 _MARK = "\ufeff"  # without it, Excel misreads what is not ASCII
 _WAIT_S = 5.0  # a station holds the log for a few milliseconds
 _LONGEST_LINE_BYTES = 1 << 16
+_SEARCH_BYTES = 1 << 18
 _MONTH = (
     "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|(sept?|nov|dec)(ember)?|oct(ober)?"
 )
@@ -54,7 +55,25 @@ def append(path: Path, rows: Iterable[Row] = ()) -> None:
         raise CannotWrite(Message("log-unwritten", name=str(path), cause=error.strerror)) from error
 
 
-def _serial_cell(serial: str) -> str:
+def first_serial(path: Path, sha256: str) -> str | None:
+    """The serial of the first row with this sound, as the log spells it. Raises CannotWrite.
+
+    The bytes are searched, and only that row is parsed, so a long log costs little more than reading it.
+    """
+    wanted = sha256.encode()
+    try:
+        with path.open("rb") as file:
+            while lines := file.read(_SEARCH_BYTES) + file.readline(_LONGEST_LINE_BYTES):
+                if wanted in lines:
+                    return _cells(next(line for line in lines.splitlines() if wanted in line))[0]
+    except FileNotFoundError:
+        pass  # it was moved away
+    except OSError as error:
+        raise CannotWrite(Message("log-unwritten", name=str(path), cause=error.strerror)) from error
+    return None
+
+
+def serial_cell(serial: str) -> str:
     """With an apostrophe before it, where a spreadsheet would run or change it, as it does 007 or 1E5."""
     is_changed = _CONVERTED.fullmatch(serial) and not _KEPT_NUMBER.fullmatch(serial)
     return f"'{printable(serial)}" if is_changed or serial.startswith("'") else spreadsheet_text(serial)
@@ -63,7 +82,7 @@ def _serial_cell(serial: str) -> str:
 def _cell(key: str, value: object) -> object:
     match value:
         case str() if key == "serial":
-            return _serial_cell(value)
+            return serial_cell(value)
         case str():
             return spreadsheet_text(value)
         case list():

@@ -63,6 +63,7 @@ def test(
     from enginear.batch.bench import Station, check_serial
     from enginear.batch.bench_sources import FromFiles, FromMicrophone
     from enginear.batch.task import Task
+    from enginear.datasets.walking import is_folder
 
     if path and (device is not None or seconds):
         raise BadOption("--device and --seconds are for a microphone. Leave them out, or leave out the file.")
@@ -72,7 +73,8 @@ def test(
     take = (
         FromFiles(task, path) if path else FromMicrophone(task, find_microphone(device), seconds or _USUAL_S)
     )
-    station = Station(task.model, take, log=log, save=save)
+    is_chosen_file = path is not None and (serial is not None or is_folder(path))
+    station = Station(task.model, take, log=log, save=save, needs_new_sound=not is_chosen_file)
     try:
         result = _answer(station, serial, as_json=as_json) if serial else _run_shift(station, as_json=as_json)
     except KeyboardInterrupt:

@@ -13,7 +13,9 @@ WORDINGS = {
     "sound-unhashed": Wording(
         "{name} cannot be read twice, so its hash cannot be logged.", "Give an ordinary file."
     ),
-    "same-sound": Wording("This is the same sound as that of {serial}.", "Check the recorder."),
+    "same-sound": Wording(
+        "This is the same sound as that of {serial}.", "Check the recorder, and record this unit again."
+    ),
     "bench-needs-healthy": Wording(
         "This model has no healthy label, so no unit could pass.", "Train it again with --healthy.", ""
     ),
