@@ -38,6 +38,10 @@ class Method:
     widest_margin: float = 3.0  # the most by which a clear lead widens a fault's limits
     usual_lead: float = 0.14  # over the runner-up: a lead like this leaves a fault's limits as they are
 
+    # A sister's fault. benchmarks/sisters.py measures these two.
+    sister_edge: float = 1.5  # times the fault's own edge, since another unit never sounds quite the same
+    sister_share: float = 0.25  # of the change that the fault made to the sister's sound, at least
+
     # Talk. A wavering machine can pass for a faint voice, but not for a loud one.
     noise_voicing: float = 0.5  # above what steady noise and random rattles reach
     voicing_margin: float = 1.5  # times the machine's own

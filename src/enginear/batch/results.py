@@ -69,7 +69,7 @@ def _migrate(path: Path, task: Task) -> None:
 
 class Results:
     def __init__(self, path: Path, file: BinaryIO, task: Task) -> None:
-        self._path, self._file, self._folder, self._labels = path, file, task.folder, task.model.labels
+        self._path, self._file, self._folder, self._labels = path, file, task.folder, task.model.all_labels
         self._rows = CsvRows(self._labels) if path.suffix.lower() == ".csv" else JsonRows()
         self._former_models = task.model.former_fingerprints
         self._stamp = {"model": task.model.fingerprint, "rate": task.rate_hz, "channel": task.channel}

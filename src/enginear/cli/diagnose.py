@@ -69,9 +69,9 @@ def diagnose(
         raise BadOption(f"{output} is one of the inputs. Give --output another name, such as results.csv.")
 
     task = Task(enginear.load(model_file), rate, channel)
-    expected = None if expect is None else find_label(expect, task.model.labels, option="--expect")
+    expected = None if expect is None else find_label(expect, task.model.all_labels, option="--expect")
     names, tally = list_inputs(paths), Tally()
-    table = None if as_json or output else VerdictTable(task.model.labels, told=task.model.notes)
+    table = None if as_json or output else VerdictTable(task.model.all_labels, told=task.model.notes)
     try:
         with ExitStack() as stack:
             results = stack.enter_context(open_results(output, task, resume=resume)) if output else None

@@ -25,6 +25,7 @@ def info(model_file: ModelFile, as_json: Json = False) -> None:
             {
                 "labels": model.labels,
                 "healthy_labels": model.healthy_labels,
+                "sisters": [{"name": one.name, "faults": one.faults} for one in model.sisters],
                 "recipe": asdict(model.recipe),
                 **asdict(model.summary),
             }
@@ -62,6 +63,8 @@ def show_summary(model: Model) -> None:
     console().print(conditions)
     say()
     paragraph(_healthy_phrase(model))
+    for sister in model.sisters:
+        paragraph(Message("sister-faults", name=sister.name, faults=sister.faults))
     paragraph(summary.trust)
     if summary.limit:
         paragraph(Message("limit-chosen", limit=summary.limit))

@@ -37,6 +37,13 @@ def train(
             show_default="a label such as healthy",
         ),
     ] = None,
+    sister: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="PATH",
+            help="The model or recordings of another machine of this type, to name its faults; repeatable.",
+        ),
+    ] = None,
     background: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A recording of the place without the machine.")
     ] = None,
@@ -57,6 +64,7 @@ def train(
             events=events,
             fixed_microphone=fixed_microphone,
             healthy=healthy or (),
+            sisters=sister or (),
             background=background,
             rate=rate,
             channel=channel,

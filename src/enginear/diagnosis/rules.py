@@ -43,7 +43,7 @@ class Rules:
             if part.status != "match":
                 return part.declined("unknown", reason)
             if part.state == "alarm":
-                return replace(part, notes=(reason,))
+                return replace(part, notes=(reason, *part.notes))
         return whole.declined("unsure", reason)
 
     def _follow(self, windows: Sequence[WindowResult]) -> Verdict:

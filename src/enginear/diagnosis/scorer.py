@@ -7,13 +7,15 @@ from itertools import islice
 
 import numpy as np
 
-from enginear.arrays import Floats, Integers
+from enginear.arrays import Integers
 from enginear.diagnosis.analyser import Analysis, WindowResult
 from enginear.diagnosis.bandwidth import cut_offs_hz
 from enginear.diagnosis.classifier import Classifier
 from enginear.diagnosis.detector import Detector, Sounds
+from enginear.diagnosis.margins import margins, widened
 from enginear.diagnosis.recent import Member, Pooled, RecentWindows, Segment, Series, with_hindsight
 from enginear.diagnosis.scores import Distance, Scores
+from enginear.diagnosis.sisters import Sister, healthy_observations
 from enginear.features.feature_set import FeatureSet, pool, profile_of
 from enginear.method import METHOD
 
@@ -28,11 +30,14 @@ class Scorer:
         detectors: Sequence[Detector],
         *,
         voicing_limit: float,
+        sisters: Sequence[Sister] = (),
     ) -> None:
         self._features, self._classifier, self._detectors = features, classifier, detectors
         self._voicing_limit = voicing_limit
         self._baselines = np.flatnonzero([detector.healthy or len(detectors) == 1 for detector in detectors])
-        self._recent = RecentWindows()
+        self._recent, self._sisters = RecentWindows(), sisters
+        of_type = [*detectors, *(detector for sister in sisters for detector in sister.detectors)]
+        self._healthy_of_type = healthy_observations(of_type if sisters else [])
 
     def score(self, analysis: Analysis) -> list[WindowResult]:
         """The next windows of live sound."""
@@ -62,18 +67,21 @@ class Scorer:
         guesses = nearest = misfits.argmin(axis=1)
         if len(self._baselines):
             nearest = self._baselines[misfits[:, self._baselines].argmin(axis=1)]
-        to_guess = self._measure(
-            Sounds(profiles, peaks, misfits.min(axis=1), np.ones(len(talk)), talk), guesses
-        )
-        margins = _margins(misfits, self._features.recipe.verdict.stretch)
+        sounds = Sounds(profiles, peaks, misfits.min(axis=1), np.ones(len(talk)), talk)
+        to_guess = self._measure(sounds, guesses)
+        matches = [
+            sister.matches(analysis.sequences, sounds, self._healthy_of_type) for sister in self._sisters
+        ]
+        leads = margins(misfits, self._features.recipe.verdict.stretch)
         cut_offs = cut_offs_hz(profiles, [self._detectors[k].profiles for k in guesses], self._features)
 
         for i, window in enumerate(analysis.usable):
             is_guess = bool(len(self._baselines) and nearest[i] == guesses[i])
             talking, like_background = bool(voices[i] > 0), bool(as_background[i] < 1)
-            alone = _widened(to_guess[i], float(margins[i]), self._detectors[guesses[i]])
+            alone = widened(to_guess[i], float(leads[i]), self._detectors[guesses[i]])
             drowned = bool(voices[i] > METHOD.loud_voicing) and (like_background or alone.novelty >= 1)
-            scores, segment = Scores(misfits[i], talking, like_background, drowned, cut_offs[i], alone), None
+            by_sisters, segment = tuple(each[i] for each in matches), None
+            scores = Scores(misfits[i], talking, like_background, drowned, cut_offs[i], alone, by_sisters)
             if len(self._baselines):
                 baseline = int(nearest[i])
                 level_db = 10 * math.log10(window.power)
@@ -122,22 +130,3 @@ def _as_sounds(segments: Collection[Segment]) -> Sounds:
     profiles, peaks, misfits, talk = map(np.array, columns)
     n_windows = np.array([len(segment.members) for segment in segments], float)
     return Sounds(profiles, peaks, misfits, n_windows, talk)
-
-
-def _margins(misfits: Floats, strength: float) -> Floats:
-    """A fault keeps its character at a new speed or on a sister machine, so a clear lead widens its limits.
-
-    A narrow lead tightens them, since a new fault tends to fall between old ones.
-    """
-    if misfits.shape[1] == 1:
-        return np.ones(len(misfits))
-    best, rival = np.sort(misfits, axis=1)[:, :2].T
-    leads = np.log(rival / best)
-    return np.asarray(np.clip(np.exp(strength * (leads - METHOD.usual_lead)), 1e-9, METHOD.widest_margin))
-
-
-def _widened(distance: Distance, margin: float, detector: Detector) -> Distance:
-    """Passing an untrained fault as healthy is the worst error, so a healthy condition's never widen."""
-    if detector.healthy:
-        return distance
-    return replace(distance, novelty=distance.novelty / max(1, margin), doubt=distance.doubt / margin)

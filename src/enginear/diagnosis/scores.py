@@ -19,6 +19,16 @@ class Distance:
 
 
 @dataclass(frozen=True, slots=True)
+class SisterMatch:
+    """Some sound matches a fault that was taught on a sister machine."""
+
+    sister: str
+    label: str
+    confidence: float  # among the sister's conditions
+    novelty: float
+
+
+@dataclass(frozen=True, slots=True)
 class Scores:
     misfits: Floats  # (n_conditions,): the lowest is the best guess
     talking: bool
@@ -26,6 +36,7 @@ class Scores:
     drowned: bool  # by a voice
     cut_off_hz: float | None  # where the sound ends, if the trained sound goes on
     alone: Distance  # of this window from the best guess
+    by_sisters: tuple[SisterMatch | None, ...] = ()  # one for each sister of the model
     # The baseline is the healthy condition that fits best, or a model's only condition.
     guess_is_baseline: bool = False
     from_baseline: Distance | None = None  # of this window, pooled with the like ones beside it

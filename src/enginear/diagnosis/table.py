@@ -10,7 +10,8 @@ from enginear.arrays import Floats
 from enginear.datasets.labels import names_a_fault
 from enginear.diagnosis.classifier import probabilities
 from enginear.diagnosis.differences import in_words
-from enginear.diagnosis.scores import Distance, Scores
+from enginear.diagnosis.scores import Distance, Scores, SisterMatch
+from enginear.diagnosis.sisters import sister_fault
 from enginear.diagnosis.verdict import State, Status, Verdict
 from enginear.messages import Message
 from enginear.method import METHOD
@@ -58,6 +59,8 @@ class Table:
             declined = verdict.declined("unusable", reason)
             return replace(declined, confidence=None, novelty=None, change=None, difference=None)
         if objection := self._objection(windows, distance, against, rivals, chances[label], is_talk):
+            if match := sister_fault(windows):
+                return _named(verdict, match)
             return verdict.declined(*objection)
         return verdict
 
@@ -107,6 +110,22 @@ class Table:
     def _state_of_match(self, label: str) -> State:
         """Where no label is known to be healthy, a match says nothing of the machine's health."""
         return "ok" if label in self.healthy else "alarm" if self.healthy or names_a_fault(label) else "check"
+
+
+def _named(verdict: Verdict, match: SisterMatch) -> Verdict:
+    """It keeps its distance from this machine's own healthy sound."""
+    confidence = round(match.confidence, _DIGITS)
+    chances = {label: round(p * (1 - confidence), _DIGITS) for label, p in verdict.probabilities.items()}
+    chances[match.label] = round(confidence + chances.get(match.label, 0), _DIGITS)
+    return replace(
+        verdict,
+        label=match.label,
+        confidence=chances[match.label],
+        probabilities=chances,
+        novelty=round(match.novelty, _DIGITS),
+        state="alarm",
+        notes=(Message("learnt-on-sister", sister=match.sister),),
+    )
 
 
 def _without_talk(windows: Sequence[Scores]) -> Sequence[Scores]:

@@ -68,6 +68,14 @@ class FeatureSet:
         """A window's profile is its mean observation, followed by its signature."""
         return self._placed(self.view_ids + self.baseline_view_ids)
 
+    def hears_like(self, other: "FeatureSet") -> bool:
+        """Whether both measure a sound in the same way, so that one measurement serves both."""
+        mine, theirs = (
+            (one.view_ids, one.baseline_view_ids, one.recipe.sound, one.recipe.features)
+            for one in (self, other)
+        )
+        return mine == theirs
+
     def view(self, view_id: str) -> View:
         return BASELINE_VIEWS.get(view_id) or REGISTRY[self.recipe.features.kind][view_id]
 

@@ -3,6 +3,18 @@
 from enginear.messages.wording import Wording
 
 WORDINGS = {
+    "sister-needs-healthy": Wording(
+        "The faults of {name} can be used only if both machines have healthy recordings.",
+        "Without them, a fault cannot be told from the sound of another unit.",
+    ),
+    "sister-hears-otherwise": Wording(
+        "{name} was trained with another recipe, release or sample rate.",
+        "Train it again like this machine, or give its recordings.",
+    ),
+    "sister-without-faults": Wording(
+        "{name} has no fault that can be told from its healthy sound.", "Record more of both."
+    ),
+    "sister-faults": Wording("It also names these faults of {name}: {faults}."),
     "about": Wording("{name}: {message}"),
     "sentences": Wording("{sentences: }"),
     # Refusals

@@ -3,6 +3,7 @@
 from enginear.messages.wording import Wording
 
 WORDINGS = {
+    "learnt-on-sister": Wording("This fault was learnt on {sister}."),
     "silent": Wording(
         "The recording is silent.",
         "Check the microphone and the channel, then record again.",

@@ -71,8 +71,14 @@ def may_be_replaced(path: Path) -> bool:
     if not os.path.exists(path):  # noqa: PTH110, as Path.exists raises on a name that is too long
         return True
     with suppress(OSError):
+        return path.is_file() and (not path.stat().st_size or is_model_file(path))
+    return False
+
+
+def is_model_file(path: Path) -> bool:
+    with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
                 head = file.read(_HEAD_BYTES)
-            return not head or (head.startswith(b"PK") and _FORMAT.encode() in head)
+            return head.startswith(b"PK") and _FORMAT.encode() in head
     return False

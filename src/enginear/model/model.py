@@ -75,7 +75,13 @@ class Model(Trained):
 
     def scorer(self) -> Scorer:
         """For one stream, since it remembers the recent windows."""
-        return Scorer(self.features, self.classifier, self.detectors, voicing_limit=self.voicing_limit)
+        return Scorer(
+            self.features,
+            self.classifier,
+            self.detectors,
+            voicing_limit=self.voicing_limit,
+            sisters=self.sisters,
+        )
 
     def judge(self, windows: Sequence[WindowResult], notes: Sequence[str] = ()) -> Verdict:
         """One verdict on some scored windows, in order of time, with the reader's notes."""

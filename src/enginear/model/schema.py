@@ -15,10 +15,13 @@ label's number, and a profile's columns are those of `views` and then those of `
     detector.N.profiles, .weights    segments x columns; columns
     detector.N.units                 2 x 2 x cues
     detector.N.ceiling               72 bands up to 20 kHz
+
+`sisters` has an entry for each machine whose faults it can name: its `name` and those `faults`, and its own
+`recipe`, `labels`, `healthy_labels`, `sharpness` and `detectors`. The names of its arrays begin `sister.N.`
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -27,6 +30,7 @@ from enginear.arrays import Floats
 from enginear.diagnosis.classifier import Classifier, Scaling
 from enginear.diagnosis.cues import Cue
 from enginear.diagnosis.detector import Detector
+from enginear.diagnosis.sisters import Sister
 from enginear.features.feature_set import FeatureSet
 from enginear.features.full_band import EDGES_HZ
 from enginear.hmm.parameters import HMM
@@ -51,48 +55,39 @@ class Trained:
     summary: Summary
     method_version: int  # of its training
     former_fingerprints: tuple[str, ...] = ()  # those that it had in older formats
+    sisters: tuple[Sister, ...] = ()  # other machines of its type, whose faults it can name
 
     @property
     def recipe(self) -> Recipe:
         return self.features.recipe
 
     @property
+    def all_labels(self) -> tuple[str, ...]:
+        """Those that a verdict may have: its own, and then its sisters' faults."""
+        return tuple(dict.fromkeys([*self.labels, *(x for sister in self.sisters for x in sister.faults)]))
+
+    @property
     def healthy_labels(self) -> tuple[str, ...]:
         return tuple(x for x, detector in zip(self.labels, self.detectors, strict=True) if detector.healthy)
 
     def to_stored(self) -> tuple[Header, Arrays]:
+        conditions, arrays = _stored_conditions(self)
         header = {
             "version": VERSION,
             "method_version": self.method_version,
-            "recipe": to_plain(self.recipe),
             "views": self.features.view_ids,
             "baseline_views": self.features.baseline_view_ids,
-            "labels": self.labels,
-            "healthy_labels": self.healthy_labels,
+            **conditions,
             "voicing_limit": float(self.voicing_limit),
-            "sharpness": float(self.sharpness),
-            "detectors": [_stored_detector(detector) for detector in self.detectors],
             "summary": self.summary.to_stored(),
             "former_fingerprints": self.former_fingerprints,
         }
-        scaling, hmms = self.classifier.scaling, self.classifier.hmms
-        arrays = {
-            "scaling.centre": scaling.centre,
-            "scaling.matrix": scaling.matrix,
-            "hmm.log_start": hmms.log_start,
-            "hmm.log_trans": hmms.log_trans,
-            "hmm.log_weights": hmms.log_weights,
-            "hmm.means": hmms.means,
-            "hmm.variances": hmms.variances,
-        }
-        for number, detector in enumerate(self.detectors):
-            arrays |= {
-                f"detector.{number}.profiles": detector.profiles,
-                f"detector.{number}.weights": detector.weights,
-                f"detector.{number}.units": detector.units,
-                f"detector.{number}.ceiling": detector.ceiling,
-            }
-        return header, {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+        sisters = []
+        for number, sister in enumerate(self.sisters):
+            conditions, own = _stored_conditions(sister)
+            sisters.append({"name": sister.name, "faults": sister.faults, **conditions})
+            arrays = {**arrays, **{f"sister.{number}.{name}": array for name, array in own.items()}}
+        return header | {"sisters": sisters}, {name: np.ascontiguousarray(x) for name, x in arrays.items()}
 
     @classmethod
     def from_stored(cls, header: Header, arrays: Arrays) -> Self:
@@ -100,24 +95,72 @@ class Trained:
         features = FeatureSet(
             from_plain(header["recipe"], Recipe), _texts(header["views"]), _texts(header["baseline_views"])
         )
-        labels, healthy = _texts(header["labels"]), _texts(header["healthy_labels"])
-        if not labels or len(set(labels)) < len(labels) or not set(healthy) <= set(labels):
-            raise ValueError(labels)
-        detectors = tuple(
-            _detector(stored, arrays, number, features, healthy=label in healthy)
-            for number, (label, stored) in enumerate(zip(labels, header["detectors"], strict=True))
-        )
+        labels, classifier, detectors = _conditions(header, arrays, features)
+        sisters = enumerate(header.get("sisters", ()))  # older formats have none
         return cls(
             labels,
             features,
-            _classifier(arrays, features, len(labels)),
+            classifier,
             detectors,
             _positive(header["voicing_limit"]),
             _positive(header["sharpness"]),
             Summary.from_stored(header["summary"]),
             from_plain(header["method_version"], int),
             _texts(header["former_fingerprints"]),
+            tuple(_sister(stored, arrays, f"sister.{number}.", features) for number, stored in sisters),
         )
+
+
+def _stored_conditions(known: Trained | Sister) -> tuple[Header, Arrays]:
+    scaling, hmms, detectors = known.classifier.scaling, known.classifier.hmms, known.detectors
+    header = {
+        "recipe": to_plain(detectors[0].features.recipe),
+        "labels": known.labels,
+        "healthy_labels": [x for x, one in zip(known.labels, detectors, strict=True) if one.healthy],
+        "sharpness": float(known.sharpness),
+        "detectors": [_stored_detector(detector) for detector in detectors],
+    }
+    arrays = {
+        "scaling.centre": scaling.centre,
+        "scaling.matrix": scaling.matrix,
+        "hmm.log_start": hmms.log_start,
+        "hmm.log_trans": hmms.log_trans,
+        "hmm.log_weights": hmms.log_weights,
+        "hmm.means": hmms.means,
+        "hmm.variances": hmms.variances,
+    }
+    for number, detector in enumerate(detectors):
+        arrays |= {
+            f"detector.{number}.profiles": detector.profiles,
+            f"detector.{number}.weights": detector.weights,
+            f"detector.{number}.units": detector.units,
+            f"detector.{number}.ceiling": detector.ceiling,
+        }
+    return header, arrays
+
+
+def _conditions(
+    header: Header, arrays: Arrays, features: FeatureSet
+) -> tuple[tuple[str, ...], Classifier, tuple[Detector, ...]]:
+    labels, healthy = _texts(header["labels"]), _texts(header["healthy_labels"])
+    if not labels or len(set(labels)) < len(labels) or not set(healthy) <= set(labels):
+        raise ValueError(labels)
+    detectors = tuple(
+        _detector(stored, arrays, number, features, healthy=label in healthy)
+        for number, (label, stored) in enumerate(zip(labels, header["detectors"], strict=True))
+    )
+    return labels, _classifier(arrays, features, len(labels)), detectors
+
+
+def _sister(stored: Header, arrays: Arrays, prefix: str, features: FeatureSet) -> Sister:
+    own = {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+    own_features = replace(features, recipe=from_plain(stored["recipe"], Recipe))
+    labels, classifier, detectors = _conditions(stored, own, own_features)
+    faults, healthy = _texts(stored["faults"]), set(_texts(stored["healthy_labels"]))
+    if not (healthy and set(faults) <= set(labels) - healthy and features.hears_like(own_features)):
+        raise ValueError(faults)
+    name, sharpness = from_plain(stored["name"], str), _positive(stored["sharpness"])
+    return Sister(name, faults, labels, classifier, detectors, sharpness)
 
 
 def _stored_detector(detector: Detector) -> Header:

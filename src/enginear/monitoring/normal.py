@@ -26,7 +26,7 @@ def normal_labels(model: Model, expect: Expect = None) -> tuple[str, ...]:
     asked = [expect] if isinstance(expect, str) else list(expect or ())
     if not asked:
         return model.healthy_labels
-    return tuple(dict.fromkeys(find_label(label, model.labels, option="--expect") for label in asked))
+    return tuple(dict.fromkeys(find_label(label, model.all_labels, option="--expect") for label in asked))
 
 
 def is_normal(verdict: Verdict, normal: tuple[str, ...]) -> bool:

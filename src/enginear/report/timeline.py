@@ -41,7 +41,7 @@ def timeline_page(mapped: Timeline, model: Model, *, expect: Expect = None) -> s
         abnormal_starts={stretch.start_s for stretch in abnormal},
         seconds=sorted(seconds.items(), key=lambda item: -item[1]),
         wording=wording,
-        figure=_figure(mapped, model.labels, normal),
+        figure=_figure(mapped, model.all_labels, normal),
     )
 
 

@@ -1,18 +1,22 @@
 """Train a model: read, test on held-out recordings, fit on all, calibrate, review."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
 from enginear.audio.recording import Source, as_recording
+from enginear.datasets.example import Example
 from enginear.datasets.groups import merge_groups
-from enginear.datasets.labels import healthy_among
+from enginear.datasets.labels import healthy_among, label_key
 from enginear.errors import BadOption
 from enginear.features.feature_set import FeatureSet
 from enginear.method import METHOD
-from enginear.model.model import Model
+from enginear.model.archive import is_model_file
+from enginear.model.model import Model, load
+from enginear.model.sisters import with_sister
 from enginear.progress import Progress, quiet
 from enginear.recipe import Recipe
 from enginear.recipe_file import find_recipe
@@ -35,6 +39,7 @@ def train(
     events: bool = False,
     fixed_microphone: bool = False,
     healthy: str | Iterable[str] = (),
+    sisters: Iterable[Data | Model] = (),
     background: Source | None = None,
     rate: float | None = None,
     channel: int | str | None = None,
@@ -46,6 +51,8 @@ def train(
     `events` treats each recording as one event, such as a start-up. `background` is a recording of the
     place without the machine. `healthy` names the labels that mean healthy, where their names do not.
     `fixed_microphone` allows for no other spot, phone or gain, and so hears smaller changes.
+    `sisters` are other machines of its type, each as a model or as its own healthy and faulty recordings.
+    The model then names their faults too, and judges health by this machine's recordings alone.
     The same sound always gives the same model, whatever `jobs` is.
     """
     if jobs < 1:
@@ -55,6 +62,10 @@ def train(
     examples = as_examples(data, rate, channel)
     labels = sorted({example.label for example in examples})
     healthy = healthy_among(labels, [healthy] if isinstance(healthy, str) else healthy)
+    given = list(
+        enumerate([sisters] if isinstance(sisters, str | os.PathLike | Mapping | Model) else sisters)
+    )
+    taught = [(_name_of(one, number), _opened(one, rate, channel)) for number, one in given]
     noise = None if background is None else as_recording(background, rate=rate, channel=channel)
     # The work is shared out already; BLAS threads on top would fight them and change the rounding.
     with threadpool_limits(1):
@@ -62,7 +73,7 @@ def train(
             examples, asked, background=noise, jobs=jobs, progress=progress
         )
         refuse_talk(extracted, features, lambda others: learn(others, features, jobs=jobs))
-        return learn(
+        model = learn(
             extracted,
             features,
             healthy=healthy,
@@ -70,6 +81,24 @@ def train(
             jobs=jobs,
             progress=progress,
         )
+    for name, sister in taught:
+        if not isinstance(sister, Model):
+            named = [x.label for x in sister if label_key(x.label) in map(label_key, healthy)]
+            sister = train(sister, recipe=model.recipe, healthy=named, jobs=jobs, progress=progress)
+        model = with_sister(model, sister, name)
+    return model
+
+
+def _opened(sister: Data | Model, rate: float | None, channel: int | str | None) -> Model | list[Example]:
+    """Before any training, so that a wrong path is told at once."""
+    if isinstance(sister, str | os.PathLike) and is_model_file(Path(sister)):
+        return load(sister)
+    return sister if isinstance(sister, Model) else as_examples(sister, rate, channel)
+
+
+def _name_of(sister: Data | Model, number: int) -> str:
+    """Models are shared, so it shows no more of a path than its end."""
+    return Path(sister).resolve().name if isinstance(sister, str | os.PathLike) else f"sister {number + 1}"
 
 
 def learn(

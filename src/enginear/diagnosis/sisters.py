@@ -1,0 +1,89 @@
+"""Name a fault that was taught on another machine of the same type.
+
+The sister's own model is asked, so its healthy sound competes with its faults. It is asked only for a name:
+whether the machine is healthy is decided by the machine's own baseline alone.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import median
+
+import numpy as np
+
+from enginear.arrays import Floats
+from enginear.diagnosis.classifier import Classifier, probabilities
+from enginear.diagnosis.detector import Detector, Sounds
+from enginear.diagnosis.margins import margins, widened
+from enginear.diagnosis.scores import Scores, SisterMatch
+from enginear.method import METHOD
+
+
+@dataclass(frozen=True, eq=False)
+class Sister:
+    """As much of another machine's model as it takes to name its faults."""
+
+    name: str
+    faults: tuple[str, ...]  # those of its labels that may be named
+    labels: tuple[str, ...]
+    classifier: Classifier
+    detectors: tuple[Detector, ...]  # one for each label
+    sharpness: float
+
+    def matches(
+        self, sequences: Sequence[Floats], sounds: Sounds, healthy: Floats
+    ) -> list[SisterMatch | None]:
+        """For each window. `healthy` has the mean observation of each healthy sound that the type has."""
+        found: list[SisterMatch | None] = [None] * len(sequences)
+        if not self.faults:
+            return found
+        recipe = self.detectors[0].features.recipe.verdict
+        misfits = self.classifier.misfits(sequences)[:, : len(self.labels)]
+        chances, leads = probabilities(misfits, self.sharpness), margins(misfits, recipe.stretch)
+        sounds = sounds._replace(misfits=misfits.min(axis=1))
+        for label in self.faults:
+            number = self.labels.index(label)
+            detector = self.detectors[number]
+            rows = np.flatnonzero(chances[:, number] >= max(recipe.confidence, 0.5)).tolist()
+            rows = [row for row in rows if self._moved_towards(detector, sequences[row], healthy)]
+            for row, distance in zip(rows, detector.measure(sounds.only(rows)) if rows else [], strict=True):
+                distance = widened(distance, float(leads[row]), detector)
+                if distance.novelty < 1 and distance.doubt < METHOD.sister_edge:
+                    found[row] = SisterMatch(self.name, label, float(chances[row, number]), distance.novelty)
+        return found
+
+    def _moved_towards(self, fault: Detector, sequence: Floats, healthy: Floats) -> bool:
+        """Whether the sound differs from every healthy one in the way that the fault changed the sister.
+
+        Otherwise a unit that merely sounds like the faulty sister would get the fault's name.
+        """
+        scaled = self.classifier.scaling
+        change = scaled(mean_observation(fault)) - self._own_healthy
+        moves = scaled(sequence.mean(axis=0)) - scaled(healthy)
+        return bool((moves @ change > METHOD.sister_share * (change @ change)).all())
+
+    @cached_property
+    def _own_healthy(self) -> Floats:
+        return self.classifier.scaling(healthy_observations(self.detectors).mean(axis=0))
+
+
+def mean_observation(detector: Detector) -> Floats:
+    return np.asarray(detector.profiles[:, : detector.features.n_features].mean(axis=0))
+
+
+def healthy_observations(detectors: Sequence[Detector]) -> Floats:
+    """(n_healthy, n_features)"""
+    return np.array([mean_observation(detector) for detector in detectors if detector.healthy])
+
+
+def sister_fault(windows: Sequence[Scores]) -> SisterMatch | None:
+    """The fault that one sister hears in most of these windows. Of several, the closest."""
+    found = []
+    for by_one in zip(*(scores.by_sisters for scores in windows), strict=True):
+        for label, n_windows in Counter(match.label for match in by_one if match).items():
+            if 2 * n_windows > len(windows):
+                alike = [match for match in by_one if match and match.label == label]
+                confidence, novelty = median(m.confidence for m in alike), median(m.novelty for m in alike)
+                found.append(SisterMatch(alike[0].sister, label, confidence, novelty))
+    return min(found, key=lambda match: match.novelty, default=None)
