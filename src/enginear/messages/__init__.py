@@ -8,7 +8,18 @@ from functools import partial
 from string import Formatter
 from typing import Any, Self
 
-from enginear.messages import bench, evidence, outputs, reading, sensor, service, training, verdicts, wear
+from enginear.messages import (
+    actions,
+    bench,
+    evidence,
+    outputs,
+    reading,
+    sensor,
+    service,
+    training,
+    verdicts,
+    wear,
+)
 from enginear.messages.wording import Wording
 from enginear.text import counted
 
@@ -20,6 +31,7 @@ CATALOGUE: dict[str, Wording] = {
     **evidence.WORDINGS,
     **wear.WORDINGS,
     **service.WORDINGS,
+    **actions.WORDINGS,
     **sensor.WORDINGS,
     **outputs.WORDINGS,
     **bench.WORDINGS,

@@ -5,6 +5,10 @@ from enginear.messages.wording import Wording
 WORDINGS = {
     # Notifications. The body repeats the title, which some services drop.
     "notification": Wording("{title}\n{headline}\nSince {time}"),
+    "lines": Wording("{lines:\n}"),
+    "line-asset": Wording("Asset number: {asset_id}"),
+    "line-place": Wording("Place: {place}"),
+    "title-more-urgent": Wording("More urgent. {title}"),
     "title-alarm": Wording("Alarm: {name}"),
     "title-check": Wording("Check: {name}"),
     "title-retake": Wording("No verdict: {name}"),

@@ -297,6 +297,7 @@ WORDINGS = {
     "must-be-text": Wording("it must be text"),
     "must-be-true-or-false": Wording("it must be true or false"),
     "must-be-time": Wording("it must be a time with its zone, such as 2026-03-02T09:14:00+01:00"),
+    "must-be-month": Wording("it must be a year and a month, such as 2026-03"),
     "must-be-zone": Wording("it must be a time zone, such as Europe/Berlin"),
     "must-be-at-least": Wording("it must be {least:g} or more"),
     "must-be-over": Wording("it must be over {least:g}"),

@@ -81,8 +81,9 @@ def run(settings: Settings, *, on_ready: Callable[[Context], None]) -> None:
             stack.enter_context(output.running(site, context.address, context.warnings, stop))
         stack.enter_context(working(partial(_watch, context), wake=threading.Event(), stop=stop))
         stack.enter_context(working(partial(catch_up_next, site), wake=site.catching_up_owed, stop=stop))
+        stack.enter_context(working(partial(follow_clock, site), wake=site.summaries_lapsed, stop=stop))
         thinning = partial(thin, most_bytes=round(settings.sensor_disk_gb * 1e9))
-        for upkeep in (keep_up, renew_models, follow_clock, thinning):
+        for upkeep in (keep_up, renew_models, thinning):
             stack.enter_context(working(partial(upkeep, site), wake=threading.Event(), stop=stop))
 
         config = uvicorn.Config(

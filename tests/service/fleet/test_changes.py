@@ -26,6 +26,7 @@ from enginear.service.errors import Conflict, NotFound
 from enginear.service.fleet import (
     baselines,
     corrections,
+    deleting,
     judging,
     labels,
     models,
@@ -213,7 +214,7 @@ class Team:
         self.doubtful.discard(recording.id)
 
     def delete(self):
-        corrections.remove(self.site, self._recording().id)
+        deleting.delete(self.site, self._recording().id)
 
     def move(self):
         corrections.move(self.site, self._recording(), self.ids[1])

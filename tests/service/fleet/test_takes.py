@@ -18,7 +18,7 @@ from enginear.messages import CATALOGUE, Message
 from enginear.model.summary import Condition, Summary
 from enginear.recipe import DEFAULT
 from enginear.service.errors import Conflict, NotFound
-from enginear.service.fleet import corrections, judging, models, takes
+from enginear.service.fleet import corrections, deleting, judging, models, takes
 from enginear.service.fleet.changes import refresh
 from enginear.service.fleet.dating import Times
 from enginear.service.fleet.facts import Facts
@@ -27,7 +27,7 @@ from enginear.service.fleet.labels import Naming
 from enginear.service.fleet.machines import describe, overview
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.state import machine_state
-from enginear.service.outputs.urgency import urgency
+from enginear.service.outputs.timing import timing
 from enginear.service.store import machines, outbox, recordings
 from enginear.service.store.files import DataFolder
 from enginear.service.store.judgements import Opinion
@@ -253,7 +253,7 @@ def test_people_are_told_of_a_check_only_if_no_second_take_settles_it(motor, scr
 
     list(changes())
     motor.play(script)
-    assert [f"{c.state}:{urgency(c, told='ok')}" for c in changes()] == told.split()
+    assert [f"{c.state}:{timing(c, told='ok')}" for c in changes()] == told.split()
 
 
 @pytest.mark.parametrize(
@@ -286,7 +286,7 @@ def test_a_new_model_judges_both_takes_again(motor, script, taken_for, state):
 def test_the_take_that_is_left_stands_alone(motor, way, script, gone, state):
     made = motor.play(script)
     if way == "delete":
-        corrections.remove(motor.site, made[gone].id)
+        deleting.delete(motor.site, made[gone].id)
     else:
         assert corrections.move(motor.site, made[gone], Motor(motor.site, "Fan").id).other_take_id is None
     left = corrections.stored(motor.site, made[1 - gone].id)
@@ -365,7 +365,7 @@ def test_whatever_is_done_in_one_visit_no_ok_follows_an_unanswered_fault(motor, 
         lambda: made.append(
             motor.record(chance.choice(["spot", "fault", "ok", "silent"]), chance.choice([None, *made[-2:]]))
         ),
-        lambda: corrections.remove(motor.site, chance.choice(made).id),
+        lambda: deleting.delete(motor.site, chance.choice(made).id),
         lambda: corrections.move(
             motor.site,
             corrections.stored(motor.site, chance.choice(made).id),

@@ -12,7 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from enginear.sensor.protocol import SILENT_AFTER_S
 from enginear.service.fleet.site import Site
 from enginear.service.jobs.clock import follow_clock
-from enginear.service.outputs.urgency import urgency
+from enginear.service.outputs.timing import timing
 from enginear.service.store import outbox
 from enginear.service.store.files import DataFolder
 
@@ -125,4 +125,4 @@ def test_a_sensor_that_restarts_is_news_only_if_that_lasts(start, add_sensor, re
         while later := outbox.next_after(db, restart):
             restart = later
     assert (restart.change.previous_state, restart.change.state) == ("ok", "unchecked")
-    assert urgency(restart.change, told="ok") == "if-it-lasts"
+    assert timing(restart.change, told="ok") == "if-it-lasts"

@@ -9,7 +9,7 @@ from enginear.service.fleet.dating import in_milliseconds
 from enginear.service.fleet.models import point_of, renew_models_of
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.teaching import follow_labels
-from enginear.service.store import baselines, models, points
+from enginear.service.store import audit, baselines, models, points
 from enginear.service.store.baselines import Baseline
 from enginear.service.store.points import Point
 from enginear.service.store.schema import Db
@@ -17,8 +17,11 @@ from enginear.service.store.schema import Db
 
 def start(site: Site, point_id: str, *, note: str = "", by: str | None = None) -> None:
     with changing(site, point_of(site, point_id).machine_id) as db:
-        now = time.time()
-        for point in _concerned(db, point_id):
+        now, concerned = time.time(), _concerned(db, point_id)
+        audit.note(
+            db, "baseline-started", concerned[0].machine_id, after={"note": note, "point_id": point_id}
+        )
+        for point in concerned:
             baselines.add(db, Baseline(point.id, now, by, note, point.model_version))
             points.use_model(db, point.id, None)
 
@@ -34,6 +37,7 @@ def undo(site: Site, point_id: str, *, seen_at: float | None = None) -> None:
             raise Conflict(Message("baseline-changed"))
         if not started_at:
             raise Conflict(Message("first-baseline"))
+        audit.note(db, "baseline-undone", machine_id, after={"point_id": point_id})
         for point in _concerned(db, point_id):
             if point.baseline_at == started_at:
                 _undo(db, point)

@@ -2,22 +2,24 @@
 
 import logging
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from enginear.errors import BadModel, UnreadableSound
 from enginear.messages import Message
 from enginear.service.errors import Conflict, DiskFull, NotFound
+from enginear.service.fleet.actions import follow_action
 from enginear.service.fleet.announcing import announce
 from enginear.service.fleet.facts import Facts
 from enginear.service.fleet.judging import judge, judge_together
+from enginear.service.fleet.sisters import follow_lessons
 from enginear.service.fleet.site import Site
-from enginear.service.fleet.state import lapses_at, next_to_judge
+from enginear.service.fleet.state import lapses_at, machine_state, next_to_judge
 from enginear.service.fleet.summarising import summarise
 from enginear.service.fleet.takes import follow_takes
 from enginear.service.fleet.teaching import mark_withdrawn
 from enginear.service.fleet.wear import follow_wear
-from enginear.service.store import discarded, machines, models, points, recordings, summaries
+from enginear.service.store import discarded, lessons, machines, models, points, recordings, summaries
 from enginear.service.store.judgements import Judgement
 from enginear.service.store.points import Point
 from enginear.service.store.recordings import StoredRecording
@@ -75,7 +77,9 @@ def remove_discarded(site: Site) -> None:
         discarded.forget(db, files)
 
 
-def settle(site: Site, db: Db, machine_id: str, *, skipped: set[str] | None = None) -> StoredRecording | None:
+def settle(
+    site: Site, db: Db, machine_id: str, *, skipped: Collection[str] = (), may_wait: bool = True
+) -> StoredRecording | None:
     """Derive and store all that follows from a machine's facts, reading no sound.
 
     Gives the next recording that its state needs judged. Where there is none, the state is announced.
@@ -86,22 +90,23 @@ def settle(site: Site, db: Db, machine_id: str, *, skipped: set[str] | None = No
             follow_wear(db, point, since=machines.get(db, machine_id).changed_since or 0)
         machines.change(db, machine_id, changed_since=None)
     facts, now = Facts.read(db, machine_id, serving_since=site.started_at), time.time()
-    summaries.keep(
-        db, machine_id, summarise(db, facts, now=now), now=now, lapses_at=lapses_at(facts, now=now)
-    )
+    follow_lessons(site, db, facts.machine)
+    stale = [one for one in next_to_judge(facts) if may_wait and one.id not in skipped]
+    awaited = stale[0] if stale and _is_trusted(db, facts.phones) else None
+    if awaited is None:
+        follow_action(db, facts, machine_state(facts, now=now), now=now)
+    summary = summarise(db, facts, now=now)
+    summaries.keep(db, machine_id, summary, now=now, lapses_at=lapses_at(facts, now=now))
     if facts.phones.training_ticket or any(sensor.point.training_ticket for sensor in facts.sensors):
         site.training_owed.set()
-    stale = [one for one in next_to_judge(facts) if one.id not in (skipped or ())]
-    if stale and _can_judge(db, facts.phones):
-        return stale[0]
-    announce(site, db, facts, now=now)
-    return None
+    if awaited is None:
+        announce(site, db, facts, summary.action, now=now)
+    return awaited
 
 
 def settle_now(site: Site, db: Db, machine_id: str) -> None:
     """For a sensor's news, which must not wait for a recording to be judged."""
-    if settle(site, db, machine_id):
-        announce(site, db, Facts.read(db, machine_id, serving_since=site.started_at), now=time.time())
+    settle(site, db, machine_id, may_wait=False)
 
 
 def judge_backlog(site: Site, point_id: str, *, skipped: set[str] | None = None) -> bool:
@@ -112,7 +117,9 @@ def judge_backlog(site: Site, point_id: str, *, skipped: set[str] | None = None)
     skipped = set() if skipped is None else skipped
     with site.database.reading() as db:
         point = points.get(db, point_id)
-        ids = recordings.awaiting_judgement(db, point) if _can_judge(db, point) else []
+        stamp = lessons.stamp_for(db, machines.get(db, point.machine_id), point)
+        can_judge = point.model_version is not None and _is_trusted(db, point)
+        ids = recordings.awaiting_judgement(db, point, lessons=stamp) if can_judge else []
         waiting = [
             recordings.get(db, one) for one in [one for one in ids if one not in skipped][:_MOST_JUDGED]
         ]
@@ -123,8 +130,8 @@ def judge_backlog(site: Site, point_id: str, *, skipped: set[str] | None = None)
     return bool(waiting)
 
 
-def _can_judge(db: Db, point: Point) -> bool:
-    return point.model_version not in {None, *models.withdrawn_versions(db, point.id)}
+def _is_trusted(db: Db, point: Point) -> bool:
+    return point.model_version not in models.withdrawn_versions(db, point.id)
 
 
 def _judge_for_state(site: Site, machine_id: str) -> None:
@@ -150,9 +157,10 @@ def _judge_again(site: Site, recording: StoredRecording) -> Judgement | None:
         with site.database.reading() as db:
             stored = models.in_use(db, points.get(db, recording.point_id), by_id=True)
             first_take = recordings.find(db, recording.first_take_id)
-        if stored is None:
+        if stored:
+            site.folder.model(stored)
+        elif recording.latest.model_version:
             return None
-        site.folder.model(stored)
         if first_take:
             return judge_together(site, first_take, recording)
         return judge(site, recording.point_id, site.folder.recording(recording), made_by=recording.made_by)[0]
@@ -165,7 +173,12 @@ def _keep(db: Db, judged: Sequence[tuple[StoredRecording, Judgement]]) -> None:
     for recording, judgement in judged:
         now, in_use = recordings.find(db, recording.id), points.get(db, recording.point_id).model_version
         is_as_it_was = now and (now.point_id, now.latest) == (recording.point_id, recording.latest)
-        if now and is_as_it_was and in_use and judgement.model_version == in_use:
+        if (
+            now
+            and is_as_it_was
+            and judgement.model_version == in_use
+            and (in_use or not now.latest.model_version)
+        ):
             is_first = now.first.model_version is None and not (judgement.together_with or now.again)
             recordings.change(db, now.id, **{"first" if is_first else "again": judgement})
             mark_withdrawn(db, now.point_id, only=now.id)

@@ -1,24 +1,28 @@
-"""What people change of a recording: its label, note, time or machine. Or they delete it."""
+"""What people change of a recording: its label, note, time or machine."""
 
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from enginear.messages import Message
-from enginear.service.errors import Conflict
+from enginear.service.errors import Conflict, NotFound
 from enginear.service.fleet import labels, stops
-from enginear.service.fleet.changes import changing, check_unchanged, remove_discarded
-from enginear.service.fleet.dating import given_by_person, in_milliseconds
+from enginear.service.fleet.changes import changing, check_unchanged
+from enginear.service.fleet.dating import given_by_person, in_milliseconds, iso_time
+from enginear.service.fleet.day_one import warning_against_healthy
+from enginear.service.fleet.facts import Facts
 from enginear.service.fleet.judging import judge
 from enginear.service.fleet.labels import Naming
 from enginear.service.fleet.site import Site
-from enginear.service.fleet.state import worst_opinion
+from enginear.service.fleet.state import machine_state, worst_opinion
 from enginear.service.fleet.teaching import HEALTHY_NEEDED, follow_labels, mark_withdrawn
-from enginear.service.store import faults, machines, points, recordings
+from enginear.service.store import audit, faults, machines, points, recordings
 from enginear.service.store.judgements import Judgement
+from enginear.service.store.machines import Removal
 from enginear.service.store.recordings import HEALTHY, Signature, StoredRecording
 from enginear.service.store.schema import Db
+from enginear.service.store.summaries import State
 
 
 def can_be_labelled(judgement: Judgement) -> bool:
@@ -39,7 +43,7 @@ def correct(
     room_db = None
     if naming and stops.means_stopped(naming, recording := stored(site, recording_id)):
         changes, naming, room_db = {**changes, "label": None}, None, stops.room_level_db(site, recording)
-    with _editing(site, recording_id, keep_model=keep_model) as (db, before):
+    with editing(site, recording_id, keep_model=keep_model) as (db, before):
         new = dict(changes) | ({"label": labels.usual_label(db, naming)} if naming else {})
         if room_db is not None:
             stops.check_quiet_enough(room_db, running_db=stops.last_running_db(db, before))
@@ -48,15 +52,31 @@ def correct(
         label = new.get("label", before.label)
         if label and label != before.label and not can_be_labelled(before.latest):
             raise Conflict(Message("cannot-be-labelled"))
+        is_asked = naming is None or naming.confirmed or before.name_withdrawn or before.label == HEALTHY
+        if label == HEALTHY and not is_asked and (warning := warning_against_healthy(before.latest)):
+            raise Conflict(warning)
         if label and before.fault_id and _mends_a_name(db, before, label):
             faults.rename(db, before.fault_id, label)
         recordings.change(db, recording_id, **_columns(db, before, new, room_db, by))
         after = recordings.get(db, recording_id)
+        audit.note_difference(
+            db,
+            "recording-changed",
+            after.machine_id,
+            after.id,
+            before=_audited(before),
+            after=_audited(after),
+        )
         if after.condition != before.condition or (after.label and after.recorded_at != before.recorded_at):
             follow_labels(db, after.point_id)
     if naming and naming.name != after.label and after.label == before.label != HEALTHY:  # other capitals
         labels.rename_everywhere(site, naming.name, naming)
     return stored(site, recording_id)
+
+
+def _audited(recording: StoredRecording) -> dict[str, object]:
+    said = {"label": recording.label, "stopped": recording.room_db is not None, "note": recording.note}
+    return said | {"recorded_at": iso_time(recording.recorded_at), "time_source": recording.time_source}
 
 
 def _columns(
@@ -93,7 +113,7 @@ def move(
     if machine_id == recording.machine_id:
         return recording
     with site.database.reading() as db:
-        machines.get(db, machine_id)
+        target = machines.get(db, machine_id)
         origin = machines.get(db, recording.machine_id, deleted_too=True)
     judgement, _ = judge(site, machine_id, site.folder.recording(recording), made_by=recording.made_by)
     with changing(site, machine_id, *([] if origin.deleted_at else [origin.id])) as db:
@@ -108,8 +128,14 @@ def move(
             "repeated": bool(recordings.copies(db, machine_id, now.sha256)),
         }
         # It is now a person's doing, and no sensor's.
-        dropped = "again", "sensor_id", "purpose", "alarm_id", "room_db", "take", "other_take_id"
-        with _keeping_model(db, now.point_id, keep_model):
+        dropped = "again", "sensor_id", "purpose", "alarm_id", "room_db", "take", "other_take_id", "action_id"
+        names = (
+            {"machine": origin.name, "machine_id": origin.id},
+            {"machine": target.name, "machine_id": target.id},
+        )
+        for concerned in (origin, target):
+            audit.note(db, "recording-moved", concerned.id, now.id, before=names[0], after=names[1])
+        with _keeping_model(db, now.point_id, keep_model), taking_away(site, db, origin.id, is_moved=True):
             recordings.change(db, now.id, **moved, **dict.fromkeys(dropped))
             if now.label:
                 follow_labels(db, now.point_id)
@@ -118,16 +144,23 @@ def move(
     return stored(site, recording.id)
 
 
-def remove(site: Site, recording_id: str, *, keep_model: bool = False) -> None:
-    with _editing(site, recording_id, keep_model=keep_model) as (db, recording):
-        recordings.remove(db, recording.id)
-        if recording.label:
-            follow_labels(db, recording.point_id)
-    remove_discarded(site)
+@contextmanager
+def taking_away(site: Site, db: Db, machine_id: str, *, is_moved: bool) -> Iterator[None]:
+    """If a recording's going ends the machine's Alarm or Check, the machine must say so."""
+    before = _state(site, db, machine_id)
+    yield
+    if before in ("alarm", "check") and _state(site, db, machine_id) not in ("alarm", before):
+        machines.note_removal(db, machine_id, Removal(time.time(), audit.acting.get().name, before, is_moved))
+
+
+def _state(site: Site, db: Db, machine_id: str) -> State | None:
+    with suppress(NotFound):  # a deleted machine
+        return machine_state(Facts.read(db, machine_id, serving_since=site.started_at), now=time.time()).state
+    return None
 
 
 @contextmanager
-def _editing(site: Site, recording_id: str, *, keep_model: bool) -> Iterator[tuple[Db, StoredRecording]]:
+def editing(site: Site, recording_id: str, *, keep_model: bool) -> Iterator[tuple[Db, StoredRecording]]:
     seen = stored(site, recording_id)
     with changing(site, seen.machine_id) as db, _keeping_model(db, seen.point_id, keep_model):
         if (recording := recordings.get(db, recording_id)).point_id != seen.point_id:

@@ -1,8 +1,11 @@
-"""A simulated motor to try the app on. Its labels come from the simulation."""
+"""Simulated motors to try the app on. Their labels come from the simulation."""
 
 import io
 import secrets
 import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 import soundfile
 
@@ -12,27 +15,45 @@ from enginear.service.errors import Conflict
 from enginear.service.fleet.dating import Times
 from enginear.service.fleet.intake import Upload, accept
 from enginear.service.fleet.labels import Naming
-from enginear.service.fleet.machines import overview
+from enginear.service.fleet.machines import add, overview
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.state import DAY_S
-from enginear.service.store import machines
 from enginear.service.store.machines import Details, Figures
 from enginear.service.store.recordings import HEALTHY, StoredRecording
 
 _MOTOR = Details(
-    "Demo motor (simulated)", Figures(simulated.NAMEPLATE_RPM, simulated.SUPPLY_HZ, simulated.POLES, "6205")
+    "Demo motor (simulated)",
+    Figures(simulated.NAMEPLATE_RPM, simulated.SUPPLY_HZ, simulated.POLES, "6205"),
+    type="Demo motor type (simulated)",
 )
 _N_DAYS, _N_LABELLED = 10, 5
+_FAULT, _FAULT_NAME = "angular-misalignment", "misalignment"
+_Day = tuple[str, str | None]  # the simulated condition, and what a person said of it
+_TAUGHT: _Day = HEALTHY, HEALTHY
+# Each machine's last days. One sister had a fault and was repaired. The other has that fault now.
+_HISTORY = [_TAUGHT] * _N_LABELLED + [(HEALTHY, None)] * (_N_DAYS - _N_LABELLED)
+_SISTERS: dict[str, list[_Day]] = {
+    "Demo sister A (simulated)": [*[_TAUGHT] * 3, *[(_FAULT, _FAULT_NAME)] * 3, _TAUGHT],
+    "Demo sister B (simulated)": [*[_TAUGHT] * 4, (_FAULT, None)],
+}
 
 
 def add_demo_motor(site: Site) -> str:
-    """With a recording for each of the last days. The first ones train its model, which judges the rest."""
-    with site.database.transaction() as db:
-        machine = machines.create(db, _MOTOR, simulated=True)
-    for day in reversed(range(_N_DAYS)):  # the labelled ones last, so that training starts when all are in
-        at = time.time() - (_N_DAYS - day) * DAY_S
-        _record(site, machine.id, HEALTHY, seed=day, at=at, label=HEALTHY if day < _N_LABELLED else None)
-    return machine.id
+    """With two sisters, unless they are there already. Gives the motor's id."""
+    motor_id = _add(site, _MOTOR, _HISTORY, first_seed=0)
+    for number, (name, history) in enumerate(_SISTERS.items(), 1):
+        with suppress(Conflict):
+            _add(site, replace(_MOTOR, name=name), history, first_seed=100 * number)
+    return motor_id
+
+
+def _add(site: Site, details: Details, history: Sequence[_Day], *, first_seed: int) -> str:
+    machine_id = add(site, details, simulated=True)
+    # The labelled ones last, so that training starts when all are in.
+    for day, (condition, label) in reversed(list(enumerate(history))):
+        at = time.time() - (len(history) - day) * DAY_S
+        _record(site, machine_id, condition, seed=first_seed + day, at=at, label=label)
+    return machine_id
 
 
 def record_simulated(site: Site, machine_id: str, condition: str) -> StoredRecording:
@@ -64,7 +85,7 @@ def _record(
         content=content,
         name="simulated.wav",
         times=Times(time.time(), at),
-        label=Naming(label) if label else None,
+        label=Naming(label, confirmed=True) if label else None,
         note=f"Simulated: {condition}",
         second_take_of=second_take_of,
     )

@@ -6,7 +6,7 @@ from typing import Self
 
 from enginear.sensor.protocol import ModelId, Report
 from enginear.service.fleet.points import epoch, judging_point
-from enginear.service.store import machines, models, points, recordings
+from enginear.service.store import lessons, machines, models, points, recordings
 from enginear.service.store.machines import Machine
 from enginear.service.store.points import Point
 from enginear.service.store.recordings import StoredRecording
@@ -27,13 +27,15 @@ class Facts:
     recordings: Sequence[StoredRecording]  # of all points. The newest of each kind are enough
     sensors: Sequence[SensorFacts] = ()
     serving_since: float = 0  # no sensor could report before that
+    lessons: str = ""  # the stamp of the sisters that the phones' point consults
 
     @classmethod
     def read(cls, db: Db, machine_id: str, *, serving_since: float = 0) -> Self:
         machine = machines.get(db, machine_id)
         phones, *others = points.of_machine(db, machine_id)
         sensors = [_sensor_facts(db, phones, point) for point in others]
-        return cls(machine, phones, recordings.newest_of_each_kind(db, machine_id), sensors, serving_since)
+        newest = recordings.newest_of_each_kind(db, machine_id)
+        return cls(machine, phones, newest, sensors, serving_since, lessons.stamp_for(db, machine, phones))
 
 
 def _sensor_facts(db: Db, phones: Point, point: Point) -> SensorFacts:

@@ -17,15 +17,16 @@ from enginear.service.errors import Conflict
 from enginear.service.fleet.changes import changing
 from enginear.service.fleet.corrections import can_be_labelled, move
 from enginear.service.fleet.dating import Times
+from enginear.service.fleet.day_one import warning_against_healthy
 from enginear.service.fleet.judging import judge
 from enginear.service.fleet.labels import Naming, usual_label
 from enginear.service.fleet.long_tables import refuse_if_too_long
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.teaching import follow_labels, mark_withdrawn
 from enginear.service.fleet.wear import measure_owed
-from enginear.service.store import machines, recordings, signs
+from enginear.service.store import audit, machines, recordings, signs
 from enginear.service.store.files import sha256_of
-from enginear.service.store.recordings import DOUBTFUL, Signature, StoredRecording
+from enginear.service.store.recordings import DOUBTFUL, HEALTHY, WITHHELD, Signature, StoredRecording
 from enginear.service.store.schema import Db
 from enginear.wear.signs import WearSigns
 
@@ -69,7 +70,11 @@ def accept(site: Site, machine_id: str, upload: Upload) -> tuple[StoredRecording
         if wear_signs:  # it may pass, so its stage cannot wait for the background
             measure_owed(site, point_id, n_latest=_MOST_MEASURED)
         label = label if can_be_labelled(judgement) else None
-        given = {"sound": True, "label": label, "note": upload.note}
+        is_unasked = label == HEALTHY and upload.label is not None and not upload.label.confirmed
+        # A refusal would cost a phone out of reach its recording, so only the label waits for the person.
+        is_withheld = is_unasked and warning_against_healthy(judgement) is not None
+        label = None if is_withheld else label
+        given = {"sound": True, "label": label, "note": upload.note, WITHHELD: is_withheld}
         with (
             site.folder.sounds.keeping(draft, _suffix(upload.name)) as name,
             changing(site, machine_id) as db,
@@ -118,6 +123,10 @@ def diagnose(site: Site, upload: Upload, *, rate_hz: float | None, channel: str 
 
 def _add(db: Db, recording: StoredRecording, wear_signs: WearSigns | None) -> None:
     recordings.add(db, recording)
+    if recording.sensor_id is None:
+        audit.note(
+            db, "recording-added", recording.machine_id, recording.id, after={"label": recording.label}
+        )
     if wear_signs:
         signs.keep(db, recording.id, recording.first.figures, wear_signs)
     if recording.label:

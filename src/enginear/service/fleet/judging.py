@@ -12,16 +12,20 @@ from enginear.diagnosis.verdict import Verdict
 from enginear.errors import BadModel, UnreadableSound, UnusableSound
 from enginear.evidence.explanation import interpret, measure
 from enginear.evidence.survey import Survey
+from enginear.features.feature_set import FeatureSet
 from enginear.messages import Message
 from enginear.model.model import Model
+from enginear.recipe import DEFAULT
 from enginear.service import limits
 from enginear.service.errors import NotFound
+from enginear.service.fleet.day_one import by_sisters
+from enginear.service.fleet.sisters import Sisters
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.state import WORST_FIRST, worst_opinion
 from enginear.service.fleet.teaching import healthy_sounds, trainable
 from enginear.service.store import baselines, machines, models, points
 from enginear.service.store.files import DataFolder
-from enginear.service.store.judgements import Judgement, Opinion
+from enginear.service.store.judgements import Damage, Judgement, Opinion
 from enginear.service.store.machines import Figures
 from enginear.service.store.points import Point
 from enginear.service.store.recordings import StoredRecording, StoredSound
@@ -30,6 +34,7 @@ from enginear.wear.signs import WearSigns, signs_of
 from enginear.wear.stages import LEAST_BASELINE
 
 _N_LATEST_HEALTHY = 3
+_USUAL_FEATURES = FeatureSet.for_training(DEFAULT)
 _log = logging.getLogger(__name__)
 _Judged = tuple[Judgement, WearSigns | None]
 
@@ -54,10 +59,11 @@ def _judge(site: Site, point_id: str, takes: Sequence[Recording], made_by: float
         point = points.get(db, point_id)
         machine = machines.get(db, point.machine_id)
         stored, healthy = models.in_use(db, point, by_id=True), healthy_before(db, point, made_by)
+        sisters = Sisters.read(db, machine, has_model=stored is not None, by_id=True)
     baseline_id = healthy[0].id if healthy else None
     with site.cores:
         try:
-            model = site.folder.model(stored) if stored else None
+            model = sisters.added_to(site.folder.model(stored), site.folder) if stored else None
         except BadModel as error:
             _log.error("%s", error)
             model = None
@@ -65,13 +71,26 @@ def _judge(site: Site, point_id: str, takes: Sequence[Recording], made_by: float
         is_brief = verdict.duration_s < limits.BRIEF_S and not (model and model.recipe.sound.events)
         opinion = Opinion("model", verdict.state or "retake")
         judgement = Judgement(
-            verdict, point.model_version, (opinion,), is_brief, machine.figures, baseline_id
+            verdict,
+            point.model_version,
+            (opinion,),
+            is_brief,
+            machine.figures,
+            baseline_id,
+            lessons=sisters.stamp,
         )
         if model is None:
-            return _unjudged(judgement, is_lost=stored is not None), None
+            judgement = _unjudged(judgement, is_lost=stored is not None)
+            if stored or point.sensor_id or not machine.type_id or verdict.status == "unusable":
+                return judgement, None
+            judgement = by_sisters(judgement, takes[-1], sisters.load(site.folder, _USUAL_FEATURES))
+            return site.run_apart(partial(_measured, site.folder, judgement, takes[-1], healthy))[0], None
         # The model may be deaf to a young fault. Lines need figures or a baseline to accuse with confidence.
-        if verdict.state != "ok" or not (machine.figures.known() or len(healthy) >= LEAST_BASELINE):
+        if not (machine.figures.known() or len(healthy) >= LEAST_BASELINE):
             return judgement, None
+        if verdict.status == "unknown":  # they may say what to check first
+            lined, _ = site.run_apart(partial(_measured, site.folder, judgement, takes[-1], healthy))
+            return replace(judgement, damage=lined.damage), None
         measured: _Judged = judgement, None
         for sound in takes:
             if worst_opinion(measured[0]).state == "ok":
@@ -136,7 +155,7 @@ def _with_lines(
     Against the first alone, a line that a person has since accepted would be flagged on every round.
     """
     compared: list[StoredSound | None] = [*healthy[:1], *healthy[1:][-_N_LATEST_HEALTHY:]]
-    headline = None
+    headline = damage = None
     for baseline in compared or [None]:
         try:
             explained = interpret(
@@ -147,6 +166,9 @@ def _with_lines(
         if explained.severity != "fault":
             return replace(judgement, excused_by=baseline.id if baseline else None)
         headline = headline or explained.headline
+        damage = damage or Damage(explained.findings[0].code, explained.findings[0].title)
     if headline is None:
         return judgement
-    return replace(judgement, opinions=(*judgement.opinions, Opinion("lines", "check", headline)))
+    return replace(
+        judgement, opinions=(*judgement.opinions, Opinion("lines", "check", headline)), damage=damage
+    )

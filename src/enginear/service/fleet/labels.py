@@ -7,9 +7,10 @@ from enginear.datasets.labels import is_ambiguous, label_key, means_healthy
 from enginear.messages import Message
 from enginear.service.errors import Conflict, NotFound
 from enginear.service.fleet.changes import changing
+from enginear.service.fleet.healthy_words import may_mean_healthy, only_means_healthy
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.teaching import follow_labels
-from enginear.service.store import faults, models, points, recordings
+from enginear.service.store import audit, faults, models, points, recordings
 from enginear.service.store.faults import Fault
 from enginear.service.store.recordings import HEALTHY
 from enginear.service.store.schema import Db
@@ -21,7 +22,7 @@ class Naming:
 
     name: str
     as_fault: bool = False  # typed where a fault's name was asked for
-    confirmed: bool = False  # the person was asked, and says that it is a fault
+    confirmed: bool = False  # the person was asked, and stands by the answer
 
 
 def usual_label(db: Db, naming: Naming) -> str:
@@ -35,7 +36,9 @@ def usual_label(db: Db, naming: Naming) -> str:
         if naming.as_fault:
             raise Conflict(Message("means-healthy", label=naming.name))
         return HEALTHY
-    if is_ambiguous(naming.name) and not naming.confirmed:
+    if naming.as_fault and only_means_healthy(naming.name) and not naming.confirmed:
+        raise Conflict(Message("means-healthy", label=naming.name))
+    if (is_ambiguous(naming.name) or may_mean_healthy(naming.name)) and not naming.confirmed:
         raise Conflict(Message("ambiguous-label", label=naming.name))
     return naming.name
 
@@ -49,6 +52,9 @@ def rename_everywhere(site: Site, old: str, new: Naming) -> None:
         raise NotFound(Message("no-such-fault", label=old))
     for fault in found:  # one at a time, so that uploads go on meanwhile
         with suppress(NotFound), changing(site, fault.machine_id) as db:
+            audit.note(
+                db, "fault-renamed", fault.machine_id, before={"name": fault.name}, after={"name": name}
+            )
             _rename(db, fault, name)
 
 

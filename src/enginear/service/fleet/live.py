@@ -4,6 +4,7 @@ import secrets
 import threading
 import time
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from enginear.arrays import Samples
 from enginear.errors import BadModel
@@ -11,6 +12,7 @@ from enginear.messages import Message
 from enginear.monitoring.monitor import Monitor, MonitorUpdate
 from enginear.service import limits
 from enginear.service.errors import Busy, Conflict, NotFound
+from enginear.service.fleet.sisters import Sisters
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.state import verdict_headline
 from enginear.service.store import machines, models, points
@@ -26,12 +28,27 @@ class LiveUpdate:
     advice: Message | None
 
 
+class _Judges(NamedTuple):
+    model: StoredModel
+    sisters: Sisters
+
+    @property
+    def key(self) -> object:
+        """It changes with anything that a verdict would show."""
+        return (
+            self.model.version,
+            self.model.labels,
+            self.sisters.stamp,
+            [one[2] for one in self.sisters.taught],
+        )
+
+
 @dataclass
 class LiveSession:
     machine_id: str
     rate_hz: float
     monitor: Monitor
-    model: StoredModel  # in the monitor
+    judges: _Judges  # in the monitor
     is_trusted: bool = True  # whether that model may give an OK
     n_samples: int = 0  # by the sender's count, so with any that it dropped
     latest: list[LiveUpdate] = field(default_factory=list)
@@ -61,9 +78,9 @@ class LiveSession:
     def _follow_model(self, site: Site) -> None:
         """With no model to take its place, the old one goes on raising alarms."""
         try:
-            stored, self.is_trusted = _in_use(site, self.machine_id)
-            if (stored.version, stored.labels) != (self.model.version, self.model.labels):
-                self.monitor, self.model, self.latest = _monitor(site, stored, self.rate_hz), stored, []
+            judges, self.is_trusted = _in_use(site, self.machine_id)
+            if judges.key != self.judges.key:
+                self.monitor, self.judges, self.latest = _monitor(site, judges, self.rate_hz), judges, []
         except Conflict:
             self.is_trusted = False
 
@@ -98,17 +115,19 @@ class LiveSession:
         return LiveUpdate(window, "check", verdict_headline(verdict), verdict.reason)
 
 
-def _in_use(site: Site, machine_id: str) -> tuple[StoredModel, bool]:
+def _in_use(site: Site, machine_id: str) -> tuple[_Judges, bool]:
     """The machine's model, and whether its OKs count. Raises Conflict where it has none."""
     with site.database.reading() as db:
-        if (stored := models.in_use(db, points.get(db, machines.get(db, machine_id).id))) is None:
+        machine = machines.get(db, machine_id)
+        if (stored := models.in_use(db, points.get(db, machine.id))) is None:
             raise Conflict(Message("still-learning"))
-        return stored, stored.version not in models.withdrawn_versions(db, machine_id)
+        judges = _Judges(stored, Sisters.read(db, machine, has_model=True, by_id=False))
+        return judges, stored.version not in models.withdrawn_versions(db, machine_id)
 
 
-def _monitor(site: Site, stored: StoredModel, rate_hz: float) -> Monitor:
+def _monitor(site: Site, judges: _Judges, rate_hz: float) -> Monitor:
     try:
-        model = site.folder.model(stored)
+        model = judges.sisters.added_to(site.folder.model(judges.model), site.folder)
     except BadModel as error:
         raise Conflict(Message("model-lost")) from error
     if model.recipe.sound.events:
@@ -123,9 +142,9 @@ class LiveSessions:
 
     def start(self, site: Site, machine_id: str, *, rate_hz: float, key: str | None = None) -> str:
         """With a `key` of the sender's choice, starting again takes no second place and keeps the alarm."""
-        stored, _ = _in_use(site, machine_id)
+        judges, _ = _in_use(site, machine_id)
         key = key or secrets.token_hex(8)
-        session = LiveSession(machine_id, rate_hz, _monitor(site, stored, rate_hz), stored)
+        session = LiveSession(machine_id, rate_hz, _monitor(site, judges, rate_hz), judges)
         with self._lock:
             earlier = self._sessions.pop(key, None)
             if earlier and (earlier.machine_id, earlier.rate_hz) == (machine_id, rate_hz):

@@ -1,18 +1,19 @@
 """A machine as a whole: how it is, and changing or deleting it."""
 
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from enginear.service import limits
 from enginear.service.fleet.changes import changing, check_unchanged, refresh, remove_discarded, settle
 from enginear.service.fleet.facts import Facts
 from enginear.service.fleet.models import renew_models_of
+from enginear.service.fleet.sisters import follow_lessons
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.state import DAY_S, WORST_FIRST
 from enginear.service.fleet.summarising import summarise
-from enginear.service.store import machines, points, summaries
+from enginear.service.fleet.teaching import mark_withdrawn
+from enginear.service.store import audit, machines, points, summaries
 from enginear.service.store.machines import Details, Machine
 from enginear.service.store.schema import Db
 from enginear.service.store.summaries import MachineSummary, PointSummary
@@ -45,14 +46,15 @@ def overview(site: Site, point_id: str) -> Overview:
     """Of the machine that has this point. A machine's id is that of its phones' point."""
     with site.database.reading() as db:
         machine = machines.get(db, points.get(db, point_id).machine_id)
-        return _overview(site, db, machine, summaries.current(db, machine.id, now=time.time()))
+        return _overview(site, db, machine, summaries.current(db, [machine.id], now=time.time()))
 
 
-def overviews(site: Site) -> list[Overview]:
+def overviews(site: Site, machine_ids: Sequence[str] | None = None) -> list[Overview]:
     """Worst first; within a state, the one that has gone longest without a recording."""
     with site.database.reading() as db:
-        stored = summaries.current(db, now=time.time())
-        found = [_overview(site, db, machine, stored) for machine in machines.every(db)]
+        stored = summaries.current(db, machine_ids, now=time.time())
+        wanted = machines.every(db) if machine_ids is None else machines.among(db, machine_ids)
+        found = [_overview(site, db, machine, stored) for machine in wanted]
     return sorted(found, key=lambda o: (WORST_FIRST.index(o.summary.state), o.summary.last_recorded_at or 0))
 
 
@@ -79,22 +81,30 @@ def describe(site: Site, machine_id: str, changes: Mapping[str, Any], *, seen: M
         new = {name: value for name, value in changes.items() if name not in seen or seen[name] != value}
         check_unchanged(stored, seen=seen, new=new)
         machines.describe(db, machine_id, Details.from_flat(**stored | new))
+        _follow_sisters(db, machine_id)
+
+
+def _follow_sisters(db: Db, machine_id: str) -> None:
+    """The faults that its verdicts name may no longer be those of its sisters."""
+    for point in points.of_machine(db, machine_id):
+        mark_withdrawn(db, point.id)
 
 
 def delete(site: Site, machine_id: str, *, by: str | None) -> None:
     """It is only put aside, and `purge` removes it later."""
     with site.database.transaction() as db:
-        machines.change(db, machines.get(db, machine_id).id, deleted_at=time.time(), deleted_by=by)
-
-
-def kept_until(machine: Machine) -> float:
-    return (machine.deleted_at or 0) + limits.UNDELETE_DAYS * DAY_S
+        state = machines.get(db, machine_id).announced_state
+        audit.note(db, "machine-deleted", machine_id, before={"state": state})
+        machines.change(db, machine_id, deleted_at=time.time(), deleted_by=by)
+        follow_lessons(site, db, machines.get(db, machine_id, deleted_too=True))
 
 
 def undelete(site: Site, machine_id: str) -> None:
     with site.database.transaction() as db:
         if (machine := machines.get(db, machine_id, deleted_too=True)).deleted_at:
             machines.undelete(db, machine)
+            audit.note(db, "machine-restored", machine_id)
+            _follow_sisters(db, machine_id)
     refresh(site, machine_id)
     renew_models_of(site, machine_id)
 
@@ -102,5 +112,8 @@ def undelete(site: Site, machine_id: str) -> None:
 def purge(site: Site, machine_id: str) -> None:
     """With its recordings and models, for good."""
     with site.database.transaction() as db:
-        machines.remove(db, machines.get(db, machine_id, deleted_too=True).id)
+        machine = machines.get(db, machine_id, deleted_too=True)
+        audit.note(db, "machine-purged", machine_id, before={"state": machine.announced_state})
+        follow_lessons(site, db, replace(machine, deleted_at=time.time()))
+        machines.remove(db, machine_id)
     remove_discarded(site)

@@ -16,7 +16,7 @@ from enginear.service.fleet.changes import changing, judge_backlog, remove_disca
 from enginear.service.fleet.intake import Upload
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.teaching import HEALTHY_NEEDED, healthy_sounds, labels_by_id, trainable
-from enginear.service.store import baselines, faults, models, points
+from enginear.service.store import audit, baselines, faults, models, points
 from enginear.service.store.models import StoredModel
 from enginear.service.store.points import Point
 from enginear.service.store.recordings import HEALTHY, StoredSound
@@ -46,6 +46,7 @@ def ask_for_training(site: Site, point_id: str) -> None:
         if n_healthy < HEALTHY_NEEDED:
             raise Conflict(Message("too-few-healthy", n_needed=HEALTHY_NEEDED, n=n_healthy))
         points.ask_for_training(db, point_id)
+        audit.note(db, "model-retrained", points.get(db, point_id).machine_id, after={"point_id": point_id})
 
 
 def _renew_if_outdated(site: Site, point_id: str) -> None:
@@ -135,6 +136,10 @@ def _install(
             summary=model.summary if ticket else _by_id(db, machine_id, model.summary, healthy_labels),
         )
         models.add(db, stored)
+        if stored.imported:
+            audit.note(
+                db, "model-imported", machine_id, after={"version": stored.version, "point_id": point_id}
+            )
         points.use_model(db, point_id, stored.version)
         # The machine counts as training until its recordings are judged, so that its state is final by then.
         points.change(db, point_id, last_version=stored.version, training_ticket=ticket)
@@ -163,6 +168,9 @@ def restore(site: Site, point_id: str, version: int) -> None:
     with changing(site, point_of(site, point_id).machine_id) as db:
         if version in models.withdrawn_versions(db, point_id):
             raise Conflict(Message("version-withdrawn", version=version))
+        point = points.get(db, point_id)
+        before, after = {"version": point.model_version}, {"version": version, "point_id": point_id}
+        audit.note(db, "model-restored", point.machine_id, before=before, after=after)
         points.use_model(db, point_id, models.get(db, point_id, version).version)
         if not stored.imported:
             baselines.return_to(db, points.get(db, point_id), stored.baseline_at)

@@ -17,7 +17,7 @@ from enginear.service.fleet.points import assignment
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.state import MachineState, deafness, sensor_state
 from enginear.service.fleet.teaching import HEALTHY_NEEDED, follow_labels, healthy_sounds, trainable
-from enginear.service.store import points, recordings, tokens
+from enginear.service.store import audit, points, recordings, tokens
 from enginear.service.store.machines import Machine
 from enginear.service.store.points import Point, Stretch
 from enginear.service.store.recordings import HEALTHY, Signature, StoredRecording
@@ -42,6 +42,7 @@ class PointOverview:
 def add(site: Site, token: Token, machine_ids: Sequence[str]) -> None:
     with changing(site, *machine_ids) as db:
         tokens.add(db, token)
+        audit.note(db, "sensor-added", after={"name": token.holder, "machine_ids": machine_ids})
         for machine_id in machine_ids:
             point = Point(
                 id=secrets.token_hex(6),
@@ -57,6 +58,7 @@ def add(site: Site, token: Token, machine_ids: Sequence[str]) -> None:
 
 def remove(site: Site, sensor_id: str) -> None:
     with site.database.transaction() as db:
+        audit.note(db, "sensor-removed", before={"name": tokens.sensor(db, sensor_id).holder})
         tokens.remove_sensor(db, sensor_id)
         machine_ids = [point.machine_id for point in points.of_sensor(db, sensor_id)]
         points.remove_sensor(db, sensor_id)
@@ -129,6 +131,8 @@ def confirm(
         if (n_healthy := len(healthy_sounds(trainable(db, point)))) < HEALTHY_NEEDED:
             raise Conflict(Message("too-few-healthy", n_needed=HEALTHY_NEEDED, n=n_healthy))
         follow_labels(db, point.id)
+        said = {"healthy": list(healthy), "stopped": list(stopped), "quiet_db": quiet_db}
+        audit.note(db, "baseline-confirmed", machine_id, after={"sensor": point.sensor_name, **said})
 
 
 def _answer(db: Db, recording: StoredRecording, point: Point, by: str | None, **said: object) -> None:

@@ -23,6 +23,7 @@ class Site:
     started_at: float = field(default_factory=time.time)
     training_owed: threading.Event = field(default_factory=threading.Event)
     catching_up_owed: threading.Event = field(default_factory=threading.Event)
+    summaries_lapsed: threading.Event = field(default_factory=threading.Event)
     # More threads than cores would only slow one another, and each holds decoded sound.
     cores: FairSemaphore = field(default_factory=lambda: FairSemaphore(min(os.cpu_count() or 1, 4)))
     run_apart: Callable[[Callable[[], Any]], Any] = operator.call  # a server gives Helpers.run

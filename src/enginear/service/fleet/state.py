@@ -49,7 +49,21 @@ def machine_state(facts: Facts, *, now: float) -> MachineState:
     rounds = _state_of_rounds(facts, now=now)
     findings = [rounds] if rounds.state in ("alarm", "check") else []
     findings += filter(None, (sensor_state(facts, sensor, now=now) for sensor in facts.sensors))
-    return min(findings, key=lambda one: WORST_FIRST.index(one.state), default=rounds)
+    return _after_removal(facts, min(findings, key=lambda one: WORST_FIRST.index(one.state), default=rounds))
+
+
+def _after_removal(facts: Facts, current: MachineState) -> MachineState:
+    """Trouble that ended because a recording was taken away says so, until there is a new recording."""
+    removal = facts.machine.cleared_by_removal
+    if removal is None or current.by_sensor or current.state in ("alarm", removal.state):
+        return current
+    if max([facts.phones.baseline_at, *(one.received_at for one in facts.recordings)]) > removal.at:
+        return current
+    before, person = current.headline, removal.by or Message("somebody")
+    ended = Message("its-alarm") if removal.state == "alarm" else Message("its-check")
+    if removal.is_moved:
+        return replace(current, headline=Message("after-move", headline=before, ended=ended, person=person))
+    return replace(current, headline=Message("after-deletion", headline=before, ended=ended, person=person))
 
 
 def lapses_at(facts: Facts, *, now: float) -> float | None:
@@ -74,7 +88,8 @@ def sensor_state(facts: Facts, sensor: SensorFacts, *, now: float) -> MachineSta
 
     # Going deaf ends no alarm, and neither does taking the sensor away.
     if report and report.state == "alarm" and not is_stop:
-        alarm = MachineState("alarm", _sensor_alarm(report), clip, None, since, report.label)
+        fault = report.label or (sisters_fault(clip) if clip else None)  # the sensor's model has no sisters
+        alarm = MachineState("alarm", _sensor_alarm(report, fault), clip, None, since, fault)
         if not point.removed:
             return replace(alarm, by_sensor=Message("next-inspect-sensor"))
         if mended_at < since:
@@ -160,8 +175,8 @@ def _awaited(name: str) -> MachineState:
     return MachineState("unchecked", Message("sensor-undecided", name=name), None, Message("next-run-it"))
 
 
-def _sensor_alarm(report: Report) -> Message:
-    heard = Message("sounds-like", label=report.label) if report.label else Message("sound-changed")
+def _sensor_alarm(report: Report, fault: str | None) -> Message:
+    heard = Message("sounds-like", label=fault) if fault else Message("sound-changed")
     return Message("in-bursts", heard=heard) if report.in_bursts else heard
 
 
@@ -192,7 +207,10 @@ def _state_of_rounds(facts: Facts, *, now: float) -> MachineState:
             found = Message("undated-trouble", finding=headline(recording))
             return MachineState("check", found, recording, wants_date=True)
     if version is None:
-        return MachineState("learning", Message("learning"))
+        finding = ruling_opinion(newest["unchecked"]).finding if "unchecked" in newest else None
+        return MachineState(
+            "learning", Message("learning-and", finding=finding) if finding else Message("learning")
+        )
     for recording in unjudged:
         if fine is None or recording.recorded_at >= fine.recorded_at:
             return _decided_by(recording)
@@ -221,26 +239,38 @@ def _is_over(facts: Facts, recording: StoredRecording) -> MachineState | None:
 
 def _perhaps_later(facts: Facts) -> list[StoredRecording]:
     """Those that arrived after the machine was cleared, and are older only by a doubtful time."""
-    cleared_at, confirmed_at = _cleared_at(facts), _confirmed_healthy_at(facts)
+    passed_at, confirmed_at = cleared_at(facts), _confirmed_healthy_at(facts)
     found = [
         r
         for r in facts.recordings
         if r.time_source in DOUBTFUL and _is_news(r) and r.take != "first"
-        if r.made_by >= max(_baseline_at(facts, r), confirmed_at if r.label else cleared_at)
+        if r.made_by >= max(_baseline_at(facts, r), confirmed_at if r.label else passed_at)
     ]
     return sorted(found, key=lambda recording: -recording.made_by)
 
 
 def next_to_judge(facts: Facts) -> list[StoredRecording]:
-    """Those that bear on the state, and that the model in use has not judged. Newest first."""
+    """Those that bear on the state, and that today's model and sisters have not judged. Newest first."""
     stale: dict[str, StoredRecording] = {}
     for recording in [*reversed(_since_cleared(facts)), *_perhaps_later(facts)]:
-        is_stale = recording.withdrawn or recording.latest.model_version != facts.phones.model_version
-        if (is_stale or recording.has_wrong_takes) and recording.label is None:
+        if _is_stale(facts, recording) and recording.label is None:
             stale[recording.id] = recording
         elif recording_state(recording) == "alarm" and not _is_over(facts, recording):
             break  # nothing older can add to that
     return list(stale.values())
+
+
+def _is_stale(facts: Facts, recording: StoredRecording) -> bool:
+    latest, version = recording.latest, facts.phones.model_version
+    has_other_sisters = latest.lessons != facts.lessons and recording_state(recording) not in ("ok", "retake")
+    if version is None:  # sisters must not overrule what the machine's own model said
+        return has_other_sisters and latest.model_version is None
+    return (
+        has_other_sisters
+        or recording.withdrawn
+        or latest.model_version != version
+        or recording.has_wrong_takes
+    )
 
 
 def awaited_take(facts: Facts, current: MachineState, *, now: float) -> StoredRecording | None:
@@ -290,7 +320,7 @@ def _confirmed_healthy_at(facts: Facts) -> float:
     return max(confirmed, default=-math.inf)
 
 
-def _cleared_at(facts: Facts) -> float:
+def cleared_at(facts: Facts) -> float:
     # While a withdrawn OK waits to be judged again, it is too early to bring back the alarms before it.
     will_be_judged = facts.phones.model_version is not None and facts.phones.training_error is None
     cleared = (
@@ -302,8 +332,8 @@ def _cleared_at(facts: Facts) -> float:
 
 
 def _since_cleared(facts: Facts) -> list[StoredRecording]:
-    cleared_at = _cleared_at(facts)
-    return [recording for recording in _current(facts) if recording.recorded_at >= cleared_at]
+    since = cleared_at(facts)
+    return [recording for recording in _current(facts) if recording.recorded_at >= since]
 
 
 def _passed(recording: StoredRecording) -> bool:
@@ -377,6 +407,20 @@ def worst_opinion(judgement: Judgement) -> Opinion:
     return min(judgement.opinions, key=lambda opinion: WORST_FIRST.index(opinion.state))
 
 
+def heard_fault(recording: StoredRecording) -> str | None:
+    """The name that a person, a model or a sister gives its fault."""
+    if recording.label or recording.name_withdrawn:
+        return recording.label if recording.label != HEALTHY else None
+    verdict = recording.latest.verdict
+    is_match = verdict.status == "match" and verdict.state == "alarm"
+    return verdict.label if is_match else sisters_fault(recording)
+
+
+def sisters_fault(recording: StoredRecording) -> str | None:
+    is_standing = recording.label is None and not recording.name_withdrawn
+    return recording.latest.verdict.label if is_standing and recording.latest.names_sisters_fault else None
+
+
 def headline(recording: StoredRecording) -> Message:
     if recording.label == HEALTHY:
         return Message("confirmed-healthy")
@@ -386,8 +430,11 @@ def headline(recording: StoredRecording) -> Message:
         return Message("confirmed-stopped")
     if _is_void(recording):
         return Message("ok-void") if _is_past(recording) else Message("to-be-judged-again")
-    if finding := ruling_opinion(recording).finding:
-        return finding
+    opinion = ruling_opinion(recording)
+    if opinion.source == "sisters" and recording.name_withdrawn:
+        return Message("unlike-its-sisters")
+    if opinion.finding:
+        return opinion.finding
     if recording.name_withdrawn and recording_state(recording) in ("alarm", "check"):
         return Message("sound-changed")
     return judgement_headline(recording.latest)
@@ -401,7 +448,7 @@ def _is_past(recording: StoredRecording) -> bool:
 def judgement_headline(judgement: Judgement) -> Message:
     opinion = worst_opinion(judgement)
     if opinion.state == "unchecked":
-        return Message("not-judged")
+        return opinion.finding or Message("not-judged")
     return opinion.finding or verdict_headline(judgement.verdict)
 
 
@@ -431,7 +478,7 @@ def advice(recording: StoredRecording) -> Message:
     if opinion.source == "wear":
         return Message("wear-stays", wear=recording.wear)
     if opinion.source == "lines":
-        return Message("lines-disagree")
+        return Message("lines-disagree") if recording.latest.model_version else Message("day-one-damage")
     if recording.name_withdrawn and opinion.state in ("alarm", "check"):
         return Message("name-withdrawn")
     if reason := recording.latest.verdict.reason:

@@ -2,6 +2,7 @@
 
 from enginear.messages import Message
 from enginear.service import limits
+from enginear.service.fleet.actions import summarise_action
 from enginear.service.fleet.facts import Facts
 from enginear.service.fleet.state import (
     DAY_S,
@@ -28,10 +29,11 @@ def summarise(db: Db, facts: Facts, *, now: float) -> MachineSummary:
     current, usable = machine_state(facts, now=now), usable_on_rounds(facts)
     phones, visit = _of_point(db, facts.phones, None), _visit(facts, current, now=now)
     sensors = [_of_point(db, one.point, deafness(facts, one, now=now)) for one in facts.sensors]
+    next_step = current.by_sensor or _next_step(current, visit, phones)
     return MachineSummary(
         state=current.state,
         headline=current.headline,
-        next_step=current.by_sensor or _next_step(current, visit, phones),
+        next_step=next_step,
         deciding_id=current.recording.id if current.recording else None,
         decided_at=current.recording.recorded_at if current.recording else None,
         wants_date=current.wants_date,
@@ -43,6 +45,7 @@ def summarise(db: Db, facts: Facts, *, now: float) -> MachineSummary:
         wants_sound=current.state in ("retake", "unchecked") or not (phones.model or phones.is_training),
         is_watched=current.by_sensor is not None and current.state == "ok",
         visit=visit,
+        action=summarise_action(db, facts, current, next_step),
         changes=recordings.latest_changes(db, facts.phones, limit=_N_TREND_POINTS),
         points=[phones, *sensors],
     )

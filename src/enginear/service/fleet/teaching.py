@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from enginear.service.store import models, points, recordings
+from enginear.service.store import lessons, machines, models, points, recordings
 from enginear.service.store.models import StoredModel
 from enginear.service.store.points import Point
 from enginear.service.store.recordings import HEALTHY, StoredSound
@@ -57,7 +57,10 @@ def mark_withdrawn(db: Db, point_id: str, *, only: str | None = None) -> None:
     """Call for `only` a recording that was just judged: a label may have been taken back meanwhile."""
     withdrawn = models.withdrawn_versions(db, point_id)
     imported = [one for is_imported, known in models.fault_ids(db, point_id) if is_imported for one in known]
-    recordings.mark_withdrawn(db, point_id, versions=withdrawn, imported=imported, only=only)
+    machine = machines.get(db, points.get(db, point_id, deleted_too=True).machine_id, deleted_too=True)
+    offered = lessons.with_faults(db, machine.type_id, machine.simulated)
+    lent = [one for lesson in offered if lesson.machine_id != machine.id for one in lesson.faults]
+    recordings.mark_withdrawn(db, point_id, versions=withdrawn, vouched=[*imported, *lent], only=only)
 
 
 def follow_labels(db: Db, point_id: str) -> None:

@@ -13,7 +13,7 @@ _EVERY_S = 5
 
 def follow_clock(site: Site) -> float:
     """Gives the seconds to wait."""
-    with site.database.reading() as db:
+    with site.database.transaction() as db:  # which waits for the change that woke it
         overtaken = summaries.overtaken(db, now=time.time())
     for machine_id in overtaken:
         with suppress(NotFound, DiskFull):

@@ -4,11 +4,13 @@ import time
 from contextlib import suppress
 
 from enginear.service.errors import DiskFull, NotFound
+from enginear.service.fleet import deleting
 from enginear.service.fleet.changes import refresh
-from enginear.service.fleet.machines import kept_until, purge
+from enginear.service.fleet.deleting import kept_until
+from enginear.service.fleet.machines import purge
 from enginear.service.fleet.models import renew_models_of
 from enginear.service.fleet.site import Site
-from enginear.service.store import machines
+from enginear.service.store import deleted_recordings, machines
 
 _EVERY_S = 3600
 
@@ -21,7 +23,13 @@ def keep_up(site: Site) -> float:
         with suppress(NotFound, DiskFull):
             refresh(site, machine.id)
     with site.database.reading() as db:
-        expired = [machine for machine in machines.deleted(db) if kept_until(machine) < time.time()]
+        expired = [
+            machine for machine in machines.deleted(db) if kept_until(machine.deleted_at) < time.time()
+        ]
+        sounds = [one for one in deleted_recordings.every(db) if kept_until(one.deleted_at) < time.time()]
+    for sound in sounds:
+        with suppress(NotFound, DiskFull):
+            deleting.purge_deleted(site, sound.id)
     for machine in expired:
         with suppress(NotFound, DiskFull):
             purge(site, machine.id)

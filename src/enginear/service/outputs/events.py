@@ -10,16 +10,29 @@ from enginear.service.outputs.warnings import ServiceWarning
 from enginear.service.store.outbox import StateChange
 
 
-def change_event(change: StateChange) -> bytes:
+def change_event(change: StateChange, link: str) -> bytes:
+    kind = "urgency_rose" if change.is_more_urgent else "state_changed"
     event = {
         "id": change.id,
-        "event": "sensor_trouble" if change.is_sensor_trouble else "state_changed",
+        "event": "sensor_trouble" if change.is_sensor_trouble else kind,
         "at": iso_time(change.at),
         "since": iso_time(change.since or change.at),
-        "machine": {"id": change.machine_id, "name": change.machine_name, "simulated": change.simulated},
+        "machine": {
+            "id": change.machine_id,
+            "name": change.machine_name,
+            "simulated": change.simulated,
+            "asset_id": change.asset_id,
+            "place": change.place,
+            "type": change.machine_type,
+            "criticality": change.criticality,
+        },
+        "url": link,
         "state": change.state,
         "previous_state": change.previous_state,
         "headline": in_app_words(change.headline),
+        "urgency": change.urgency,
+        "action_id": change.action_id,
+        "first_check": change.first_check and in_app_words(change.first_check),
         "recording": change.verdict
         and {"id": change.recording_id, "label": change.label, "verdict": change.verdict.as_dict()},
     }

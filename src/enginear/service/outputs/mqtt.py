@@ -76,9 +76,10 @@ class Mqtt(Output):
             if connection := self._connection:
                 # First, since this one is not repeated if the other fails.
                 if machine and not change.is_sensor_trouble:
-                    self._retain_state(connection, machine, change.state, change.headline)
+                    self._retain_state(connection, machine, change.state, change.headline, change.urgency)
                 topic = self._topic(change.machine_id, "sensor" if change.is_sensor_trouble else "event")
-                connection.publish(topic, change_event(change), retain=False)
+                event = change_event(change, self.links.machine_link(change.machine_id))
+                connection.publish(topic, event, retain=False)
                 return None
         return self.trouble
 
@@ -149,7 +150,7 @@ class Mqtt(Output):
             if self._broker.discovery_prefix:
                 self._retain_device(connection, machine)
             if alarm := self.warnings.unsaved_alarms.get(machine.id):
-                self._retain_state(connection, machine, alarm.state, alarm.headline)
+                self._retain_state(connection, machine, alarm.state, alarm.headline, alarm.urgency)
             elif machine.id not in owed and self._is_behind(machine):
                 with suppress(NotFound):
                     self._renew_state(connection, machine)
@@ -177,10 +178,17 @@ class Mqtt(Output):
         with self.site.database.reading() as db:
             if machine.id in outbox.machines_owed(db, self.name):  # it has just changed: keep the order
                 return
-        self._retain_state(connection, now.machine, now.summary.state, now.summary.headline)
+        urgency = now.summary.action.urgency if now.summary.action else None
+        self._retain_state(connection, now.machine, now.summary.state, now.summary.headline, urgency)
 
-    def _retain_state(self, connection: Connection, machine: Machine, state: str, headline: Message) -> None:
-        content = {"state": state, "headline": in_app_words(headline)} | self._description(machine)
+    def _retain_state(
+        self, connection: Connection, machine: Machine, state: str, headline: Message, urgency: str | None
+    ) -> None:
+        content = {
+            "state": state,
+            "headline": in_app_words(headline),
+            "urgency": urgency,
+        } | self._description(machine)
         if _is_fresh(self._states.get(machine.id, {}), content):
             return
         content["valid_until"] = iso_time(time.time() + VALID_S)
@@ -206,6 +214,7 @@ class Mqtt(Output):
         return {
             "name": machine.name,
             "place": machine.place,
+            "asset_id": machine.asset_id,
             "simulated": bool(machine.simulated),
             "url": self.links.machine_link(machine.id),
             "site": self._site_id,

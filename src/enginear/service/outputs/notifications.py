@@ -18,7 +18,7 @@ from enginear.service.errors import DiskFull
 from enginear.service.fleet.site import Site
 from enginear.service.outputs.output import Links, Output
 from enginear.service.outputs.recipients import each_recipient
-from enginear.service.outputs.urgency import urgency
+from enginear.service.outputs.timing import timing
 from enginear.service.outputs.warnings import ServiceWarning, Warnings
 from enginear.service.store import notified, outbox
 from enginear.service.store.outbox import Delivery, StateChange
@@ -71,7 +71,7 @@ class Notifier(Output):
 
     def hold_back(self, db: Db, delivery: Delivery) -> bool:
         change, told = delivery.change, notified.told_before(db, delivery)
-        when = urgency(change, told=told)
+        when = timing(change, told=told)
         if when == "now":
             return False
         if when == "if-it-lasts":
@@ -93,12 +93,15 @@ class Notifier(Output):
         title = _title(change.state, change.machine_name.translate(_LOOKALIKES))
         if change.is_sensor_trouble:
             title = Message("title-sensor-trouble", title=title)
+        elif change.is_more_urgent:
+            title = Message("title-more-urgent", title=title)
         body = Message(
             "notification",
             title=title,
             headline=in_app_words(change.headline).translate(_LOOKALIKES),
             time=f"{datetime.fromtimestamp(change.since or change.at).astimezone():%Y-%m-%d %H:%M %Z}",
         )
+        body = Message("lines", lines=(body, *_for_a_work_order(change)))
         link = self.links.machine_link(change.machine_id)
         return self._notify(title, body, link, _TYPES.get(change.state, NotifyType.WARNING))
 
@@ -116,6 +119,22 @@ class Notifier(Output):
             body, form = "\n\n".join(lines), NotifyFormat.MARKDOWN
         with self._lock, self._apprise.notify(body, str(title), kind, form) as result:
             return None if result else Message("notification-failed")
+
+
+def _for_a_work_order(change: StateChange) -> Iterator[Message]:
+    if change.asset_id:
+        yield Message("line-asset", asset_id=change.asset_id.translate(_LOOKALIKES))
+    if change.place:
+        yield Message("line-place", place=change.place.translate(_LOOKALIKES))
+    if change.urgency:
+        yield {
+            "now": Message("urgency-now"),
+            "today": Message("urgency-today"),
+            "this-week": Message("urgency-this-week"),
+            "next-round": Message("urgency-next-round"),
+        }[change.urgency]
+    if change.first_check:
+        yield Message("text", text=in_app_words(change.first_check).translate(_LOOKALIKES))
 
 
 def _title(state: str, name: str) -> Message:

@@ -14,8 +14,9 @@ from enginear.service import limits
 from enginear.service.errors import DiskFull
 from enginear.service.fleet.reports import assignments
 from enginear.service.fleet.site import Site
+from enginear.service.fleet.urgency import urgency_of, urgency_points
 from enginear.service.store import machines
-from enginear.service.store.outbox import StateChange
+from enginear.service.store.outbox import StateChange, naming
 
 LOW_DISK_BYTES = 1_000_000_000  # some hundreds of recordings, which is time to act
 _FULL_DISK_BYTES = limits.SPARE_BYTES + 10_000_000  # uploads are refused a little above the spare room
@@ -109,9 +110,10 @@ def _new_alarm(site: Site, sensor_id: str, report: Report, at: float) -> StateCh
     return StateChange(
         id=str(uuid.uuid4()),
         at=at,
-        machine_id=machine.id,
-        machine_name=machine.name,
-        simulated=bool(machine.simulated),
+        **naming(machine),
+        urgency=urgency_of(
+            urgency_points(is_alarm=True, criticality=machine.criticality, change=report.change)
+        ),
         state="alarm",
         previous_state=machine.announced_state,
         headline=Message("sensor-alarm-unsaved"),

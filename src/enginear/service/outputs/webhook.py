@@ -37,7 +37,7 @@ class Webhook(Output):
             )
 
     def send(self, change: StateChange) -> Message | None:
-        return self.post(change_event(change))
+        return self.post(change_event(change, self.links.machine_link(change.machine_id)))
 
     def send_warning(self, warning: ServiceWarning) -> Message | None:
         return self.post(warning_event(warning))

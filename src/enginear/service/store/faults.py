@@ -40,8 +40,21 @@ def id_for(db: Db, machine_id: str, name: str) -> str:
     return fault.id
 
 
+def name_of(db: Db, fault_id: str) -> str:
+    return str(db.execute("SELECT name FROM faults WHERE id = ?", (fault_id,)).fetchone()["name"])
+
+
 def rename(db: Db, fault_id: str, name: str) -> None:
+    """The summaries of its machine's sisters may hold the old name, so they lapse."""
     update(db, "faults", fault_id, {"name": name})
+    query = """
+        UPDATE summaries SET lapses_at = 0 WHERE machine_id IN (
+            SELECT sister.id FROM faults CROSS JOIN machines AS owner ON owner.id = faults.machine_id
+            CROSS JOIN machines AS sister USING (type_id)
+            WHERE faults.id = ? AND sister.announced_state IN ('alarm', 'check')
+        )
+    """
+    db.execute(query, (fault_id,))
 
 
 def names_in_use(db: Db) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from enginear.diagnosis.verdict import Verdict
-from enginear.messages import Message, from_stored, to_stored
+from enginear.messages import Message, as_message, from_stored, to_stored
 from enginear.service.store.machines import Figures
 from enginear.service.store.schema import verdict_from_stored, verdict_to_stored
 
@@ -16,9 +16,17 @@ RecordingState = Literal["alarm", "check", "retake", "unchecked", "ok"]
 class Opinion:
     """What one source makes of one recording."""
 
-    source: Literal["model", "lines", "wear", "sensor"]
+    source: Literal["model", "lines", "wear", "sensor", "sisters"]
     state: RecordingState
     finding: Message | None = None  # the model's is the recording's verdict
+
+
+@dataclass(frozen=True)
+class Damage:
+    """The fault that the measured lines show."""
+
+    code: str
+    title: Message
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,13 @@ class Judgement:
     baseline_id: str | None = None
     excused_by: str | None = None  # the healthy recording that has the same lines
     together_with: str | None = None  # the first take, where this is the judgement of both
+    damage: Damage | None = None
+    lessons: str = ""  # the stamp of the sisters that were consulted
+
+    @property
+    def names_sisters_fault(self) -> bool:
+        codes = (as_message(text).code for text in (*self.verdict.notes, self.verdict.reason or ""))
+        return any(code in ("learnt-on-sister", "day-one-fault") for code in codes)
 
 
 def write(judgement: Judgement) -> str:
@@ -39,15 +54,18 @@ def write(judgement: Judgement) -> str:
         "verdict": verdict_to_stored(judgement.verdict),
         "opinions": [vars(one) | {"finding": to_stored(one.finding)} for one in judgement.opinions],
         "figures": judgement.figures.known(),
+        "damage": judgement.damage and [judgement.damage.code, to_stored(judgement.damage.title)],
     }
     return json.dumps(vars(judgement) | written)
 
 
 def read(column: str) -> Judgement:
     stored = json.loads(column)
+    damage = stored.pop("damage", None)
     return Judgement(
         verdict=verdict_from_stored(stored.pop("verdict")),
         opinions=tuple(Opinion(**o | {"finding": from_stored(o["finding"])}) for o in stored.pop("opinions")),
         figures=Figures(**stored.pop("figures")),
+        damage=damage and Damage(damage[0], from_stored(damage[1])),
         **stored,
     )

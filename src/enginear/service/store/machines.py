@@ -3,6 +3,7 @@
 import json
 import secrets
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Literal
@@ -78,6 +79,7 @@ class Removal:
     at: float
     by: str | None
     state: str  # the one that ended
+    is_moved: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -192,6 +194,11 @@ def get(db: Db, machine_id: str, *, deleted_too: bool = False) -> Machine:
 
 def every(db: Db) -> list[Machine]:
     return _by_name(_where(db, "deleted_at IS NULL"))
+
+
+def among(db: Db, machine_ids: Sequence[str]) -> list[Machine]:
+    condition = "deleted_at IS NULL AND machines.id IN (SELECT value FROM json_each(?))"
+    return _by_name(_where(db, condition, json.dumps(machine_ids)))
 
 
 def of_type(db: Db, type_id: str) -> list[Machine]:

@@ -4,9 +4,11 @@ import json
 import sqlite3
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from enginear.diagnosis.verdict import Verdict
 from enginear.messages import Message, from_stored, to_stored
+from enginear.service.store.machines import Machine
 from enginear.service.store.schema import (
     Db,
     insert,
@@ -41,11 +43,33 @@ class StateChange:
     label: str | None = None
     verdict: Verdict | None = None
     awaits_take: bool = False  # a Check that a second take may settle in a moment
+    is_more_urgent: bool = False  # the state stays as it was
+    # For a work order.
+    place: str = ""
+    asset_id: str = ""
+    machine_type: str = ""
+    criticality: str = "normal"
+    action_id: str | None = None
+    urgency: str | None = None
+    first_check: Message | None = None
 
     @property
     def is_sensor_trouble(self) -> bool:
         """A sensor went deaf, and the state, which was no OK anyway, stays as it was."""
-        return self.state == self.previous_state and self.fault is None
+        return self.state == self.previous_state and self.fault is None and not self.is_more_urgent
+
+
+def naming(machine: Machine) -> dict[str, Any]:
+    """The fields of a StateChange that say which machine it is."""
+    return {
+        "machine_id": machine.id,
+        "machine_name": machine.name,
+        "simulated": bool(machine.simulated),
+        "place": machine.place,
+        "asset_id": machine.asset_id,
+        "machine_type": machine.type,
+        "criticality": machine.criticality,
+    }
 
 
 @dataclass(frozen=True)
@@ -67,6 +91,7 @@ def add(db: Db, delivery: Delivery) -> None:
     )
     stored = vars(change) | {
         "headline": to_stored(change.headline),
+        "first_check": to_stored(change.first_check),
         "verdict": change.verdict and verdict_to_stored(change.verdict),
     }
     written = {"change": json.dumps(stored), "last_error": write_message(delivery.last_error)}
@@ -76,7 +101,8 @@ def add(db: Db, delivery: Delivery) -> None:
 def _delivery(row: sqlite3.Row) -> Delivery:
     stored = json.loads(row["change"])
     verdict = stored["verdict"] and verdict_from_stored(stored["verdict"])
-    change = StateChange(**stored | {"headline": from_stored(stored["headline"]), "verdict": verdict})
+    messages = {name: from_stored(stored.get(name)) for name in ("headline", "first_check")}
+    change = StateChange(**stored | messages | {"verdict": verdict})
     last_error = read_message(row["last_error"])
     return Delivery(row["output"], change, row["due_at"], row["n_attempts"], last_error, row["position"])
 

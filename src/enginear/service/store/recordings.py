@@ -17,6 +17,7 @@ from enginear.service.store.schema import Db, insert, read_message, update, writ
 from enginear.wear.stages import Stage
 
 HEALTHY = "healthy"
+WITHHELD = "withheld_label"  # among its signatures, where it came as healthy and sounded faulty
 # Who says when it was recorded. `fleet/dating.py` has the rule for how far each is trusted.
 TimeSource = Literal["sender", "file", "person", "unknown"]
 DOUBTFUL: tuple[TimeSource, ...] = "file", "unknown"
@@ -37,6 +38,7 @@ _SOUNDS = f"""
 """
 _LIST = "SELECT value FROM json_each"
 _ROWS = "SELECT rowid FROM recordings WHERE point_id = :point"
+_LESSONS = "coalesce(json_extract(latest, '$.lessons'), '')"
 _MARKED = f"{_ROWS} AND (withdrawn OR name_withdrawn)"
 
 
@@ -102,6 +104,8 @@ class StoredRecording(StoredSound):
     second_take_of: str | None = None  # as its sender says
     stands_alone: bool = False  # it is older than second takes
     take: Take | None = None
+    action_id: str | None = None  # the action that it caused or kept open
+    guess: str | None = None  # the label of its latest verdict, with a fault by its id
     other_take_id: str | None = None  # of the two that are judged together, or are about to be
 
     def title(self, zone: tzinfo | None = None) -> Message:
@@ -167,7 +171,7 @@ def condition_for(db: Db, machine_id: str, label: str | None) -> str | None:
 
 def add(db: Db, recording: StoredRecording) -> None:
     row = _row(vars(recording)) | {"label": condition_for(db, recording.machine_id, recording.label)}
-    del row["fault_id"], row["baseline_at"]
+    del row["fault_id"], row["baseline_at"], row["guess"]
     insert(db, "recordings", row)
     note_change(db, recording.id)
 
@@ -269,31 +273,72 @@ def newest_of_each_kind(db: Db, machine_id: str) -> list[StoredRecording]:
     return _where(db, f"id IN ({_LIST}(?))", json.dumps(ids))
 
 
-def awaiting_judgement(db: Db, point: Point) -> list[str]:
+def awaiting_judgement(db: Db, point: Point, *, lessons: str) -> list[str]:
     """The ids of those since its baseline that no model has judged, or whose judgement lost its grounds.
 
     Newest first. A sensor's recording from before its model is left, since the sensor has spoken for it.
     """
     query = f"""
         SELECT id FROM recordings WHERE rowid IN ({_ROWS} AND version IS NULL UNION {_MARKED})
-        AND (version IS NOT :version OR withdrawn)
+        AND (version IS NOT :version OR withdrawn OR {_LESSONS} != :lessons)
         AND iif(time_source IN {DOUBTFUL}, received_at, recorded_at) >= :since
         AND label IS NULL AND room_db IS NULL AND (version IS NOT NULL OR sensor_id IS NULL)
         AND json_extract(first, '$.verdict.status') != 'unusable' ORDER BY {_NEWEST_FIRST}
     """
-    values = {"point": point.id, "version": point.model_version, "since": point.baseline_at}
+    values = {
+        "point": point.id,
+        "version": point.model_version,
+        "since": point.baseline_at,
+        "lessons": lessons,
+    }
     return [one for (one,) in db.execute(query, values)]
 
 
 def latest_changes(db: Db, point: Point, *, limit: int) -> list[float]:
     """Their distances from healthy, oldest first."""
+    return [change for _, change in dated_changes(db, point.id, since=point.baseline_at, limit=limit)]
+
+
+def dated_changes(db: Db, point_id: str, *, since: float, limit: int) -> list[tuple[float, float]]:
+    """The times and the distances from healthy of the latest ones, oldest first."""
     query = (
-        "SELECT iif(withdrawn, NULL, json_extract(latest, '$.verdict.change')) FROM recordings "
+        "SELECT recorded_at, iif(withdrawn, NULL, json_extract(latest, '$.verdict.change')) FROM recordings "
         "WHERE point_id = ? AND recorded_at >= ? AND NOT repeated AND take IS NOT 'first' "
         f"ORDER BY {_NEWEST_FIRST} LIMIT ?"
     )
-    found = db.execute(query, (point.id, point.baseline_at, limit))
-    return [change for (change,) in found if change is not None][::-1]
+    found = db.execute(query, (point_id, since, limit))
+    return [(at, change) for at, change in found if change is not None][::-1]
+
+
+def first_trouble(db: Db, point: Point, *, after: float) -> float | None:
+    """When people first recorded an alarm, a check or a fault after that time, under the present baseline."""
+    query = f"""
+        SELECT recorded_at FROM recordings INDEXED BY recordings_by_people
+        WHERE machine_id = ? AND (sensor_id IS NULL OR label IS NOT NULL) AND recorded_at > ?
+        AND time_source NOT IN {DOUBTFUL} AND coalesce(
+            label != 'healthy', opinions GLOB '*"state":"alarm"*' OR opinions GLOB '*"state":"check"*'
+        ) ORDER BY recorded_at LIMIT 1
+    """
+    row = db.execute(query, (point.machine_id, max(after, point.baseline_at))).fetchone()
+    return float(row[0]) if row else None
+
+
+def latest_usable(db: Db, machine_id: str) -> StoredRecording | None:
+    """Of any of its points, under that point's present baseline."""
+    condition = f"""
+        machine_id = ? AND NOT repeated AND room_db IS NULL AND recorded_at >= baseline_at
+        AND json_extract(first, '$.verdict.status') != 'unusable' ORDER BY {_NEWEST_FIRST} LIMIT 1
+    """
+    return next(iter(_where(db, condition, machine_id)), None)
+
+
+def points_that_named(db: Db, type_id: str, fault_id: str) -> list[tuple[str, str]]:
+    """Those of a type's machines where a verdict has this fault, each with its machine's id."""
+    query = """
+        SELECT points.id, machines.id FROM machines CROSS JOIN points ON machine_id = machines.id
+        WHERE type_id = ? AND EXISTS (SELECT 1 FROM recordings WHERE point_id = points.id AND guess = ?)
+    """
+    return list(map(tuple, db.execute(query, (type_id, fault_id))))
 
 
 def copies(db: Db, machine_id: str, sha256: str) -> list[StoredSound]:
@@ -338,21 +383,21 @@ def vouched_for(db: Db, point_id: str) -> set[str]:
 
 
 def mark_withdrawn(
-    db: Db, point_id: str, *, versions: Collection[int], imported: Collection[str], only: str | None = None
+    db: Db, point_id: str, *, versions: Collection[int], vouched: Collection[str], only: str | None = None
 ) -> None:
     """Bring `withdrawn` and `name_withdrawn` up to date, of all or `only` one.
 
-    `versions` are the models that are withdrawn. `imported` are the faults that need no labelled recording.
+    `versions` are the models that are withdrawn. `vouched` are the faults that need no labelled recording.
     """
     healthy = vouched_for(db, point_id)
-    in_use = {*imported, *(label for _, _, label in _labels(db, point_id))}
-    of_machine = "SELECT faults.id FROM faults JOIN points USING (machine_id) WHERE points.id = ?"
+    in_use = {*vouched, *(label for _, _, label in _labels(db, point_id))}
+    named = filter(faults.is_id, _distinct(db, point_id, "guess"))
     values = {
         "point": point_id,
         "only": only,
         "versions": json.dumps(list(versions)),
-        "excuses": json.dumps([one for one in _excuses(db, point_id) if one not in healthy]),
-        "faults": json.dumps([one for (one,) in db.execute(of_machine, (point_id,)) if one not in in_use]),
+        "excuses": json.dumps([one for one in _distinct(db, point_id, "excused_by") if one not in healthy]),
+        "faults": json.dumps([one for one in named if one not in in_use]),
     }
     by_version, by_excuse = f"version IN ({_LIST}(:versions))", f"excused_by IN ({_LIST}(:excuses))"
     by_name = f"guess IN ({_LIST}(:faults))"
@@ -365,8 +410,8 @@ def mark_withdrawn(
     db.execute(query, values)
 
 
-def _excuses(db: Db, point_id: str) -> Iterator[str]:
-    """The ids of the healthy recordings that have excused lines. Each costs one step along an index."""
-    query, last = "SELECT min(excused_by) FROM recordings WHERE point_id = ? AND excused_by > ?", ""
+def _distinct(db: Db, point_id: str, column: Literal["guess", "excused_by"]) -> Iterator[str]:
+    """The values that a point's recordings have there. Each costs one step along an index."""
+    query, last = f"SELECT min({column}) FROM recordings WHERE point_id = ? AND {column} > ?", ""
     while last := db.execute(query, (point_id, last)).fetchone()[0]:
         yield last

@@ -208,6 +208,7 @@ CREATE TABLE actions (
     opened_at REAL NOT NULL,
     since REAL NOT NULL, -- when the trouble was first heard
     alarmed_at REAL, -- when it became an alarm that no person had raised
+    told_urgency TEXT,
     taken_by TEXT,
     taken_at REAL,
     work_order TEXT NOT NULL,
@@ -218,6 +219,7 @@ CREATE TABLE actions (
     ended_at REAL -- when the trouble ended, or a later action took it over
 );
 CREATE UNIQUE INDEX actions_standing ON actions (machine_id) WHERE ended_at IS NULL;
+CREATE INDEX actions_by_alarm ON actions (alarmed_at);
 CREATE INDEX actions_by_machine ON actions (machine_id);
 CREATE TABLE deleted_recordings (
     id TEXT PRIMARY KEY,

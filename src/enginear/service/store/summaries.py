@@ -1,6 +1,7 @@
 """How each machine is, as `fleet/summarising.py` derived it at its last change. Lists read nothing else."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Literal
@@ -8,6 +9,7 @@ from typing import Any, Literal
 from enginear.messages import Message, from_stored, to_stored
 from enginear.sensor.protocol import SILENT_AFTER_S
 from enginear.service.store import models
+from enginear.service.store.actions import Urgency
 from enginear.service.store.baselines import Baseline
 from enginear.service.store.models import StoredModel
 from enginear.service.store.schema import Db
@@ -52,6 +54,20 @@ class Visit:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ActionSummary:
+    id: str
+    urgency: Urgency
+    points: int  # that give the urgency, and the order within it
+    since: float
+    change: float | None
+    first_check: Message
+    recording_id: str | None
+    taken_by: str | None
+    taken_at: float | None
+    work_order: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class MachineSummary:
     state: State
     headline: Message
@@ -65,6 +81,7 @@ class MachineSummary:
     wants_sound: bool  # whatever `due_at` says
     is_watched: bool  # a sensor says OK
     visit: Visit | None
+    action: ActionSummary | None  # while one is open
     changes: list[float]
     points: list[PointSummary]  # the phones' first
 
@@ -91,10 +108,12 @@ def _read_point(stored: dict[str, Any]) -> PointSummary:
 @lru_cache(maxsize=4096)  # a list of machines would spend most of its time wording the same messages
 def _read(column: str) -> MachineSummary:
     stored = json.loads(column)
+    action = stored["action"]
     fields: dict[str, Any] = stored | {
         "headline": from_stored(stored["headline"]),
         "next_step": from_stored(stored["next_step"]),
         "visit": stored["visit"] and Visit(**stored["visit"]),
+        "action": action and ActionSummary(**action | {"first_check": from_stored(action["first_check"])}),
         "points": list(map(_read_point, stored["points"])),
     }
     return MachineSummary(**fields)
@@ -103,6 +122,7 @@ def _read(column: str) -> MachineSummary:
 def keep(db: Db, machine_id: str, summary: MachineSummary, *, now: float, lapses_at: float | None) -> None:
     written = {name: to_stored(value) for name, value in vars(summary).items()} | {
         "visit": summary.visit and vars(summary.visit),
+        "action": summary.action and {name: to_stored(value) for name, value in vars(summary.action).items()},
         "points": list(map(_write_point, summary.points)),
     }
     query = f"""
@@ -113,10 +133,28 @@ def keep(db: Db, machine_id: str, summary: MachineSummary, *, now: float, lapses
     db.execute(query, {"id": machine_id, "now": now, "lapses_at": lapses_at, "summary": json.dumps(written)})
 
 
-def current(db: Db, machine_id: str | None = None, *, now: float) -> dict[str, MachineSummary]:
-    """By id, of one machine or of all. One that time has overtaken is left out."""
-    query = f"SELECT id, summary {_MACHINES} AND {_IS_CURRENT} {'AND id = :id' if machine_id else ''}"
-    return {one: _read(column) for one, column in db.execute(query, {"id": machine_id, "now": now})}
+def current(db: Db, machine_ids: Sequence[str] | None = None, *, now: float) -> dict[str, MachineSummary]:
+    """By id, of some machines or of all. One that time has overtaken is left out."""
+    among = "" if machine_ids is None else "AND id IN (SELECT value FROM json_each(:ids))"
+    query = f"SELECT id, summary {_MACHINES} AND {_IS_CURRENT} {among}"
+    rows = db.execute(query, {"ids": json.dumps(machine_ids), "now": now})
+    return {one: _read(column) for one, column in rows}
+
+
+def lapse(db: Db, machine_id: str) -> None:
+    """It is then derived on reading, until `jobs/clock.py` has brought the machine up to date."""
+    db.execute("UPDATE summaries SET lapses_at = 0 WHERE machine_id = ?", (machine_id,))
+
+
+def lapse_unless_ok(db: Db, type_id: str) -> None:
+    """Those of a type's machines on whose recordings a sister may have something to say."""
+    query = """
+        UPDATE summaries SET lapses_at = 0 WHERE machine_id IN (
+            SELECT id FROM machines WHERE type_id = ? AND announced_state != 'ok'
+            AND EXISTS (SELECT 1 FROM recordings WHERE machine_id = machines.id AND label IS NULL)
+        )
+    """
+    db.execute(query, (type_id,))
 
 
 def overtaken(db: Db, *, now: float) -> list[str]:

@@ -1,5 +1,6 @@
 """What answers hold."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal, Self
 from urllib.parse import quote
@@ -8,10 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from enginear.diagnosis import verdict
 from enginear.diagnosis.verdict import Difference
-from enginear.messages import in_app_words
+from enginear.messages import Message, as_message, in_app_words
 from enginear.model.summary import Condition
 from enginear.sensor.protocol import Purpose
 from enginear.service.fleet.dating import iso_time
+from enginear.service.fleet.day_one import warning_against_healthy
 from enginear.service.fleet.exports import file_name, measured_fault
 from enginear.service.fleet.machines import Overview, overview
 from enginear.service.fleet.models import wide_baseline
@@ -26,11 +28,12 @@ from enginear.service.fleet.state import (
     worst_opinion,
 )
 from enginear.service.fleet.teaching import HEALTHY_NEEDED, days_missing
-from enginear.service.store import judgements, recordings
+from enginear.service.store import judgements, lessons, recordings
+from enginear.service.store.actions import Urgency
 from enginear.service.store.judgements import RecordingState
 from enginear.service.store.machines import Criticality
 from enginear.service.store.models import StoredModel
-from enginear.service.store.recordings import StoredRecording, TimeSource
+from enginear.service.store.recordings import WITHHELD, StoredRecording, TimeSource
 from enginear.service.store.summaries import PointSummary, State
 from enginear.wear.stages import Stage
 
@@ -102,6 +105,14 @@ def _judgement(judgement: judgements.Judgement) -> dict[str, object]:
     }
 
 
+class LearntOn(BaseModel):
+    """The sister whose fault a verdict names."""
+
+    machine_id: str
+    machine_name: str
+    recording_id: str | None = Field(description="Of that fault. Null where the sister's model was imported.")
+
+
 class Recording(Judgement):
     """With what was first said of it. `state`, `headline` and `advice` are as things now stand."""
 
@@ -116,6 +127,7 @@ class Recording(Judgement):
     headline: str
     advice: str
     judged_again: Judgement | None = Field(description="By a later model, or together with a first take.")
+    learnt_on: LearntOn | None
     second_take_of: str | None = Field(description="As it was sent.")
     take: Literal["first", "second", "extra"] | None = Field(
         description="A first and a second take have one state. An extra one clears nothing."
@@ -140,8 +152,13 @@ class Recording(Judgement):
     stopped: bool = Field(description="A person says that the machine stood still.")
 
     @classmethod
-    def of(cls, recording: StoredRecording, speaker: StoredRecording, owner: Overview) -> Self:
+    def of(
+        cls, recording: StoredRecording, speaker: StoredRecording, owner: Overview, learnt_on: LearntOn | None
+    ) -> Self:
         """`speaker` is its second take, or else itself."""
+        doubt = owner.point(recording.point_id).doubts.get(recording.id)
+        if WITHHELD in recording.signatures and not recording.label:
+            doubt = Message("not-learnt", warning=warning_against_healthy(recording.latest) or "")
         return cls.model_validate(
             vars(recording)
             | _judgement(recording.first)
@@ -158,20 +175,40 @@ class Recording(Judgement):
                 "judged_again": recording.again and _judgement(recording.again),
                 "wear": _words(recording.wear),
                 "caveat": _words(caveat(recording)),
-                "doubt": _words(owner.point(recording.point_id).doubts.get(recording.id)),
+                "doubt": _words(doubt),
+                "learnt_on": learnt_on,
                 "before_baseline": recording.recorded_at < recording.baseline_at,
                 "signatures": {
                     w: {"by": s.by, "at": iso_time(s.at)} for w, s in recording.signatures.items()
                 },
-                "reading_notes": [in_app_words(note) for note in recording.first.verdict.notes],
+                "reading_notes": [
+                    in_app_words(note)
+                    for note in recording.first.verdict.notes
+                    if as_message(note).code != "learnt-on-sister"
+                ],
             }
         )
 
 
 def recording_answer(site: Site, recording: StoredRecording) -> Recording:
+    return recording_answers(site, recording.machine_id, [recording])[0]
+
+
+def recording_answers(site: Site, machine_id: str, some: Sequence[StoredRecording]) -> list[Recording]:
+    owner = overview(site, machine_id)
     with site.database.reading() as db:
-        speaker = recordings.speaking_for(db, recording)
-    return Recording.of(recording, speaker, overview(site, recording.machine_id))
+        speakers = [recordings.speaking_for(db, recording) for recording in some]
+        offered = lessons.with_faults(db, owner.machine.type_id, owner.machine.simulated)
+    sources = {
+        fault_id: LearntOn(machine_id=one.machine_id, machine_name=one.machine_name, recording_id=heard_id)
+        for one in offered
+        for fault_id, heard_id in one.faults.items()
+        if one.machine_id != machine_id
+    }
+    return [
+        Recording.of(recording, speaker, owner, sources.get(speaker.guess or ""))
+        for recording, speaker in zip(some, speakers, strict=True)
+    ]
 
 
 class ModelVersion(BaseModel):
@@ -273,6 +310,7 @@ class Machine(MachineDetails):
     shares_nameplate: bool = Field(description="It has no figures of its own, so these are its type's.")
     state: State
     headline: str
+    urgency: Urgency | None = Field(description="Of its open action.")
     deciding_recording_id: str | None
     decided_at: str | None = Field(description="When the deciding recording was made.")
     wants_date: bool = Field(description="That time is in doubt, and a person should give it.")
@@ -308,6 +346,7 @@ class Machine(MachineDetails):
             shares_nameplate=machine.shares_nameplate,
             state=summary.state,
             headline=in_app_words(summary.headline),
+            urgency=summary.action.urgency if summary.action else None,
             deciding_recording_id=summary.deciding_id,
             decided_at=_time(summary.decided_at),
             wants_date=summary.wants_date,

@@ -19,6 +19,8 @@ from enginear.service.web.faults import describe_faults
 from enginear.service.web.guard import OPENAPI_PATH, Guard, refusal
 from enginear.service.web.inputs import Context
 from enginear.service.web.routes import (
+    actions,
+    audit,
     diagnose,
     evidence,
     history,
@@ -33,6 +35,7 @@ from enginear.service.web.routes import (
     reports,
     sensors,
     site,
+    types,
 )
 
 _STATIC = Path(__file__).parent.with_name("static")
@@ -70,7 +73,7 @@ def create_app(context: Context) -> FastAPI:
         responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}},
     )
     rounds = diagnose, lists, machines, history, recordings, evidence, models, live
-    for part in (*rounds, sensors, reports, site, outputs, pairing):
+    for part in (*rounds, actions, types, audit, sensors, reports, site, outputs, pairing):
         api.include_router(part.router)
     app.include_router(api)
     app.include_router(monitoring.router)

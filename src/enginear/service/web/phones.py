@@ -10,7 +10,7 @@ from typing import Literal
 
 from enginear.messages import Message
 from enginear.service.errors import Conflict, DiskFull, NotFound, NotPaired
-from enginear.service.store import tokens
+from enginear.service.store import audit, tokens
 from enginear.service.store.database import Database
 from enginear.service.store.files import DataFolder
 from enginear.service.store.lockouts import Lockouts
@@ -47,6 +47,7 @@ class Phones:
         token, secret = self.make(holder, role, by=by)
         with self._database.transaction() as db:
             tokens.add(db, token)
+            audit.note(db, "phone-added", after={"person": holder, "role": role})
         self.reload()
         return token, secret
 
@@ -71,6 +72,7 @@ class Phones:
             old = tokens.sensor(db, sensor_id)
             new, secret = self.make(old.holder, "sensor", by=old.created_by, tied_to=tied_to)
             tokens.rewrite(db, token := replace(old, digest=new.digest, issuer=new.issuer))
+            audit.note(db, "sensor-token-replaced", after={"name": old.holder})
         self.reload()
         return token, secret
 
@@ -86,17 +88,20 @@ class Phones:
 
     def revoke(self, phone_id: str) -> None:
         """Either the lockout or the deleted row is enough, and a full disk may take only one of them."""
-        is_saved = self._lockouts.revoke(self._phone(phone_id).digest)
+        is_saved = self._lockouts.revoke((phone := self._phone(phone_id)).digest)
         with suppress(DiskFull):
             with self._database.transaction() as db:
                 tokens.remove(db, phone_id)
+                audit.note(db, "phone-revoked", before={"person": phone.holder, "role": phone.role})
             is_saved = True
         self.reload()
         if not is_saved:
             raise Conflict(Message("revoked-until-restart"))
 
     def let_in(self, phone_id: str) -> None:
-        self._lockouts.release(self._phone(phone_id).digest)
+        with self._database.transaction() as db:
+            audit.note(db, "phone-let-in", after={"person": (phone := self._phone(phone_id)).holder})
+        self._lockouts.release(phone.digest)
 
     def _phone(self, phone_id: str) -> Token:
         if token := next((token for token in self.every() if token.id == phone_id), None):

@@ -194,6 +194,7 @@ CREATE TABLE actions (
     opened_at REAL NOT NULL,
     since REAL NOT NULL,
     alarmed_at REAL,
+    told_urgency TEXT,
     taken_by TEXT,
     taken_at REAL,
     work_order TEXT NOT NULL,
@@ -204,6 +205,7 @@ CREATE TABLE actions (
     ended_at REAL
 );
 CREATE UNIQUE INDEX actions_standing ON actions (machine_id) WHERE ended_at IS NULL;
+CREATE INDEX actions_by_alarm ON actions (alarmed_at);
 CREATE INDEX actions_by_machine ON actions (machine_id);
 CREATE TABLE deleted_recordings (
     id TEXT PRIMARY KEY,

@@ -9,6 +9,7 @@ from pydantic import AwareDatetime, BaseModel, Field
 from enginear.service.fleet import baselines, exports
 from enginear.service.fleet import machines as fleet
 from enginear.service.fleet.dating import iso_time
+from enginear.service.fleet.deleting import kept_until
 from enginear.service.store import machines
 from enginear.service.store.machines import Details
 from enginear.service.web.answers import Machine, attachment
@@ -97,7 +98,10 @@ def list_deleted_machines(site: TheSite) -> list[DeletedMachine]:
     return [
         DeletedMachine.model_validate(
             vars(one)
-            | {"deleted_at": iso_time(one.deleted_at or 0), "kept_until": iso_time(fleet.kept_until(one))}
+            | {
+                "deleted_at": iso_time(one.deleted_at or 0),
+                "kept_until": iso_time(kept_until(one.deleted_at)),
+            }
         )
         for one in deleted
     ]

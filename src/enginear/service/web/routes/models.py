@@ -10,6 +10,7 @@ from enginear.service import limits
 from enginear.service.errors import NotFound
 from enginear.service.fleet.intake import Upload
 from enginear.service.fleet.models import ask_for_training, install_imported, restore
+from enginear.service.fleet.sisters import Sisters
 from enginear.service.store import machines, models, points
 from enginear.service.web.answers import Machine, ModelVersion, attachment, point_name
 from enginear.service.web.inputs import ADMIN, STRICT_FORM, TheSite, name_of
@@ -48,12 +49,15 @@ def import_model(
 
 @router.get("/models/{version}", response_class=Response)
 def download_model(site: TheSite, machine_id: str, version: Number) -> Response:
-    """A file for `enginear diagnose`."""
+    """A file for `enginear diagnose`. It names the faults of the machine's sisters too."""
     with site.database.reading() as db:
         point, stored = points.get(db, machine_id), models.get(db, machine_id, version)
-        name = point_name(machines.get(db, point.machine_id).name, point.sensor_name)
+        machine = machines.get(db, point.machine_id)
+        sisters = Sisters.read(db, machine, has_model=True, by_id=False)
+    name = point_name(machine.name, point.sensor_name)
     try:
-        content = site.folder.model_bytes(stored)
+        model = sisters.added_to(own := site.folder.model(stored), site.folder)
+        content = site.folder.model_bytes(stored) if model is own else model.to_bytes()
     except BadModel as error:
         raise NotFound(Message("version-missing", version=version)) from error
     headers = attachment(name, f" v{version}.enginear")

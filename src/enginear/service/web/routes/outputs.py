@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 from enginear.messages import Message, in_app_words
 from enginear.service.errors import NotFound
 from enginear.service.outputs.status import statuses
-from enginear.service.store import outbox
+from enginear.service.store import audit, outbox
 from enginear.service.web.inputs import ADMIN, TheContext, TheSite
 
 router = APIRouter(tags=["outputs"])
@@ -49,3 +49,4 @@ def dismiss_alerts(site: TheSite, name: str) -> None:
     """Those that were given up, or all if the server was started without this output."""
     with site.database.transaction() as db:
         outbox.dismiss_all(db, name, site.outputs)
+        audit.note(db, "alert-dismissed", before={"output": name[:80]})

@@ -5,17 +5,17 @@ from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
-from pydantic import AwareDatetime, Field, TypeAdapter, ValidationError
+from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter, ValidationError
 
 from enginear.messages import Message
-from enginear.service.errors import Refused
-from enginear.service.fleet import corrections
-from enginear.service.fleet.dating import Times
+from enginear.service.errors import Forbidden, Refused
+from enginear.service.fleet import corrections, deleting
+from enginear.service.fleet.dating import Times, iso_time
 from enginear.service.fleet.intake import Upload, accept
 from enginear.service.fleet.labels import Naming
-from enginear.service.fleet.machines import overview
-from enginear.service.store import machines, recordings
-from enginear.service.web.answers import Recording, recording_answer
+from enginear.service.store import deleted_recordings, machines, recordings
+from enginear.service.store.judgements import RecordingState
+from enginear.service.web.answers import Recording, recording_answer, recording_answers
 from enginear.service.web.inputs import (
     ID_PATTERN,
     STRICT_FORM,
@@ -29,7 +29,7 @@ from enginear.service.web.inputs import (
 
 router = APIRouter(tags=["recordings"])
 _CAPTURE = TypeAdapter(dict[str, str | bool | int | float | None])
-_CONFIRM = "The name is a fault's, though it may read as healthy."
+_CONFIRM = "The name is a fault's though it may read as healthy, or the sound is healthy despite a warning."
 KeepModel = Annotated[bool, Query(description="Refuse with 409 if the machine would lose its model.")]
 
 
@@ -62,6 +62,17 @@ class RecordingChanges(Input):
 
 class Destination(Input):
     machine_id: str
+
+
+class DeletedRecording(BaseModel):
+    id: str
+    machine_id: str
+    machine_name: str
+    recorded_at: str
+    state: RecordingState = Field(description="When it was deleted.")
+    deleted_at: str
+    deleted_by: str | None
+    kept_until: str
 
 
 def _seconds(time: datetime | None) -> float | None:
@@ -126,9 +137,7 @@ def list_recordings(
     """Newest first."""
     with site.database.reading() as db:
         history = recordings.history(db, machines.get(db, machine_id).id, limit=limit, offset=offset)
-        pairs = [(recording, recordings.speaking_for(db, recording)) for recording in history]
-    owner = overview(site, machine_id)
-    return [Recording.of(recording, speaker, owner) for recording, speaker in pairs]
+    return recording_answers(site, machine_id, history)
 
 
 @router.get("/recordings/{recording_id}")
@@ -160,5 +169,44 @@ def move_recording(
 
 
 @router.delete("/recordings/{recording_id}", status_code=204)
-def delete_recording(site: TheSite, recording_id: str, keep_model: KeepModel = False) -> None:
-    corrections.remove(site, recording_id, keep_model=keep_model)
+def delete_recording(
+    site: TheSite,
+    caller: TheCaller,
+    recording_id: str,
+    keep_model: KeepModel = False,
+    for_good: Annotated[
+        bool, Query(description="For admins: remove its file now, also if it is deleted.")
+    ] = False,
+) -> None:
+    """It can be brought back for some days."""
+    if for_good and caller.role != "admin":
+        raise Forbidden(Message("admins-only"))
+    (deleting.purge if for_good else deleting.delete)(site, recording_id, keep_model=keep_model)
+
+
+@router.get("/deleted-recordings")
+def list_deleted_recordings(site: TheSite, machine_id: str | None = None) -> list[DeletedRecording]:
+    """Those that can still be brought back, latest first."""
+    with site.database.reading() as db:
+        deleted = [one for one in deleted_recordings.every(db) if machine_id in (None, one.machine_id)]
+        names = {one.id: one.name for one in machines.among(db, [one.machine_id for one in deleted])}
+    return [
+        DeletedRecording(
+            id=one.id,
+            machine_id=one.machine_id,
+            machine_name=names[one.machine_id],
+            recorded_at=iso_time(one.recorded_at),
+            state=one.state,
+            deleted_at=iso_time(one.deleted_at),
+            deleted_by=one.deleted_by,
+            kept_until=iso_time(deleting.kept_until(one.deleted_at)),
+        )
+        for one in deleted
+        if one.machine_id in names
+    ]
+
+
+@router.post("/recordings/{recording_id}/undelete")
+def undelete_recording(site: TheSite, recording_id: str) -> Recording:
+    deleting.undelete(site, recording_id)
+    return get_recording(site, recording_id)

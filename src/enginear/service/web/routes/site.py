@@ -12,7 +12,7 @@ from enginear.service import limits
 from enginear.service.errors import NotFound
 from enginear.service.fleet import demo, labels
 from enginear.service.fleet.dating import iso_time
-from enginear.service.store import faults, machines, outbox
+from enginear.service.store import audit, faults, machines, outbox, types
 from enginear.service.store.tokens import Role
 from enginear.service.web.answers import Machine, Recording, recording_answer
 from enginear.service.web.inputs import ADMIN, Input, Label, TheCaller, TheContext, TheSite
@@ -33,6 +33,7 @@ class About(BaseModel):
     n_undelivered: int
     faults: list[str] = Field(description="The faults that people have named, commonest first.")
     places: list[str]
+    types: list[str]
     simulated_conditions: list[str]
     upload_limit_bytes: int
     undelete_days: int
@@ -66,7 +67,7 @@ class Simulation(Input):
 @router.get("/site")
 def get_site(context: TheContext, caller: TheCaller) -> About:
     with context.site.database.reading() as db:
-        known, places = faults.names_in_use(db), machines.places(db)
+        known, places, kinds = faults.names_in_use(db), machines.places(db), types.in_use(db)
     alerts = list_undelivered_alerts(context.site)
     return About(
         url=context.address.url,
@@ -82,6 +83,7 @@ def get_site(context: TheContext, caller: TheCaller) -> About:
         n_undelivered=len(alerts),
         faults=known,
         places=places,
+        types=[one.name for one in kinds],
         simulated_conditions=list(CONDITIONS),
         upload_limit_bytes=limits.UPLOAD_BYTES,
         undelete_days=limits.UNDELETE_DAYS,
@@ -124,6 +126,7 @@ def dismiss_alert(site: TheSite, alert_id: str) -> None:
     with site.database.transaction() as db:
         if not outbox.dismiss(db, alert_id, site.outputs):
             raise NotFound(Message("no-such-alert"))
+        audit.note(db, "alert-dismissed", before={"id": alert_id})
 
 
 @router.post("/demo", status_code=201, dependencies=ADMIN)

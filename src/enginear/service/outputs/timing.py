@@ -8,7 +8,7 @@ from typing import Literal
 from enginear.service.store.outbox import StateChange
 from enginear.service.store.recordings import HEALTHY
 
-Urgency = Literal["now", "if-it-lasts", "known", "never"]
+Timing = Literal["now", "if-it-lasts", "known", "never"]
 _GRAVITY = {"ok": 0, "learning": 0, "retake": 1, "unchecked": 1, "check": 2, "alarm": 3}
 _PASSING = (
     "sensor-undecided",
@@ -18,9 +18,9 @@ _PASSING = (
 )  # as after a restart or a new model
 
 
-def urgency(change: StateChange, *, told: str) -> Urgency:
+def timing(change: StateChange, *, told: str) -> Timing:
     """`told` is the state that the receiver believes in. "known" replaces that without a message."""
-    if change.state == change.previous_state:  # a sensor's trouble, or an alarm that got its name
+    if change.state == change.previous_state:  # a sensor's trouble, more urgency, or an alarm's name
         return "now"
     gravity, believed = _GRAVITY[change.state], _GRAVITY[told]
     if gravity == believed == 0:  # setting a machine up, which a person is doing
