@@ -21,6 +21,7 @@ interface Site {
   n_undelivered: number;
   faults: string[];
   places: string[];
+  types: string[];
   simulated_conditions: string[];
   upload_limit_bytes: number;
   undelete_days: number;
@@ -75,10 +76,7 @@ interface UndeliveredAlert {
   given_up: boolean;
 }
 
-interface MachineDetails {
-  name: string;
-  place?: string;
-  interval_days?: number;
+interface Nameplate {
   rpm: number | null;
   supply_hz: number | null;
   poles: number | null;
@@ -87,6 +85,15 @@ interface MachineDetails {
   blades?: number | null;
   cylinders?: number | null;
   strokes?: number | null;
+}
+
+interface MachineDetails extends Nameplate {
+  name: string;
+  place?: string;
+  interval_days?: number;
+  type?: string;
+  asset_id?: string;
+  criticality?: string;
 }
 
 interface MachineChanges extends MachineDetails {
@@ -120,6 +127,10 @@ interface Machine extends Required<MachineDetails> {
   state: State;
   headline: string;
   next_step: string;
+  type_id: string | null;
+  shares_nameplate: boolean;
+  action_id: string | null;
+  urgency: Urgency | null;
   visit: MachineVisit | null;
   deciding_recording_id: string | null;
   decided_at: string | null;
@@ -251,6 +262,9 @@ interface Recording extends Judgement {
   headline: string;
   advice: string;
   judged_again: Judgement | null;
+  /** The name that a model or a sister gives its fault. */
+  named_fault: string | null;
+  learnt_on: LearntOn | null;
   second_take_of: string | null;
   /** A first and a second take have one state. An extra one clears nothing. */
   take: "first" | "second" | "extra" | null;

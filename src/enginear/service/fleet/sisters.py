@@ -50,8 +50,10 @@ class Sisters:
         return loaded
 
     def added_to(self, model: Model, folder: DataFolder) -> Model:
+        if not self.taught:
+            return model
         sisters = [sister for _, sister in self.load(folder, model.features)]
-        return replace(model, sisters=(*model.sisters, *sisters)) if sisters else model
+        return replace(model, sisters=(*model.sisters, *sisters))
 
 
 def follow_lessons(site: Site, db: Db, machine: Machine) -> None:

@@ -22,6 +22,7 @@ from enginear.service.fleet.state import (
     advice,
     caveat,
     headline,
+    heard_fault,
     judgement_headline,
     recording_state,
     shown_take,
@@ -127,6 +128,7 @@ class Recording(Judgement):
     headline: str
     advice: str
     judged_again: Judgement | None = Field(description="By a later model, or together with a first take.")
+    named_fault: str | None = Field(description="The name that a model or a sister now gives its fault.")
     learnt_on: LearntOn | None
     second_take_of: str | None = Field(description="As it was sent.")
     take: Literal["first", "second", "extra"] | None = Field(
@@ -176,6 +178,7 @@ class Recording(Judgement):
                 "wear": _words(recording.wear),
                 "caveat": _words(caveat(recording)),
                 "doubt": _words(doubt),
+                "named_fault": None if speaker.label else heard_fault(speaker),
                 "learnt_on": learnt_on,
                 "before_baseline": recording.recorded_at < recording.baseline_at,
                 "signatures": {
@@ -310,7 +313,8 @@ class Machine(MachineDetails):
     shares_nameplate: bool = Field(description="It has no figures of its own, so these are its type's.")
     state: State
     headline: str
-    urgency: Urgency | None = Field(description="Of its open action.")
+    action_id: str | None = Field(description="Of its open action.")
+    urgency: Urgency | None
     deciding_recording_id: str | None
     decided_at: str | None = Field(description="When the deciding recording was made.")
     wants_date: bool = Field(description="That time is in doubt, and a person should give it.")
@@ -346,6 +350,7 @@ class Machine(MachineDetails):
             shares_nameplate=machine.shares_nameplate,
             state=summary.state,
             headline=in_app_words(summary.headline),
+            action_id=summary.action.id if summary.action else None,
             urgency=summary.action.urgency if summary.action else None,
             deciding_recording_id=summary.deciding_id,
             decided_at=_time(summary.decided_at),

@@ -201,3 +201,41 @@ export const getGathered = (id, machineId) => call("GET", `/sensors/${id}/machin
 /** @type {(id: string, machineId: string, body: Confirmation) => Promise<unknown>} */
 export const confirmGathered = (id, machineId, body) =>
   call("POST", `/sensors/${id}/machines/${machineId}/gathered`, { body });
+
+/** @type {() => Promise<OpenAction[]>} */
+export const knownActions = () => getOrRecall("/actions");
+
+/** @type {(id: string, body: { taken?: boolean, work_order?: string }) => Promise<unknown>} */
+export const changeAction = (id, body) => call("PATCH", `/actions/${id}`, { body });
+
+/** @type {(id: string, body: Answer & { note: string, recording_id: string | null }) => Promise<unknown>} */
+export const closeAction = (id, body) => call("POST", `/actions/${id}/close`, { body });
+
+/** @type {(month: string) => Promise<MonthSummary>} */
+export const getSummary = (month) => call("GET", `/summary?${ZONE}${month && `&month=${month}`}`);
+
+/** @type {() => Promise<MachineType[]>} */
+export const getTypes = () => call("GET", "/types");
+
+/** @type {(id: string) => Promise<TypeOverview>} */
+export const getType = (id) => call("GET", `/types/${id}`, { patienceMs: 90_000 });
+
+/** @type {(id: string, body: Omit<MachineType, "id">) => Promise<unknown>} */
+export const changeType = (id, body) => call("PUT", `/types/${id}`, { body });
+
+/** @type {() => Promise<File>} */
+export const getMachineList = () => fetchFile("/machines.csv");
+
+/** @type {(machineId: string, limit: number, olderThan?: number) => Promise<AuditEntry[]>} */
+export function getAuditLog(machineId, limit, olderThan) {
+  const wanted = Object.entries({ machine_id: machineId, limit, older_than: olderThan });
+  const query = wanted.filter(([, value]) => value).map(([name, value]) => `${name}=${value}`);
+  return call("GET", `/audit?${query.join("&")}`);
+}
+
+/** @type {(machineId: string) => Promise<DeletedRecording[]>} */
+export const getDeletedRecordings = (machineId) =>
+  call("GET", `/deleted-recordings${machineId && `?machine_id=${machineId}`}`);
+
+/** @type {(id: string) => Promise<Recording>} */
+export const undeleteRecording = (id) => call("POST", `/recordings/${id}/undelete`);

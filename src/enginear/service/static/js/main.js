@@ -1,9 +1,13 @@
 // Every page is imported now, so that an open app keeps working out of reach without a service worker.
 import { knownMachines, knownSite, recalledSite, renewPairing } from "./api.js";
 import { connection } from "./http.js";
+import { actionPage } from "./pages/action.js";
+import { actionsPage } from "./pages/actions.js";
 import { addSensorPage } from "./pages/add-sensor.js";
 import { alertsPage } from "./pages/alerts.js";
+import { auditPage } from "./pages/audit.js";
 import { deletedPage } from "./pages/deleted.js";
+import { deletedRecordingsPage } from "./pages/deleted-recordings.js";
 import { editPage } from "./pages/edit.js";
 import { faultsPage } from "./pages/faults.js";
 import { gatheredPage } from "./pages/gathered.js";
@@ -23,6 +27,9 @@ import { scanPage } from "./pages/scan.js";
 import { sensorsPage } from "./pages/sensors.js";
 import { settingsPage } from "./pages/settings.js";
 import { stickersPage } from "./pages/stickers.js";
+import { summaryPage } from "./pages/summary.js";
+import { typePage } from "./pages/type.js";
+import { typesPage } from "./pages/types.js";
 import { verdictsPage } from "./pages/verdicts.js";
 import { waitingPage } from "./pages/waiting.js";
 import { keepNoticesCurrent } from "./parts/notices.js";
@@ -36,9 +43,12 @@ const REFRESH_MS = 30_000;
 const RECONNECT_MS = 2000;
 const PAGES = {
   "/": homePage,
+  "/actions": actionsPage,
   "/add": editPage,
   "/alerts": alertsPage,
+  "/audit": auditPage,
   "/deleted": deletedPage,
+  "/deleted-recordings": deletedRecordingsPage,
   "/faults": faultsPage,
   "/import": importPage,
   "/name": namePage,
@@ -49,10 +59,15 @@ const PAGES = {
   "/sensors/add": addSensorPage,
   "/settings": settingsPage,
   "/stickers": stickersPage,
+  "/summary": summaryPage,
+  "/types": typesPage,
   "/verdicts": verdictsPage,
   "/waiting": waitingPage,
+  "/actions/ID": actionPage,
   "/gathered/ID": gatheredPage,
   "/machines/ID": machinePage,
+  "/machines/ID/audit": auditPage,
+  "/machines/ID/deleted": deletedRecordingsPage,
   "/machines/ID/edit": editPage,
   "/machines/ID/live": livePage,
   "/machines/ID/model": modelPage,
@@ -60,6 +75,8 @@ const PAGES = {
   "/machines/ID/report": reportPage,
   "/machines/ID/sticker": stickersPage,
   "/recordings/ID": recordingPage,
+  "/summary/ID": summaryPage,
+  "/types/ID": typePage,
 };
 
 /** Asking also finds out, on any page, whether the server is within reach and still knows this phone. */

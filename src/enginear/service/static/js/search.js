@@ -51,5 +51,8 @@ export function matching(typed, machines) {
  */
 function finding(pieces, plain) {
   const wanted = pieces.map(plain);
-  return ({ name, place }) => wanted.every((piece) => `${plain(name)} ${plain(place)}`.includes(piece));
+  return ({ name, place, asset_id, type }) => {
+    const text = [name, place, asset_id, type].filter(Boolean).map(plain).join(" ");
+    return wanted.every((piece) => text.includes(piece));
+  };
 }

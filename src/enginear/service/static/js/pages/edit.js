@@ -2,9 +2,10 @@ import { addMachine, changeMachine, deleteMachine, getMachine, knownSite } from 
 import { h } from "../dom.js";
 import { action, field, form } from "../parts/controls.js";
 import { ask } from "../parts/dialog.js";
-import { facts, more } from "../parts/layout.js";
+import { facts } from "../parts/layout.js";
+import { FIGURE_LABELS, figuresOf, nameplateFields, parseCount } from "../parts/nameplate.js";
 import { about } from "../parts/naming.js";
-import { codeOf, Problem } from "../problem.js";
+import { codeOf } from "../problem.js";
 import { isAdmin } from "../roles.js";
 
 /** @typedef {keyof MachineDetails} Detail */
@@ -15,15 +16,12 @@ const LABELS = {
   name: "Name",
   place: "Place",
   interval_days: "Days between checks",
-  rpm: "Speed (rpm)",
-  poles: "Poles",
-  supply_hz: "Supply (Hz)",
-  bearing: "Bearing",
-  teeth: "Gear teeth",
-  blades: "Fan or pump blades",
-  cylinders: "Cylinders",
-  strokes: "Strokes (2 or 4)",
+  asset_id: "Asset number",
+  criticality: "Criticality",
+  type: "Type",
+  ...FIGURE_LABELS,
 };
+const CRITICALITIES = { low: "Low", normal: "Normal", high: "High" };
 const DETAILS = /** @type {Detail[]} */ (Object.keys(LABELS));
 
 /**
@@ -51,21 +49,10 @@ export async function editPage({ id }) {
 }
 
 /** @param {Machine} machine */
-function detailsIn({
-  name,
-  place,
-  interval_days,
-  rpm,
-  poles,
-  supply_hz,
-  bearing,
-  teeth,
-  blades,
-  cylinders,
-  strokes,
-}) {
-  return { name, place, interval_days, rpm, poles, supply_hz, bearing, teeth, blades, cylinders, strokes };
-}
+const detailsIn = (machine) =>
+  /** @type {MachineDetails} */ (
+    /** @type {unknown} */ (Object.fromEntries(DETAILS.map((key) => [key, machine[key]])))
+  );
 
 /**
  * The server writes only what differs from `seen`. Where a colleague changed the same, the person chooses.
@@ -93,31 +80,41 @@ async function change(id, mine, seen) {
  * @param {Site} site
  * @param {Machine} [machine]
  */
-function fields({ places }, machine) {
+function fields({ places, types }, machine) {
   /** @type {(name: Detail, attributes?: Attributes, hint?: string) => HTMLElement} */
   const entry = (name, attributes, hint) =>
     field(
       LABELS[name],
-      h("input", { name, value: machine?.[name], autocomplete: "off", ...attributes }),
+      h("input", { name, value: machine?.[name], autocomplete: "off", maxlength: 80, ...attributes }),
       hint,
     );
-  const [decimal, whole] = [{ inputmode: "decimal" }, { inputmode: "numeric" }];
-  const options = places.map((value) => h("option", { value }));
+  /** @type {(id: string, values: string[]) => HTMLElement} */
+  const suggestions = (id, values) =>
+    h(
+      "datalist",
+      { id },
+      values.map((value) => h("option", { value })),
+    );
+  const criticalities = Object.entries(CRITICALITIES).map(([value, words]) =>
+    h("option", { value, selected: value === (machine?.criticality ?? "normal") }, words),
+  );
+  const sharing = machine?.shares_nameplate
+    ? "These are its type's figures. A change here applies to this machine alone, unless it has no sisters."
+    : "Optional. With it, the evidence can name the faulty part. Leave it empty to use the type's.";
   return [
-    entry("name", { required: true, maxlength: 80 }),
-    entry("place", { list: "places", maxlength: 80 }, "A round goes through one place."),
-    h("datalist", { id: "places" }, options),
-    entry("interval_days", { ...whole, value: machine?.interval_days ?? USUAL_INTERVAL_DAYS }),
-    h("div", h("h2", "Nameplate"), h("small", "Optional. With it, the evidence can name the faulty part.")),
-    h("div.pair", entry("rpm", decimal), entry("poles", whole)),
-    entry("supply_hz", decimal, "On a variable-speed drive, its output."),
-    entry("bearing", {}, "A number such as 6205, or balls, ball mm and pitch mm: 9, 7.94, 39.04"),
-    more(
-      "driven",
-      "Gears, blades and engines",
-      h("div.pair", entry("teeth", whole), entry("blades", whole)),
-      h("div.pair", entry("cylinders", whole), entry("strokes", whole)),
+    entry("name", { required: true }),
+    entry("place", { list: "places" }, "A round goes through one place."),
+    suggestions("places", places),
+    entry("type", { list: "types" }, "Machines of one make and size learn faults from each other."),
+    suggestions("types", types),
+    h(
+      "div.pair",
+      entry("asset_id"),
+      field(LABELS.criticality, h("select", { name: "criticality" }, criticalities)),
     ),
+    entry("interval_days", { inputmode: "numeric", value: machine?.interval_days ?? USUAL_INTERVAL_DAYS }),
+    h("div", h("h2", "Nameplate"), h("small", sharing)),
+    nameplateFields(machine),
   ];
 }
 
@@ -136,37 +133,13 @@ function deleteButton({ id, name }, { undelete_days }) {
  * @returns {MachineDetails}
  */
 function detailsOf(typed) {
-  /** @param {Detail} name */
-  function count(name) {
-    const value = parseNumber(name, typed[name]);
-    if (value === null || (Number.isInteger(value) && value > 0)) return value;
-    throw new Problem(`${LABELS[name]} is “${typed[name]}”. Type a whole number above 0.`);
-  }
   return {
     name: typed.name,
     place: typed.place.trim(),
-    interval_days: count("interval_days") ?? USUAL_INTERVAL_DAYS,
-    rpm: parseNumber("rpm", typed.rpm),
-    poles: count("poles"),
-    supply_hz: parseNumber("supply_hz", typed.supply_hz),
-    bearing: typed.bearing.trim() || null,
-    teeth: count("teeth"),
-    blades: count("blades"),
-    cylinders: count("cylinders"),
-    strokes: count("strokes"),
+    type: typed.type.trim(),
+    asset_id: typed.asset_id.trim(),
+    criticality: typed.criticality,
+    interval_days: parseCount(LABELS.interval_days, typed.interval_days) ?? USUAL_INTERVAL_DAYS,
+    ...figuresOf(typed),
   };
-}
-
-/**
- * As people type it: a speed's "1,480" and "1.480" are thousands, "49,5" is a fraction, and a unit may follow.
- * @param {Detail} name
- * @param {string} typed
- */
-function parseNumber(name, typed) {
-  const text = typed.replace(/\s/g, "").replace(/(rpm|hz)$/i, "");
-  if (!text) return null;
-  const isGrouped = name === "rpm" && /^\d{1,3}[.,]\d{3}$/.test(text);
-  const value = Number(isGrouped ? text.replace(/[.,]/, "") : text.replace(",", "."));
-  if (Number.isFinite(value)) return value;
-  throw new Problem(`${LABELS[name]} is “${typed}”. Type a number, or leave it empty.`);
 }

@@ -1,6 +1,7 @@
-import { addDemoMachine, knownMachines, knownSite } from "../api.js";
+import { addDemoMachine, knownActions, knownMachines, knownSite } from "../api.js";
 import { h, put } from "../dom.js";
 import { counted, inOrder } from "../format.js";
+import { actionCard } from "../parts/actions.js";
 import { action } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { listItems } from "../parts/layout.js";
@@ -14,6 +15,7 @@ import { matching } from "../search.js";
 
 const DESKTOP = matchMedia("(min-width: 60em)");
 const SEARCH_FROM = 6;
+const N_ACTIONS = 3;
 const FIRST_STEPS = [
   "Add a machine.",
   "Record it three times while it runs well.",
@@ -26,11 +28,12 @@ const FIRST_STEPS = [
  */
 const wanted = { typed: "", place: "", state: null, column: "state", isReversed: false };
 
-const load = () => Promise.all([knownMachines(), waiting(), knownSite()]);
+// Out of reach, a phone may never have had the actions. The machines' states are shown anyway.
+const load = () => Promise.all([knownMachines(), waiting(), knownSite(), knownActions().catch(() => [])]);
 
 /** @type {Page} */
 export async function homePage({ signal }) {
-  let [machines, unsent, site] = await load();
+  let [machines, unsent, site, actions] = await load();
   const bar = { title: "enginear", tool: tools() };
   if (!machines.length) return { ...bar, content: welcome(), follows: true };
 
@@ -76,18 +79,19 @@ export async function homePage({ signal }) {
     if (document.activeElement !== place) put(place, placeOptions(places));
     place.hidden = !places.length;
     finder.hidden = machines.length < SEARCH_FROM && !wanted.typed && !wanted.place;
-    put(top, alertsLink(site), roundLink(machines));
+    put(top, alertsLink(site), firstActions(actions), roundLink(machines));
     want({});
   }
 
   async function update() {
-    [machines, unsent, site] = await load();
+    [machines, unsent, site, actions] = await load();
     draw();
   }
   draw();
   DESKTOP.addEventListener("change", refresh, { signal });
   const add = mayChange() && h("a.button", { href: "#/add" }, icon("add"), "Add a machine");
-  const content = [top, h("div.filters", finder, chips), list, add];
+  const summary = h("a.button", { href: "#/summary" }, icon("print"), "Site summary");
+  const content = [top, h("div.filters", finder, chips), list, add, summary];
   return { ...bar, content, update, keepsScroll: true, isWide: true };
 }
 
@@ -106,6 +110,16 @@ const placeOptions = (places) =>
 function alertsLink({ n_undelivered }) {
   const words = `${counted(n_undelivered, "alert")} did not get through`;
   return n_undelivered > 0 && noticeLink("alarm", "#/alerts", words);
+}
+
+/** @param {OpenAction[]} actions */
+function firstActions(actions) {
+  if (!actions.length) return null;
+  return [
+    h("h2", "What to do"),
+    h("div.actions", actions.slice(0, N_ACTIONS).map(actionCard)),
+    actions.length > N_ACTIONS && h("a.button", { href: "#/actions" }, `All ${actions.length} actions`),
+  ];
 }
 
 /** @param {Machine[]} machines */
@@ -163,7 +177,10 @@ function welcome() {
       h(
         "section.card",
         h("h2", "No machine at hand?"),
-        h("p", "The demo motor is simulated. Give it a fault, and see what the app makes of it."),
+        h(
+          "p",
+          "The demo motor and its two sisters are simulated. Give it a fault, and see what the app makes of it.",
+        ),
         action("button", "Try the demo motor", addDemo),
       ),
   ];

@@ -11,6 +11,7 @@ import { trendCard } from "../charts/trend.js";
 import { h } from "../dom.js";
 import { ago, counted, dotted, relativeDay, whenRecorded } from "../format.js";
 import { connection } from "../http.js";
+import { URGENCY_WORDS } from "../parts/actions.js";
 import { action, downloadRow, field, form } from "../parts/controls.js";
 import { drafted } from "../parts/drafts.js";
 import { leadWithFinding } from "../parts/finding.js";
@@ -48,6 +49,7 @@ export async function machinePage({ id, signal }) {
       [
         // The server would still ask for the takes that wait on this phone.
         machineBanner(nWaiting && machine.state === "learning" ? { ...machine, next_step: "" } : machine),
+        actionLink(machine),
         sensorTroubles(machine),
         wideBaseline(id, machine.model),
         machine.sensors.map(wideSensorBaseline),
@@ -117,6 +119,10 @@ function machineBanner(machine) {
   }
   return element;
 }
+
+/** @param {Machine} machine */
+const actionLink = ({ action_id, urgency, state }) =>
+  urgency && noticeLink(state, `#/actions/${action_id}`, `To do: ${URGENCY_WORDS[urgency].toLowerCase()}`);
 
 /**
  * An Alarm or a Check would otherwise hide that nothing listens any more.
@@ -210,14 +216,17 @@ function recordingRow({
 }
 
 /** @param {Machine} machine */
-function moreLinks({ id }) {
+function moreLinks({ id, type, type_id }) {
   const here = `#/machines/${id}`;
   return h(
     "nav.rows",
+    type_id && linkRow(`#/types/${type_id}`, "sisters", `Its sisters: ${type}`),
     linkRow(`${here}/report`, "print", "Printable report"),
     linkRow(`${here}/sticker`, "sticker", "QR sticker"),
     linkRow(`${here}/model`, "learning", "Model and baseline"),
     mayChange() && linkRow(`${here}/edit`, "edit", "Machine details"),
+    linkRow(`${here}/audit`, "log", "Audit log"),
+    linkRow(`${here}/deleted`, "bin", "Deleted recordings"),
     downloadRow("History as CSV", () => getExport(id, "history.csv")),
     downloadRow("Labelled sound as ZIP", () => getExport(id, "labelled.zip")),
   );

@@ -12,6 +12,7 @@ import { noteCard } from "../parts/note.js";
 import { onwardLinks } from "../parts/onward.js";
 import { mayHear, player } from "../parts/player.js";
 import { modelProgress, wideBaseline, wideSensorBaseline } from "../parts/progress.js";
+import { sisterCard } from "../parts/sisters.js";
 import { banner, notice, noticeLink, STAGE_WORDS } from "../parts/status.js";
 import { takesLink } from "../parts/takes.js";
 import { noteSeen } from "../queue/late.js";
@@ -37,7 +38,7 @@ export async function recordingPage({ id, signal }) {
   const corrections = [
     !isUndated && dateForm(recording),
     moveForm(recording, others),
-    deleteButton(recording),
+    deleteButton(recording, site),
   ];
   return {
     ...titled(machine),
@@ -47,6 +48,7 @@ export async function recordingPage({ id, signal }) {
       [
         verdict,
         warnings(recording, machine),
+        sisterCard(recording, signal),
         mayChange() && isUndated && h("section.card", dateForm(recording)),
         mayChange() && onwardLinks(recording, machine),
         isUsable ? evidenceCard(recording, signal) : h("section.card", player(recording, signal)),

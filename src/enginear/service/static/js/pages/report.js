@@ -5,7 +5,8 @@ import { dotted, figure, TIME_ZONE, when, whenRecorded } from "../format.js";
 import { evidenceCard } from "../parts/evidence.js";
 import { leadWithFinding } from "../parts/finding.js";
 import { icon } from "../parts/icons.js";
-import { facts, table } from "../parts/layout.js";
+import { table } from "../parts/layout.js";
+import { nameplateFacts } from "../parts/nameplate.js";
 import { about, basisWords, titled } from "../parts/naming.js";
 import { banner, STATE_WORDS } from "../parts/status.js";
 import { historyOf } from "../parts/takes.js";
@@ -42,18 +43,10 @@ export async function reportPage({ id, signal }) {
 
 /** @param {Machine} machine */
 function detailsCard(machine) {
-  const { rpm, supply_hz, poles, bearing, teeth, blades, cylinders, model } = machine;
+  const { model } = machine;
   return h(
     "section.card",
-    facts({
-      Speed: rpm && `${rpm} rpm`,
-      Supply: supply_hz && `${supply_hz} Hz`,
-      Poles: poles,
-      Bearing: bearing,
-      Teeth: teeth,
-      Blades: blades,
-      Cylinders: cylinders,
-    }),
+    nameplateFacts(machine),
     h("p", dotted(basisWords(machine), model?.provisional && "provisional")),
     model && h("small", model.trust),
   );

@@ -1,7 +1,7 @@
-import { knownSite, unpair } from "../api.js";
+import { getMachineList, knownSite, unpair } from "../api.js";
 import { h } from "../dom.js";
 import { day } from "../format.js";
-import { action } from "../parts/controls.js";
+import { action, downloadRow } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { linkRow, listItems } from "../parts/layout.js";
 import { outputsCard } from "../parts/outputs.js";
@@ -46,8 +46,12 @@ function links({ n_undelivered }) {
     linkRow("#/sensors", "microphone", "Sensors"),
     linkRow("#/stickers", "sticker", "Stickers for all machines"),
     isAdmin() && linkRow("#/import", "upload", "Import a list of machines"),
+    downloadRow("List of machines as CSV", getMachineList),
+    linkRow("#/types", "sisters", "Types of machine"),
     mayChange() && linkRow("#/faults", "edit", "Names of faults"),
     linkRow("#/alerts", "bell", `Undelivered alerts: ${n_undelivered || "none"}`),
+    linkRow("#/audit", "log", "Audit log"),
+    linkRow("#/deleted-recordings", "bin", "Deleted recordings"),
     isAdmin() && linkRow("#/deleted", "bin", "Deleted machines"),
   );
 }

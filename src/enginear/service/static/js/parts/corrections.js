@@ -42,12 +42,15 @@ export function moveForm({ id }, others) {
   return others.length > 0 && form(field("Move it to", machineChoice(others)), "button", "Move", move);
 }
 
-/** @param {Recording} recording */
-export function deleteButton({ id, machine_id }) {
+/**
+ * @param {Recording} recording
+ * @param {Site} site
+ */
+export function deleteButton({ id, machine_id }, { undelete_days }) {
   async function remove() {
     const isDeleted = await mindingModel((keepModel) => deleteRecording(id, keepModel));
     if (isDeleted) location.replace(`#/machines/${machine_id}`);
   }
-  const question = "Delete this recording? This cannot be undone.";
+  const question = `Delete this recording? It can be brought back for ${undelete_days} days, and the audit log names you.`;
   return action("button.danger", "Delete this recording", remove, { question });
 }

@@ -25,6 +25,8 @@ const PATHS = {
   play: "M7 4v16l13-8z",
   print: "M7 8V3h10v5M7 17H3V8h18v9h-4M7 13h10v8H7z",
   settings: "M4 7h16M4 17h16M9 4v6M15 14v6",
+  sisters: "M3 6h7v12H3zM14 6h7v12h-7zM10 12h4",
+  log: "M6 3h12v18H6zM9 8h6M9 12h6M9 16h4",
   sticker: "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h2v2M20 14v6h-6",
   waiting: `${RING}M12 7v5l3 2`,
 };

@@ -2,17 +2,15 @@
 import { changeRecording, getRecording } from "../api.js";
 import { h } from "../dom.js";
 import { signed } from "../format.js";
-import { codeOf, messageOf } from "../problem.js";
+import { codeOf } from "../problem.js";
 import { redraw } from "../router.js";
+import { faultInput, HEALTHY, sayFault, sayHealthy } from "./answers.js";
 import { mindingModel } from "./asking.js";
-import { action, field, form } from "./controls.js";
-import { ask, confirmed, tell } from "./dialog.js";
-import { drafted, forgetDraft } from "./drafts.js";
+import { action, form } from "./controls.js";
+import { tell } from "./dialog.js";
+import { forgetDraft } from "./drafts.js";
 import { icon } from "./icons.js";
 import { more } from "./layout.js";
-
-const DOUBT = "Is the machine really healthy? Sounds like this one will no longer raise an alarm.";
-const HEALTHY = "It is healthy";
 
 /**
  * @param {Recording} recording
@@ -25,6 +23,11 @@ export function labellingCard(recording, machine, site) {
   /** @type {(value: string, words: string, work: () => unknown) => HTMLElement} */
   const choice = (value, words, work) =>
     action("button", [label === value && icon("ok"), words], work, { isPressed: label === value });
+  /** @param {Answer} answer */
+  const answering = (answer) => say(recording, answer);
+  const newFault = form(faultInput(`fault ${recording.id}`, site), "button", "Save fault", ({ fault }) =>
+    sayFault(answering, fault, state === "alarm"),
+  );
   const hasFault = recording.label !== null && label !== "healthy";
   return h(
     "section.card",
@@ -34,13 +37,13 @@ export function labellingCard(recording, machine, site) {
       : h("small", "Answer only if you know. The model learns from your answer."),
     h(
       "div.pair",
-      choice("healthy", HEALTHY, () => sayHealthy(recording, state === "alarm" || state === "check")),
+      choice("healthy", HEALTHY, () => sayHealthy(answering, state === "alarm" || state === "check")),
       recording.sensor_id && choice("stopped", "It stood still", () => say(recording, { label: "stopped" })),
       knownFaults(recording, machine).map((fault) =>
         choice(fault, `Fault: ${fault}`, () => say(recording, { fault, confirm: true })),
       ),
     ),
-    more("new-fault", "Name a new fault", newFaultForm(recording, site)),
+    more("new-fault", "Name a new fault", newFault),
     label &&
       h(
         "div.pair",
@@ -70,60 +73,12 @@ async function say({ id, label }, answer) {
 
 /**
  * @param {Recording} recording
- * @param {boolean} isInDoubt
- */
-async function sayHealthy(recording, isInDoubt) {
-  if (!isInDoubt || (await confirmed(DOUBT, HEALTHY))) await say(recording, { label: "healthy" });
-}
-
-/**
- * @param {Recording} recording
- * @param {string} fault As typed, so it may be "OK" or "no fault".
- */
-async function nameFault(recording, fault) {
-  try {
-    await say(recording, { fault });
-  } catch (error) {
-    const code = codeOf(error);
-    if (code !== "means-healthy" && code !== "ambiguous-label") throw error;
-    /** @type {Record<string, string>} */
-    const answers = { healthy: HEALTHY };
-    if (code === "ambiguous-label") answers.fault = "It is a fault";
-    const answer = await ask(messageOf(error), answers);
-    if (answer === "healthy") await sayHealthy(recording, recording.state === "alarm");
-    if (answer === "fault") await say(recording, { fault, confirm: true });
-  }
-}
-
-/**
- * @param {Recording} recording
  * @param {Machine} machine
  */
 function knownFaults(recording, { model, sensors }) {
   const models = [model, ...sensors.map((sensor) => sensor.model)].filter((one) => one !== null);
   const healthy = ["healthy", ...models.flatMap((one) => one.healthy_labels)];
   const taught = models.flatMap((one) => one.conditions.map((condition) => condition.label));
-  const labels = [recording.label, ...taught].filter((label) => label != null);
+  const labels = [recording.label, recording.named_fault, ...taught].filter((label) => label != null);
   return [...new Set(labels)].filter((label) => !healthy.includes(label));
-}
-
-/**
- * @param {Recording} recording
- * @param {Site} site
- */
-function newFaultForm(recording, site) {
-  const input = h("input", {
-    name: "fault",
-    required: true,
-    maxlength: 60,
-    list: "faults",
-    autocomplete: "off",
-    autocapitalize: "none",
-  });
-  const options = site.faults.map((value) => h("option", { value }));
-  const fields = [
-    field("Fault", drafted(`fault ${recording.id}`, input)),
-    h("datalist", { id: "faults" }, options),
-  ];
-  return form(fields, "button", "Save fault", ({ fault }) => nameFault(recording, fault));
 }

@@ -3,9 +3,9 @@ import { ago, day, dotted } from "../format.js";
 
 /**
  * A demo motor is marked as simulated whatever it is called.
- * @param {Machine} machine
+ * @param {Pick<Machine, "place" | "asset_id" | "simulated">} machine
  */
-export const about = ({ place, simulated }) => dotted(place, simulated && "Simulated");
+export const about = ({ place, asset_id, simulated }) => dotted(place, asset_id, simulated && "Simulated");
 
 /**
  * The title bar of a page about one machine.

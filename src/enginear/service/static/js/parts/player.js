@@ -15,6 +15,18 @@ export const mayHear = ({ has_talk }) => !has_talk || mayChange();
  */
 export function player(recording, signal, healthyId) {
   if (!mayHear(recording)) return h("small", "People may be talking in it, so a viewer cannot hear it.");
+  const baselineId = healthyId ?? (recording.judged_again ?? recording).baseline_recording_id;
+  /** @type {[string, string][]} */
+  const sounds = [[recording.id, "Hear this"]];
+  if (baselineId !== null && baselineId !== recording.id) sounds.push([baselineId, "Hear healthy"]);
+  return soundButtons(sounds, signal);
+}
+
+/**
+ * @param {[id: string, words: string][]} sounds
+ * @param {AbortSignal} signal
+ */
+export function soundButtons(sounds, signal) {
   const audio = h("audio", { controls: true, hidden: true });
   signal.addEventListener("abort", () => URL.revokeObjectURL(audio.src));
 
@@ -30,12 +42,7 @@ export function player(recording, signal, healthyId) {
     }
     return button;
   }
-  const baselineId = healthyId ?? (recording.judged_again ?? recording).baseline_recording_id;
-  const hasBaseline = baselineId !== null && baselineId !== recording.id;
-  const buttons = h(
-    "div.pair",
-    choice(recording.id, "Hear this"),
-    hasBaseline && choice(baselineId, "Hear healthy"),
-  );
+  const choices = sounds.map(([id, words]) => choice(id, words));
+  const buttons = h("div.pair", choices);
   return h("div.stack.screen-only", buttons, audio);
 }

@@ -1,0 +1,62 @@
+import { changeType, getType } from "../api.js";
+import { sparkline } from "../charts/sparkline.js";
+import { h } from "../dom.js";
+import { counted, dotted, figure } from "../format.js";
+import { field, form } from "../parts/controls.js";
+import { more } from "../parts/layout.js";
+import { figuresOf, nameplateFacts, nameplateFields } from "../parts/nameplate.js";
+import { stateAge } from "../parts/naming.js";
+import { faultSource } from "../parts/sisters.js";
+import { stateRow } from "../parts/status.js";
+import { mayChange } from "../roles.js";
+import { redraw } from "../router.js";
+
+const RANKING =
+  "The odd one out comes first. Oddness is about 1 for a machine that is as usual as its sisters. " +
+  "It shows where to look first, and it is no verdict.";
+
+/** @type {Page} */
+export async function typePage({ id, signal }) {
+  const type = await getType(id);
+  const isSimulated = type.machines.every(({ machine }) => machine.simulated);
+  const faults = type.faults.map((fault) => faultSource(fault.name, fault, signal));
+  return {
+    title: type.name,
+    subtitle: dotted(counted(type.machines.length, "machine"), isSimulated && "Simulated"),
+    back: "#/types",
+    content: [
+      h("nav.rows", { "aria-label": "Sisters, the odd one out first" }, type.machines.map(sisterRow)),
+      h("small", RANKING),
+      h("h2", "Faults that they share"),
+      faults.length ? faults : h("p.card", "No fault has been taught on a machine of this type yet."),
+      h("h2", "Nameplate"),
+      h("section.card", nameplateFacts(type), mayChange() && more("edit", "Change the type", typeForm(type))),
+    ],
+  };
+}
+
+/** @param {RankedMachine} ranked */
+function sisterRow({ machine, change, oddness }) {
+  const { id, name, state, headline, place, changes } = machine;
+  const remark = dotted(
+    oddness !== null && `oddness ${figure(oddness, 1)}`,
+    change !== null && `change ${figure(change, 1)}`,
+    stateAge(machine),
+    place,
+  );
+  const row = stateRow({ href: `#/machines/${id}`, state, title: name, detail: headline, remark });
+  row.querySelector("div")?.append(sparkline(changes) ?? "");
+  return row;
+}
+
+/** @param {MachineType} type */
+function typeForm(type) {
+  /** @param {Record<string, string>} typed */
+  const save = (typed) => changeType(type.id, { name: typed.name, ...figuresOf(typed) }).then(redraw);
+  const fields = [
+    field("Name", h("input", { name: "name", value: type.name, required: true, maxlength: 80 })),
+    h("small", "The nameplate applies to each of its machines that has none of its own."),
+    nameplateFields(type),
+  ];
+  return form(fields, "button", "Save", save);
+}

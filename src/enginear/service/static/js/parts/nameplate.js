@@ -1,0 +1,92 @@
+// A nameplate, which a machine or a type has: in a form, and to read.
+import { h } from "../dom.js";
+import { Problem } from "../problem.js";
+import { field } from "./controls.js";
+import { facts, more } from "./layout.js";
+
+/** @type {Record<keyof Nameplate, string>} */
+export const FIGURE_LABELS = {
+  rpm: "Speed (rpm)",
+  poles: "Poles",
+  supply_hz: "Supply (Hz)",
+  bearing: "Bearing",
+  teeth: "Gear teeth",
+  blades: "Fan or pump blades",
+  cylinders: "Cylinders",
+  strokes: "Strokes (2 or 4)",
+};
+
+/** @param {Nameplate} [nameplate] */
+export function nameplateFields(nameplate) {
+  /** @type {(name: keyof Nameplate, attributes?: Attributes, hint?: string) => HTMLElement} */
+  const entry = (name, attributes, hint) =>
+    field(
+      FIGURE_LABELS[name],
+      h("input", { name, value: nameplate?.[name], autocomplete: "off", ...attributes }),
+      hint,
+    );
+  const [decimal, whole] = [{ inputmode: "decimal" }, { inputmode: "numeric" }];
+  return [
+    h("div.pair", entry("rpm", decimal), entry("poles", whole)),
+    entry("supply_hz", decimal, "On a variable-speed drive, its output."),
+    entry("bearing", {}, "A number such as 6205, or balls, ball mm and pitch mm: 9, 7.94, 39.04"),
+    more(
+      "driven",
+      "Gears, blades and engines",
+      h("div.pair", entry("teeth", whole), entry("blades", whole)),
+      h("div.pair", entry("cylinders", whole), entry("strokes", whole)),
+    ),
+  ];
+}
+
+/** @param {Nameplate} nameplate */
+export const nameplateFacts = ({ rpm, supply_hz, poles, bearing, teeth, blades, cylinders }) =>
+  facts({
+    Speed: rpm && `${rpm} rpm`,
+    Supply: supply_hz && `${supply_hz} Hz`,
+    Poles: poles,
+    Bearing: bearing,
+    Teeth: teeth,
+    Blades: blades,
+    Cylinders: cylinders,
+  });
+
+/**
+ * @param {Record<string, string>} typed
+ * @returns {Nameplate}
+ */
+export function figuresOf(typed) {
+  /** @param {keyof Nameplate} name */
+  const count = (name) => parseCount(FIGURE_LABELS[name], typed[name]);
+  return {
+    rpm: parseNumber(FIGURE_LABELS.rpm, typed.rpm, { mayBeGrouped: true }),
+    poles: count("poles"),
+    supply_hz: parseNumber(FIGURE_LABELS.supply_hz, typed.supply_hz),
+    bearing: typed.bearing.trim() || null,
+    teeth: count("teeth"),
+    blades: count("blades"),
+    cylinders: count("cylinders"),
+    strokes: count("strokes"),
+  };
+}
+
+/** @type {(label: string, typed: string) => number | null} */
+export function parseCount(label, typed) {
+  const value = parseNumber(label, typed);
+  if (value === null || (Number.isInteger(value) && value > 0)) return value;
+  throw new Problem(`${label} is “${typed}”. Type a whole number above 0.`);
+}
+
+/**
+ * As people type it: a speed's "1,480" and "1.480" are thousands, "49,5" is a fraction, and a unit may follow.
+ * @param {string} label
+ * @param {string} typed
+ */
+function parseNumber(label, typed, { mayBeGrouped = false } = {}) {
+  const text = typed.replace(/\s/g, "").replace(/(rpm|hz)$/i, "");
+  if (!text) return null;
+  const isGrouped = mayBeGrouped && /^\d{1,3}[.,]\d{3}$/.test(text);
+  const value = Number(isGrouped ? text.replace(/[.,]/, "") : text.replace(",", "."));
+  if (Number.isFinite(value)) return value;
+  throw new Problem(`${label} is “${typed}”. Type a number, or leave it empty.`);
+}
