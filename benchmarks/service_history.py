@@ -8,21 +8,18 @@ slows both alike. Exits with 1 if a write to the long one takes over 1.5 times a
 """
 
 import argparse
-import os
 import statistics
 import sys
-import tempfile
 import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from pathlib import Path
 
 import httpx
-from service_list import add_copies, teach
-from service_load import clip_of, serving
+from service_list import large_site
+from service_load import clip_of
 
 N_TIMED = 30
 MOST_RATIO = 1.5
@@ -69,23 +66,18 @@ def main() -> None:
     parser.add_argument("--short", type=int, default=1000)
     parser.add_argument("--long", type=int, default=10_000)
     options = parser.parse_args()
-    print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f} at the start")
 
-    with tempfile.TemporaryDirectory() as folder:
-        with serving(Path(folder), https=False) as connect, connect() as api:
-            teach(api)
-        ids = add_copies(Path(folder), [options.short, options.long], every_s=3600)
-        with (
-            serving(Path(folder), https=False) as connect,
-            connect() as api,
-            connect() as watcher,
-            ThreadPoolExecutor() as pool,
-        ):
-            health = pool.submit(time_health, watcher, done := threading.Event())
-            try:
-                times_s = time_writes(api, ids)
-            finally:
-                done.set()
+    with (
+        large_site([options.short, options.long], every_s=3600) as (connect, ids),
+        connect() as api,
+        connect() as watcher,
+        ThreadPoolExecutor() as pool,
+    ):
+        health = pool.submit(time_health, watcher, done := threading.Event())
+        try:
+            times_s = time_writes(api, ids)
+        finally:
+            done.set()
     print(f"Medians with {options.short} and with {options.long} recordings:")
     ratios = []
     for what, by_machine in times_s.items():

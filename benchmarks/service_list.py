@@ -1,10 +1,10 @@
-"""How long the list of machines takes on a large site.
+"""How long the list of machines and the list of actions take on a large site.
 
-    python benchmarks/service_list.py [--machines 400] [--recordings 100000]
+    python benchmarks/service_list.py [--machines 2000] [--recordings 100000]
 
 One machine is taught and recorded through the API. Its rows are then copied to the others, at other times
-and with a mix of verdicts and labels. The list is timed just after the start, at rest, and after each of
-some changes.
+and with a mix of verdicts and labels. Each type has 200 machines. The lists are timed just after the start,
+at rest, and after each of some changes. Last, a new fault is taught on one machine, and its sisters get it.
 """
 
 import argparse
@@ -14,12 +14,13 @@ import statistics
 import tempfile
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 import httpx
-from service_load import add_machine, clip_of, serving
+from service_load import Connect, add_machine, clip_of, serving
 
 from enginear.service.fleet.changes import settle
 from enginear.service.fleet.site import Site
@@ -31,6 +32,7 @@ from enginear.service.store.schema import Db
 DAY_S = 24 * 3600
 N_TIMED = 20
 N_TAUGHT = 8
+N_SISTERS = 200
 
 
 def teach(api: httpx.Client) -> None:
@@ -57,7 +59,8 @@ def add_copy(db: Db, original: Machine, name: str, n_recordings: int, *, every_s
     taught, judged = history[:N_TAUGHT], history[N_TAUGHT:]
     healthy = [one for one in taught if one.label == "healthy"]
     usual = [one for one in judged if one.latest.verdict.state == "ok"]
-    copy = machines.create(db, machines.Details(name, original.figures, f"Hall {chance.randrange(20)}"))
+    place, kind = f"Hall {chance.randrange(20)}", f"Type {int(name.split()[-1]) // N_SISTERS}"
+    copy = machines.create(db, machines.Details(name, original.figures, place, type=kind, asset_id=name))
     trained_on = {}
     for index in range(n_recordings):
         pools = chance.choices([usual, judged, healthy], [0.85, 0.13, 0.02])
@@ -74,7 +77,7 @@ def add_copy(db: Db, original: Machine, name: str, n_recordings: int, *, every_s
     return copy
 
 
-def add_copies(data: Path, sizes: Sequence[int], *, every_s: float) -> list[str]:
+def _add_copies(data: Path, sizes: Sequence[int], *, every_s: float) -> list[str]:
     """Of the one machine in a data folder, each with that many recordings. Gives their ids."""
     with (folder := DataFolder(data)).opened() as database, database.transaction() as db:
         (original,) = machines.every(db)
@@ -84,38 +87,66 @@ def add_copies(data: Path, sizes: Sequence[int], *, every_s: float) -> list[str]
     return ids
 
 
-def timed_s(api: httpx.Client) -> float:
+@contextmanager
+def large_site(sizes: Sequence[int], *, every_s: float) -> Iterator[tuple[Connect, list[str]]]:
+    """A running server with a machine for each size, and their ids."""
+    print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f} at the start")
+    with tempfile.TemporaryDirectory() as folder:
+        with serving(Path(folder), https=False) as connect, connect() as api:
+            teach(api)
+        ids = _add_copies(Path(folder), sizes, every_s=every_s)
+        with serving(Path(folder), https=False) as connect:
+            yield connect, ids
+
+
+def spread_a_fault(api: httpx.Client, teacher: str) -> None:
+    """Some of its sisters last heard this fault, which none of them knew."""
+    versions = {one["id"]: one["model"]["version"] for one in api.get("/machines").json()}
+    for seed in range(100, 103):
+        sent = api.post(
+            f"{teacher}/recordings", files={"file": clip_of("phase-unbalance", seed)}, data={"fault": "Phase"}
+        )
+        sent.raise_for_status()
+    start, named, named_s = time.monotonic(), 0, 0.0
+    while time.monotonic() - start < named_s + 30:
+        time.sleep(0.5)
+        if (n := sum(one["headline"] == "Sounds like Phase" for one in api.get("/actions").json())) > named:
+            named, named_s = n, time.monotonic() - start
+    n_trained = sum(one["model"]["version"] != versions[one["id"]] for one in api.get("/machines").json())
+    print(
+        f"a new fault: named on {named} sisters within {named_s:.0f} s; {n_trained} machine was trained again"
+    )
+
+
+def timed_s(api: httpx.Client, path: str) -> float:
     start = time.monotonic()
-    api.get("/machines").raise_for_status()
+    api.get(path).raise_for_status()
     return time.monotonic() - start
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--machines", type=int, default=400)
+    parser.add_argument("--machines", type=int, default=2000)
     parser.add_argument("--recordings", type=int, default=100_000)
     options = parser.parse_args()
-    print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f} at the start")
+    sizes, runs = [options.recordings // options.machines] * options.machines, dict[str, list[float]]()
+    with large_site(sizes, every_s=7 * DAY_S) as (connect, ids), connect() as api:
 
-    with tempfile.TemporaryDirectory() as folder:
-        with serving(Path(folder), https=False) as connect, connect() as api:
-            teach(api)
-        add_copies(
-            Path(folder), [options.recordings // options.machines] * options.machines, every_s=7 * DAY_S
-        )
-        with serving(Path(folder), https=False) as connect, connect() as api:
-            api.get("/site").raise_for_status()
-            print(f"first list: {timed_s(api):.3f} s")
-            runs = {"just after the start": [timed_s(api) for _ in range(N_TIMED)]}
-            time.sleep(60)  # the start's upkeep goes through every machine
-            runs["at rest"] = [timed_s(api) for _ in range(N_TIMED)]
-            runs["after a change"] = []
-            for machine in api.get("/machines").json()[:N_TIMED]:
-                api.put(
-                    f"/machines/{machine['id']}",
-                    json={key: machine[key] for key in ("name", "rpm", "bearing")},
-                )
-                runs["after a change"].append(timed_s(api))
+        def time_both(when: str) -> None:
+            for path in ("/machines", "/actions"):
+                runs.setdefault(f"{path} {when}", []).append(timed_s(api, path))
+
+        for _ in range(N_TIMED):
+            time_both("just after the start")
+        time.sleep(options.machines / 20)  # the start's upkeep goes through every machine
+        for _ in range(N_TIMED):
+            time_both("at rest")
+        for machine in api.get("/machines").json()[:N_TIMED]:
+            changed = {key: machine[key] for key in ("name", "rpm", "bearing")} | {"criticality": "high"}
+            api.put(f"/machines/{machine['id']}", json=changed).raise_for_status()
+            time_both("after a change")
+        print(f"{len(api.get('/actions').json())} actions are open")
+        spread_a_fault(api, f"/machines/{ids[0]}")
     for name, times_s in runs.items():
         print(f"{name}: median {statistics.median(times_s):.3f} s, worst {max(times_s):.3f} s")
 

@@ -21,10 +21,10 @@ WORDINGS = {
         "If it runs well, say so, and it learns its own.",
     ),
     "may-be-faulty": Wording(
-        "This sound may be faulty: {finding}.",
-        "If it is learnt as healthy, that fault raises no alarm. Inspect the machine, then confirm it.",
+        "{finding}.",
+        "Inspect the machine first: a fault that is learnt as healthy raises no alarm.",
     ),
-    "not-learnt": Wording("It came as healthy, and has not been learnt so. {warning}"),
+    "not-learnt": Wording("Not learnt as healthy. {warning}"),
     # What to check first
     "first-close-it": Wording("It no longer sounds wrong. Close this action with what was found."),
     "first-repair": Wording("Repair “{label}”. Then record the machine, and confirm that it is healthy."),

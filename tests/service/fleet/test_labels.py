@@ -22,7 +22,8 @@ def rename(machine, name, new_name):
     [
         ("fault", "OK", "means-healthy"),
         ("fault", "healthy", "means-healthy"),
-        ("fault", "no fault", "ambiguous-label"),
+        ("fault", "no fault", "means-healthy"),
+        ("fault", "normal wear", "ambiguous-label"),
         ("label", "no fault", "ambiguous-label"),
         ("label", "Healthy (after repair)", "ambiguous-label"),
     ],

@@ -1,6 +1,6 @@
 import { changeAction, closeAction, getRecording, knownActions, knownSite } from "../api.js";
 import { h } from "../dom.js";
-import { dotted, figure, when } from "../format.js";
+import { day, dotted, figure } from "../format.js";
 import { connection } from "../http.js";
 import { takerWords, URGENCY_WORDS } from "../parts/actions.js";
 import { faultInput, sayFault, sayHealthy } from "../parts/answers.js";
@@ -38,8 +38,8 @@ export async function actionPage({ id, signal }) {
         "section.card",
         facts({
           When: URGENCY_WORDS[open.urgency],
-          "First heard": when(open.since),
-          Change: open.change !== null && `${figure(open.change, 1)} (limit 1)`,
+          "First heard": day(open.since),
+          Change: open.change !== null && figure(open.change, 1, " × limit"),
         }),
         recording && player(recording, signal),
       ),
