@@ -87,7 +87,10 @@ def test_a_series_settles_which_digits_are_the_date_and_their_order(form):
     assert times(*(f"pump {day:{form}}.wav" for day in ROUNDS)) == [f"{day}T00:00:00" for day in ROUNDS]
 
 
-@pytest.mark.parametrize("form", ["%d-%m-%Y-10-12", "%d%m%y_1012", "%d.%m.%y 10.12", "%y-%m-%d_10-12-00"])
+@pytest.mark.parametrize(
+    "form",
+    ["%d-%m-%Y-10-12", "20010412_%Y%m%d 10.12am", "%d%m%y_1012", "%d.%m.%y 10.12", "%y-%m-%d_10-12-00"],
+)
 def test_a_clock_is_not_taken_for_part_of_the_date(form):
     assert times(*(f"{day:{form}}.wav" for day in ROUNDS)) == [f"{day}T10:12:00" for day in ROUNDS]
 
@@ -104,6 +107,7 @@ def test_a_number_that_every_name_has_is_no_date(number):
     [
         (["05.06.2024", "07.06.2024", "01.07.2024"], "date-in-doubt"),
         (["15.11.23", "15.12.23", "15.01.24"], "date-in-doubt"),
+        (["210119_1620", "200219_0850", "220319_1541", "210419_0900"], "date-in-doubt"),
         (["15-04-2024", "04-21-2024"], "dates-unlike"),
         (["2024-05-06 2024-07-01", "2024-05-13 2024-07-09"], "two-dates"),
     ],

@@ -364,6 +364,7 @@ def test_conditions_below_machines(make, paths, labels):
         ("bearing/train/normal_1 bearing/test/anomaly_2", "file names"),
         ("belt/normal/1 belt/heavy/2 gear/normal/3", "inside another"),
         ("Pumpe1/gut/1 Pumpe1/laut/2 Pumpe2/gut/3", "--healthy"),
+        ("M1/class0/1 M1/class1/2 M2/class0/3", "--healthy"),
         ("Pumpe/gut/1 Pumpe/laut/2", "--healthy"),
         ("id_00/normal/1 id_00/abnormal/2 id_02/3", "inside another"),
         ("healthy/1 Pump/healthy/2 Pump/bearing/3", "inside another"),

@@ -66,6 +66,7 @@ def test_names_that_count_give_the_order(series, names):
         ["new", "greased", "loud"],
         ["pump 15.04", "pump 21.04", "pump 03.05"],
         ["15 April", "3 May"],
+        ["9am", "2pm"],
         ["11-2023", "01-2024"],
         ["2024-05-06 before", "2024-05-06 after"],
     ],
@@ -103,6 +104,7 @@ def manifest(tmp_path):
         'path,date\na.wav,"May 20, 2024 14:30"\nb.wav,6-May-2024\n',
         "path,time\na.wav,24-05-20 14:30\nb.wav,24-05-06\nTotal: 2 files,\n",
         "path,date,time\na.wav,2024-05-20 00:00:00,2.30pm\nb.wav,2024-05-06,\n",
+        "path,time\na.wav,05.20.2024 14:30\nb.wav,05.06.2024\n",
         "path,time\na.wav,45432.6041667\nb.wav,45418\n",
     ],
 )
@@ -116,6 +118,11 @@ def test_a_workbook_gives_its_own_dates(manifest):
         book.active.append(row)
     book.save(path)
     assert listed(path) == [("b.wav", DAY), ("a.wav", AFTERNOON)]
+
+
+@pytest.mark.parametrize("year", ["2024", "24"])
+def test_with_points_the_day_is_first(manifest, year):
+    assert listed(manifest(f"path;date\na.wav;01.06.{year}\nb.wav;06.05.{year}\n"))[0] == ("b.wav", DAY)
 
 
 def test_a_heading_may_give_the_zone(manifest):

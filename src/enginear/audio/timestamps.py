@@ -50,12 +50,17 @@ _FORMS = (
     Form(r"(\d\d)(\d\d)(\d\d)", _ANY, may_be_number=True, first_year=2010),
 )
 _UNIX = Form(r"(?<!\d)(1[3-9]\d{8})(?:\d{3}|\.\d+)?(?!\d)", _YEAR_FIRST, may_be_number=True)  # 2011 to 2033
+# Only letters that stand for one zone, unlike CST or IST.
+_ZONE_HOURS = {
+    **{"utc": 0, "gmt": 0, "z": 0, "cet": 1, "mez": 1, "cest": 2, "mesz": 2, "eet": 2, "eest": 3},
+    **{"jst": 9, "kst": 9, "aest": 10, "aedt": 11, "edt": -4, "est": -5, "mdt": -6, "pdt": -7, "pst": -8},
+}
 _CLOCK = re.compile(
     r"(?P<early_half>(?:오전|오후|午前|午後|上午|下午) ?)?"
     r"(?P<hour>\d\d|\d(?!\d)|\d(?=\d\d ?[ap]m))"
     r"(?:(?P<mark>[-_.:h ]?)(?P<minute>\d\d)(?:(?:(?P=mark)|m)(?P<second>\d\d)(?:[.,]\d+|\d{3}|s)?)?)?(?!\d)"
     r"(?:[-_ ]?(?P<half>[ap])\.? ?m(?![a-z])\.?)?(?! ?(?:rpm|k?hz|kw|db))"
-    r"(?P<zone>[-_ (]{0,2}(?P<utc>utc|gmt|z)(?![a-z]))?"
+    rf"(?:[-_ (]{{0,2}}(?P<letters>{'|'.join(_ZONE_HOURS)})(?![a-z]))?"
     r"(?: ?(?P<sign>[-+\u2212])(?P<hours>0?\d|1[0-4])(?:[-_.:]?(?P<minutes>00|30|45))?(?!\d))?\)?",
     re.IGNORECASE,
 )
@@ -96,7 +101,7 @@ def dates_in(text: str) -> list[WrittenDate]:
 
 
 def date_of_cell(cell: str) -> WrittenDate | None:
-    """None unless the cell is a date and nothing else. A zone's letters, such as CST, stand for several."""
+    """None unless the cell is a date and nothing else."""
     cell = " ".join(unicodedata.normalize("NFKC", cell).split())
     cell = re.sub(r"(?i)^(\D+\d\d?) (\d\d:.*) (\d{4})$", r"\1 \3 \2", cell)  # as `date` prints it
     if days := _SPREADSHEET_DAYS.fullmatch(cell):
@@ -163,10 +168,11 @@ def _clock_at(text: str, start: int, *, is_beside_date: bool) -> _Clock | None:
     if (is_bare and not (is_beside_date and is_whole)) or hour > 23 or max(minute, second) > 59:
         return None
     hour = hour % 12 + 12 * (half.strip() in _AFTERNOON) if half and hour <= 12 else hour
+    letters, end = found["letters"], found.end()
+    zone = timezone(timedelta(hours=_ZONE_HOURS[letters.casefold()])) if letters else None
     # In a name, a hyphen may as well lead to a count.
     is_iso = mark == ":" or text[start - 1 : start] == "T"
-    is_offset = found["utc"] or found["sign"] == "+" or (found["minutes"] and (is_iso or found["second"]))
-    zone, end = UTC if found["utc"] else None, found.end()
+    is_offset = zone == UTC or found["sign"] == "+" or (found["minutes"] and (is_iso or found["second"]))
     if found["sign"] and (is_offset or (mark == ":" and len(found["hours"]) == 2)):
         offset = timedelta(hours=int(found["hours"]), minutes=int(found["minutes"] or 0))
         zone = timezone(offset if found["sign"] == "+" else -offset)

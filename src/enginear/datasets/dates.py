@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
-from itertools import chain, product
+from itertools import chain, pairwise, product
 from pathlib import PurePath
 
 from enginear.audio.timestamps import CLOCK_ERROR, Form, Stamp, WrittenDate, dates_in
@@ -49,12 +49,20 @@ def _order_of(dates: Sequence[WrittenDate], certain: Sequence[datetime]) -> str:
         orders = fitting
     times = {order: [date.readings[order].time for date in dates] for order in orders}
     orders = [order for order in orders if _is_plausible([*times[order], *certain])] or orders
-    if "ymd" in orders and all(date.day.isdigit() and date.clock for date in dates):
-        return "ymd"  # 240527_1430, as recorders write it
+    # 240527_1430 has the year first, as recorders write it, unless another reading may be the truer one.
+    is_from_recorder = "ymd" in orders and all(date.day.isdigit() and date.clock for date in dates)
+    if is_from_recorder and all(_is_stretched(times[order], times["ymd"]) for order in orders):
+        return "ymd"
     for date in dates:
         if len(days := sorted({str(date.readings[order].time.date()) for order in orders})) > 1:
             raise BadDataset(Message("date-in-doubt", written=date.day, days=tuple(days)))
     return orders[0]
+
+
+def _is_stretched(times: Sequence[datetime], others: Sequence[datetime]) -> bool:
+    """Whether the days are in the same order as the others, and no closer together."""
+    pairs = sorted({(other.date(), time.date()) for other, time in zip(others, times, strict=True)})
+    return all(later[1] - earlier[1] >= later[0] - earlier[0] for earlier, later in pairwise(pairs))
 
 
 def _is_plausible(times: Iterable[datetime]) -> bool:
@@ -83,7 +91,9 @@ def _dates_of_names(names: Sequence[str]) -> list[WrittenDate | None]:
         is_chance = form.may_be_number and not has_hour and 2 * n_dated <= len(names)
         if not (is_number or is_chance):
             is_sure = not form.may_be_number
-            ranks[form, nth] = len(alike), not is_fixed, is_sure, is_sure and day_changes
+            has_own_clock = len(alike[0].span) > len(alike[0].day)
+            changes = day_changes or (clock_changes and has_own_clock) or len(alike) < n_dated
+            ranks[form, nth] = len(alike), changes, is_sure, is_sure and day_changes
     chosen = []
     for name, dates in zip(names, found, strict=True):
         ranked = [(ranks[slot], date) for slot, date in _by_slot(dates).items() if slot in ranks]

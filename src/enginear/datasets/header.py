@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from enginear.datasets.labels import label_key
 
+MAX_COLUMNS = 500  # further ones are not looked at
 _SEPARATORS = ",;\t|"
 _MAX_TITLE_LINES, _MAX_HEADER_LINES, _MAX_HEADER_CHARS = 50, 16, 8192
 _SPELLINGS = {
@@ -47,7 +48,7 @@ def possible_headers(lines: Sequence[str]) -> Iterator[Header]:
         following = [line[:_MAX_HEADER_CHARS] for line in lines[index : index + _MAX_HEADER_LINES]]
         for separator in _SEPARATORS:
             rows = csv.reader(following, delimiter=separator, skipinitialspace=True)
-            cells = [" ".join(cell.split()) for cell in next(rows)]
+            cells = [" ".join(cell.split()) for cell in next(rows)[:MAX_COLUMNS]]
             yield Header(index + rows.line_num, separator, cells)
 
 

@@ -88,7 +88,7 @@ def healthy_among(labels: Sequence[str], asked: Iterable[str] = ()) -> tuple[str
 
 
 def _words(label: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", folded(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", label)))
+    return re.findall(r"[^\W\d_]+", folded(label))
 
 
 def find_label(asked: str, labels: Sequence[str], *, option: str) -> str:

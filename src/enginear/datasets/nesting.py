@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from itertools import filterfalse
 from pathlib import Path
 
 from enginear.datasets.labels import HEALTHY_WORDS, label_key, means_healthy, names_a_fault, says_how_it_ran
@@ -44,8 +43,8 @@ def labelled_recordings(
     elif level is None:
         problems.append(
             f"{data} has folders within folders, and their names do not show which are the conditions: "
-            f"{', '.join(tops[:3])}, or {', '.join(_inner_names(places)[:3])}. Name the healthy one with "
-            "--healthy, or give a manifest with path and label columns."
+            f"{', '.join(tops[:3])}, or {', '.join(_inner_names(places, tops)[:3])}. Name the healthy one "
+            "with --healthy, or give a manifest with path and label columns."
         )
     return labelled
 
@@ -71,7 +70,7 @@ def _level_of_conditions(
             return 0
         if all(len(p) > 1 and names_a_fault(p[1]) for p in places.values()):
             return 1
-        return None if len(_inner_names(places)) > 1 else 0
+        return None if len(_inner_names(places, tops)) > 1 else 0
     level = min(levels)
     if any(len(place) <= level or any(map(names_a_fault, place[:level])) for place in places.values()):
         return None
@@ -80,9 +79,11 @@ def _level_of_conditions(
     return level if is_clear and len(levels) == 1 else None
 
 
-def _inner_names(places: _Places) -> list[str]:
-    """Those of the inner folders that could be conditions."""
-    return sorted(filterfalse(says_how_it_ran, {name for place in places.values() for name in place[1:]}))
+def _inner_names(places: _Places, tops: Sequence[str]) -> list[str]:
+    """Those of the inner folders that could be conditions. Under numbered folders, any could."""
+    names = {name for place in places.values() for name in place[1:]}
+    are_numbered = len(tops) > 1 and all(re.search(r"\d", top) for top in tops)
+    return sorted(name for name in names if are_numbered or not says_how_it_ran(name))
 
 
 def _has_unlike_twins(places: _Places, well: set[str]) -> bool:

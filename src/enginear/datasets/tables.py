@@ -4,31 +4,24 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator, Sequence
+from statistics import median
 from typing import NamedTuple
 
 from enginear.audio.encoding import text_encoding
 from enginear.audio.exports.workbooks import is_workbook, sheets_of
 from enginear.audio.formats import HEAD_BYTES, Format, identify
 from enginear.audio.track import Refusal
-from enginear.datasets.header import Header
+from enginear.datasets import asides
+from enginear.datasets.header import MAX_COLUMNS, Header
 from enginear.datasets.labels import folded
 from enginear.errors import BadDataset
 from enginear.messages import Message
 from enginear.text import printable
 
 FORMULA_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?])")
+_OPEN_QUOTE = Message("open-quote")
 _MOST_CELLS = 4_000_000
-_UNIT = re.compile(r"[(\[].*[)\]]|-+|s|secs?|seconds|ms|min|k?hz|rpm|\w+/min|k?[vw]|days?|weeks?|months?")
-_FIGURE = re.compile(r"\W?[\d\s.,:'\u2019]+\S{0,4}")
-_SUM = (
-    r"(grand |sub[- ]?)?totals?|totale?s?|sum|count|average|(zwischen|gesamt)?(summe|ergebnis)|gesamt|итого"
-)
-_FOOTER = re.compile(
-    r"(report )?(printed|exported|generated|created|prepared|(last )?updated)"
-    r"( (on|by|at|from|with)\b.*|\W*\d.*|:.*)?"
-    r"|(source|notes?|remarks?|legend|filters?|date|user) ?:.*|[^:]+:|page \d+.*|\W*end of .*|(#|\*+|©) .*"
-    r"|\d+ (rows|records|items|machines|assets|files|recordings)\b.*"
-)
+_WEB_PAGE = re.compile(r"(?i)\s*<(\?xml|!doctype|html|table)")  # which some systems name .xls
 
 
 class Sheet(NamedTuple):
@@ -60,6 +53,8 @@ def read_sheets(content: bytes, *, name: str) -> list[Sheet]:
     kind, file = identify(content[:HEAD_BYTES]), io.BytesIO(content)
     if not content or (is_table(content) and kind is not Format.ARCHIVE):
         text = content.decode(text_encoding(content), "replace").replace("\0", "").strip("\ufeff\x1a")
+        if _WEB_PAGE.match(text):
+            raise BadDataset(Message("not-a-table", name=name))
         return [Sheet("", io.StringIO(text, newline=None).readlines())]
     try:
         if kind is Format.ARCHIVE and is_workbook(file, most_cells=_MOST_CELLS):
@@ -85,22 +80,21 @@ def read_body(sheet: Sheet, header: Header, *, key: int, is_entry: Callable[[Seq
     rows, left_out, units = list(_rows(sheet, header)), {}, [""] * len(header.cells)
     filled = [[folded(cell) for cell in row.cells if cell] for row in rows]
     known = {cell for cells in filled for cell in cells}
-    footer_at = _start_of_footer(rows, filled)
+    usual_length = median(map(len, filled or [[]]))
+    footer_at = asides.start_of_footer(filled, [row.line for row in rows])
     for at, (row, cells) in enumerate(zip(rows, filled, strict=True)):
-        own_key, is_last = folded(row.cells[key]), 0 < at == len(rows) - 1
-        is_bare_sum = is_last and not own_key and all(map(_FIGURE.fullmatch, cells))
-        is_units = at == 0 and (
-            not own_key or _UNIT.fullmatch(own_key) or own_key == folded(header.cells[key])
-        )
-        if is_units and any(map(_UNIT.fullmatch, cells)) and not any(map(_FIGURE.fullmatch, cells)):
+        own_key = folded(row.cells[key])
+        is_bare_sum = 0 < at == len(rows) - 1 and not own_key and all(map(asides.is_figure, cells))
+        has_key = not asides.is_unit_or_empty(own_key) and own_key != folded(header.cells[key])
+        if at == 0 and asides.are_units(cells, has_key=has_key):
             kind, units = Message("row-of-units"), list(row.cells[: len(units)])
-        elif is_bare_sum or _is_sum(cells, is_short=len(cells) < len(filled[at - 1]), known=known):
+        elif is_bare_sum or asides.is_sum(cells, is_short=len(cells) < usual_length, known=known):
             kind = Message("row-of-sums")
-        elif at >= footer_at or _FOOTER.fullmatch(cells[0]):
+        elif at >= footer_at or asides.is_remark(cells):
             kind = Message("row-of-remarks")
         else:
             continue
-        if not is_entry(row.cells) and not (row.problem and row.problem.code == "open-quote"):
+        if not is_entry(row.cells) and row.problem is not _OPEN_QUOTE:
             text = printable(", ".join(filter(None, row.cells))[:60])
             left_out[at] = Message("row-left-out", line=row.line, text=text, kind=kind)
     return Body([row for at, row in enumerate(rows) if at not in left_out], units, list(left_out.values()))
@@ -111,20 +105,18 @@ def _rows(sheet: Sheet, header: Header) -> Iterator[TableRow]:
     lines = [*sheet.lines[header.n_lines :], "\n"]  # only a quote that is never closed takes in the last
     reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True)
     line, width = header.n_lines + 1, len(header.cells)
+    too_many = Message("too-many-cells", separator=printable(header.separator))
     try:
         for raw in reader:
-            cells = [cell.strip() for cell in raw] + [""] * (width - len(raw))
+            cells = [cell.strip() for cell in raw[:MAX_COLUMNS]] + [""] * (width - len(raw))
             if not re.fullmatch(r"[-=_+*:`~|\s]*", "".join(cells)) and cells != header.cells:
                 if reader.line_num == len(lines):
                     raise csv.Error
                 is_split = any(cells[width:]) and not sheet.name  # in a workbook, they only lack a heading
-                problem = (
-                    Message("too-many-cells", separator=printable(header.separator)) if is_split else None
-                )
-                yield TableRow(line, cells, problem)
+                yield TableRow(line, cells, too_many if is_split else None)
             line = header.n_lines + reader.line_num + 1
     except csv.Error:
-        yield TableRow(line, ['"'] * width, Message("open-quote"))
+        yield TableRow(line, ['"'] * width, _OPEN_QUOTE)
 
 
 def numbers_in(cell: str) -> set[float]:
@@ -137,23 +129,3 @@ def numbers_in(cell: str) -> set[float]:
             rf"\+?([1-9]\d?\d?(\{comma}\d{{3}})+|\d+|(?=.\d))(\{point}\d*)?(e[-+]?\d\d?)?", digits
         )
     }
-
-
-def _is_sum(cells: Sequence[str], *, is_short: bool, known: set[str]) -> bool:
-    """Such as "Total", "Cellar Total" and "Total Cellar". But "Total oil pump" may be a machine."""
-    words = [cell for cell in cells if not _FIGURE.fullmatch(cell)]
-    if not words or re.fullmatch(rf"\W*({_SUM})(\W*|:.*)", words[0]):
-        return bool(words)
-    leading = re.fullmatch(rf"({_SUM})( for| of)?\W+(?P<rest>.*)", words[0])
-    is_named = re.fullmatch(rf".*\W({_SUM})\W*", words[0]) or (
-        leading and (is_short or leading["rest"] in known)
-    )
-    return len(words) == 1 and bool(is_named)
-
-
-def _start_of_footer(rows: Sequence[TableRow], filled: Sequence[Sequence[str]]) -> int:
-    """Lone cells after a gap, under a table that has none."""
-    start = next((at for at, cells in enumerate(filled) if at and len(cells) == 1), len(rows))
-    is_apart = 1 < start < len(rows) and rows[start].line > rows[start - 1].line + 1
-    is_end = all(len(cells) == 1 or _FOOTER.fullmatch(cells[0]) for cells in filled[start:])
-    return start if is_apart and is_end else len(rows)

@@ -22,7 +22,7 @@ from enginear.errors import BadDataset
 from enginear.messages import Message
 from enginear.text import natural_order
 
-_PART_OF_A_DATE = re.compile(rf"(?i)(?<!\d)(\d\d?)[-_./ ]*((?<!\d)\d\d?(?!\d)|20\d\d(?!\d)|{MONTH})")
+_PART_OF_A_DATE = re.compile(rf"(?i)(?<!\d)(\d\d?)[-_./ ]*((?<!\d)\d\d?(?!\d)|20\d\d(?!\d)|[ap]m\b|{MONTH})")
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ def _from_manifest(path: Path, template: Recording) -> list[TimedRecording]:
     rows = read_rows(manifest, columns, read_row, problems)
     if problems:
         raise BadDataset("\n  ".join(problems))
-    stamps = one_reading([date for _, date in rows])
+    stamps = one_reading(_with_points_day_first([date for _, date in rows]))
     own = iter(_times_of([Path(recording.name) for recording, date in rows if date is None]))
     times = (stamp.time.replace(tzinfo=stamp.time.tzinfo or zone) if stamp else next(own) for stamp in stamps)
     timed = map(TimedRecording, (recording for recording, _ in rows), times)
@@ -134,7 +134,16 @@ def _date_of_row(day: str, time: str) -> WrittenDate | None:
         raise BadRow(
             f"`{written}` is not a date and time. Write it like 2024-05-06 14:30, or 2024-05-06T14:30+02:00."
         )
-    if "dmy" in date.readings and re.fullmatch(r"\d+\. ?\d+\. ?\d{4}", date.day):
-        # A spreadsheet that writes points never puts the month first.
-        return replace(date, readings={"dmy": date.readings["dmy"]})
     return date
+
+
+def _with_points_day_first(dates: Sequence[WrittenDate | None]) -> Sequence[WrittenDate | None]:
+    """A spreadsheet that writes points never puts the month first, so only a row can show that it is."""
+    if not all(
+        "." in date.day and "dmy" in date.readings for date in dates if date and "mdy" in date.readings
+    ):
+        return dates
+    return [
+        date and replace(date, readings={k: v for k, v in date.readings.items() if k != "mdy"})
+        for date in dates
+    ]

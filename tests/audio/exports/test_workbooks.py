@@ -57,5 +57,5 @@ def test_a_stray_cell_is_refused_before_the_sheet_is_loaded(make, monkeypatch):
 
 @pytest.mark.parametrize("make", [xlsx, lambda: ods(CELL + GAP)])
 def test_cells_that_are_only_formatted_do_not_count(make):
-    [(_, rows)] = sheets_of(make(), most_cells=10**6)
-    assert (len(rows), len(rows[0])) == (3000, 1)
+    [widths] = (list(map(len, rows)) for _, rows in sheets_of(make(), most_cells=10**6))
+    assert widths == [1] * 3000

@@ -66,6 +66,7 @@ def test_a_cell_is_read_rightly_or_its_line_is_named(row, said):
     ("content", "code"),
     [
         (b"PK\x03\x04" + bytes(99), "not-a-table"),
+        (b"<html><table><tr><td>name</td>", "not-a-table"),
         (b"", "list-without-header"),
         (b"Pump,Roof\n", "list-without-header"),
         (b"name,rpm\n", "list-empty"),
@@ -119,7 +120,12 @@ def test_a_value_goes_by_its_unit_or_is_left_out_and_said(table, expected, cause
     assert [note.values["cause"].code for note in notes] == [cause] * bool(cause)
 
 
+def test_one_usual_value_does_not_make_a_column_a_supply():
+    assert cells("Name,Frequency\nFan,30\nPump,60\n") == [{"name": "Fan"}, {"name": "Pump"}]
+
+
 def test_a_row_of_units_or_of_more_headings_counts():
+    assert cells("Name,Speed\nUnit,1/min\nFan,960\n") == [{"name": "Fan", "rpm": 960}]
     expected = [{"name": "Fan", "interval_days": 90, "poles": 4}]
     assert cells("Name,Interval,Supply,Nameplate\n-,[months],V,Poles\nFan,3,400,4\n") == expected
 
@@ -129,6 +135,7 @@ def test_a_row_of_units_or_of_more_headings_counts():
     [
         *("Grand Total,,2435", "Roof Total,,960", ",Roof Total,960", "2,Roof Count,", "Total Roof,,960"),
         *("Gesamtergebnis,,", "Total:,2 machines,", ",,2435", "2 rows selected", "Page 1 of 1"),
+        *("TOTAL (2 machines),,", "Record count: 2,,", "2 record(s) found", "Mean,,1217", "6/5/24,,Page 1/1"),
         *("Printed on 6 May 2024,,Page 1", "Exported by:,Bob,", "* estimated", "\nACME Ltd"),
     ],
 )

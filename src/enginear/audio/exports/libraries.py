@@ -121,11 +121,10 @@ def read_lvm(file: BinaryIO, notes: list[str]) -> Table:
 def read_workbook(file: BinaryIO, notes: list[str]) -> Table:
     """Each sheet is read as the text that it would be saved as. Small sheets and notes count as titles."""
     tables, titles = {}, []
-    for name, rows in sheets_of(file, most_cells=MAX_VALUES):
-        lines = ["\t".join(row) for row in rows]
-        if max(len(rows), *map(len, rows[:1]), 0) < MIN_SIGNAL_FRAMES or not find_layout(
-            lines[:600], later=()
-        ):
+    for name, rows in sheets_of(file, most_cells=MAX_VALUES, hidden_too=True):
+        lines = list(map("\t".join, rows))
+        longer_side = max(len(lines), lines[0].count("\t") + 1) if lines else 0
+        if longer_side < MIN_SIGNAL_FRAMES or not find_layout(lines[:600], later=()):
             titles += lines
         else:
             tables[name] = read_delimited(io.BytesIO("\n".join([*lines, ""]).encode("utf-8-sig")), notes)

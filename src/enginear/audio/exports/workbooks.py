@@ -7,17 +7,19 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
-from typing import IO, BinaryIO, NamedTuple
+from typing import IO, Any, BinaryIO, NamedTuple
 
 from enginear.audio.track import Refusal
 
 _CELL_BYTES = 16  # the least that a workbook takes for a value, unpacked
 _SMALL_CELLS, _MOST_EMPTY = 2**20, 20  # a larger sheet may have so many empty cells for each filled one
-_PIECE_BYTES = 2**22
+_PIECE_BYTES = 2**20
 _XLSX_CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^>]*\s)?r=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>(?!</)""")
+_ODS_SHEETS = "content.xml"
 _ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)([\s/][^>]*)?>")
 _ODS_REPEATS = re.compile(rb"-repeated=.(\d+)")
 _XLSB_SIZE = re.compile(rb"\x94\x01\x10(.{16})", re.DOTALL)
+_Rows = Iterator[list[str]]
 
 
 class Extent(NamedTuple):
@@ -27,7 +29,7 @@ class Extent(NamedTuple):
 
 
 def is_workbook(file: BinaryIO, *, most_cells: int) -> bool:
-    """Raises Refusal if it is too large. The library takes memory for empty cells too, so this is first."""
+    """Raises Refusal if it would unpack to too many cells."""
     file.seek(0)
     head = file.read(128)
     if head.startswith(b"\xd0\xcf"):  # the container of .xls, whose sheets are small, and of other documents
@@ -41,25 +43,30 @@ def is_workbook(file: BinaryIO, *, most_cells: int) -> bool:
     return False
 
 
-def sheets_of(file: BinaryIO, *, most_cells: int) -> Iterator[tuple[str, list[list[str]]]]:
-    """Each visible sheet's name and rows. Raises Refusal, and on damage whatever the library runs into."""
+def sheets_of(file: BinaryIO, *, most_cells: int, hidden_too: bool = False) -> Iterator[tuple[str, _Rows]]:
+    """Each sheet's name and rows. Raises Refusal, and on damage whatever the library runs into."""
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-    for n_rows, n_columns, n_filled in _extents(file):
-        if n_rows * n_columns > max(_SMALL_CELLS, _MOST_EMPTY * n_filled):
-            raise Refusal("stray-cell", n_rows=n_rows, n_columns=n_columns)
-        _check_count(n_rows * n_columns, most_cells)
+    file.seek(0)
+    has_merges = True
+    # The library takes memory for empty cells too, so the sheets are measured first.
+    if file.read(2) == b"PK":
+        with zipfile.ZipFile(file) as archive:
+            has_merges = _ODS_SHEETS not in archive.namelist()
+            for n_rows, n_columns, n_filled in _extents(archive):
+                if n_rows * n_columns > max(_SMALL_CELLS, _MOST_EMPTY * n_filled):
+                    raise Refusal("stray-cell", n_rows=n_rows, n_columns=n_columns)
+                _check_count(n_rows * n_columns, most_cells)
     file.seek(0)
     book = CalamineWorkbook.from_filelike(file)
-    has_merges = not zipfile.is_zipfile(file) or "content.xml" not in zipfile.ZipFile(file).namelist()
-    for name in (each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible):
+    sheets = (each for each in book.sheets_metadata if hidden_too or each.visible == SheetVisibleEnum.Visible)
+    for name in (each.name for each in sheets):
         sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
-        cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        rows = [list(map(_cell_text, row)) for row in cells]
+        rows: Any = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else ():
             for row in rows[top + 1 : bottom + 1]:  # a place is often written once beside all its machines
                 row[left : left + 1] = rows[top][left : left + 1]
-        yield name, rows
+        yield name, (list(map(_cell_text, row)) for row in rows)
 
 
 def _cell_text(cell: object) -> str:
@@ -75,19 +82,16 @@ def _check_count(n_cells: int, most_cells: int) -> None:
         raise Refusal("too-many-values", limit=most_cells)
 
 
-def _extents(file: BinaryIO) -> Iterator[Extent]:
-    if not zipfile.is_zipfile(file):
-        return
-    with zipfile.ZipFile(file) as archive:
-        for member in archive.infolist():
-            with archive.open(member) as part:
-                if member.filename == "content.xml":
-                    yield from _ods_extents(part)
-                elif not member.filename.endswith(".bin"):
-                    yield _xlsx_extent(part)
-                elif "sheets/" in member.filename and (size := _XLSB_SIZE.search(part.read(1024))):
-                    _, last_row, _, last_column = struct.unpack("<4I", size[1])
-                    yield Extent(last_row + 1, last_column + 1, member.file_size // _CELL_BYTES)
+def _extents(archive: zipfile.ZipFile) -> Iterator[Extent]:
+    for member in archive.infolist():
+        with archive.open(member) as part:
+            if member.filename == _ODS_SHEETS:
+                yield from _ods_extents(part)
+            elif not member.filename.endswith(".bin"):
+                yield _xlsx_extent(part)
+            elif "sheets/" in member.filename and (size := _XLSB_SIZE.search(part.read(1024))):
+                _, last_row, _, last_column = struct.unpack("<4I", size[1])
+                yield Extent(last_row + 1, last_column + 1, member.file_size // _CELL_BYTES)
 
 
 def _pieces(part: IO[bytes]) -> Iterator[bytes]:

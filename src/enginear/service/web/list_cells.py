@@ -14,7 +14,7 @@ class Quantity(NamedTuple):
     sizes: dict[str, int]  # the spellings of each unit, and how many of the stored unit it is
     low: float  # the range tells "1,750" from "1.750"
     high: float
-    usual: tuple[float, ...] | None = None  # without a unit, only these are sure. None: any value is
+    usual: tuple[float, ...] | None = None  # a column without a unit may have only these. None: any value
 
 
 _COUNT = "no|nos|pcs|count|number|#"
@@ -42,6 +42,7 @@ _PERIODS = {
     **dict.fromkeys(("yearly", "annual", "annually"), "1 y"),
 }
 _CRITICALITIES = {"low": "low", "normal": "normal", "medium": "normal", "high": "high"}
+_MAX_MEASURE_CHARS = 40
 _VOLTS_FIRST = re.compile(r"^[\d/~x ]+k?v(ac)?[\s,/]*(?=\d.*hz$)")  # as in "3~400 V, 50 Hz"
 _MEASURE = re.compile(r"(\+?\d[\d\s.,/'\u2019]*?(?:e[-+]?\d\d?)?)[ -]?((?:1 ?/ ?min|/ ?min|[^\W\d]|%)\D*1?)?")
 EMPTY = re.compile(r"[-\u2013\u2014?]*|n[/.]?a\.?|none|null|nan|unknown", re.IGNORECASE)
@@ -64,7 +65,7 @@ def is_unit(text: str) -> bool:
 def measure_of(cell: str) -> tuple[str, str] | None:
     """Its number and its unit, as written."""
     text = _VOLTS_FIRST.sub("", folded(cell).removeprefix("every "))
-    found = _MEASURE.fullmatch(_PERIODS.get(text, text)[:80])
+    found = _MEASURE.fullmatch(_PERIODS.get(text, text)) if len(text) <= _MAX_MEASURE_CHARS else None
     return (found[1], found[2] or "") if found else None
 
 
@@ -72,15 +73,15 @@ def criticality_of(cell: str) -> str | None:
     return _CRITICALITIES.get(label_key(cell))
 
 
-def value_of(cell: str, field: str, *, unit: str, is_chosen: bool = False) -> object:
-    """`unit` is the column's. `is_chosen` where a person said what it holds, so a bare number is no doubt.
+def value_of(cell: str, field: str, *, unit: str, is_sure: bool) -> object:
+    """`unit` is the column's. `is_sure` where the column is known to hold this, so that a number needs none.
 
     Raises Refused for a mistake, and Unclear for what may be right but cannot be used.
     """
     if FORMULA_ERROR.fullmatch(cell):
         raise Refused(Message("formula-error", column=field, cell=cell))
     if field in QUANTITIES:
-        return _quantity(cell, field, unit=unit, is_chosen=is_chosen)
+        return _quantity(cell, field, unit=unit, is_sure=is_sure)
     if field == "criticality":
         if (criticality := criticality_of(cell)) is None:
             raise Unclear(Message("not-a-criticality"))
@@ -93,14 +94,14 @@ def value_of(cell: str, field: str, *, unit: str, is_chosen: bool = False) -> ob
     return re.sub(r"^'(?=[=+@-])", "", cell)  # as an export keeps text from being run as a formula
 
 
-def _quantity(cell: str, field: str, *, unit: str, is_chosen: bool) -> float:
+def _quantity(cell: str, field: str, *, unit: str, is_sure: bool) -> float:
     _, low, high, usual = QUANTITIES[field]
     written, unit = (measure[0], measure[1] or unit) if (measure := measure_of(cell)) else ("", unit)
     if written and unit and size_of(unit, field) is None:
         raise Unclear(Message("other-unit"))
     size = size_of(unit, field) or 1
     readings = {number if size == 1 else float(round(number * size)) for number in numbers_in(written)}
-    if not unit and not is_chosen and usual is not None and readings.isdisjoint(usual):
+    if not unit and not is_sure and usual is not None:
         raise Unclear(Message("no-unit"))
     if not readings:
         raise Refused(Message("cell-not-a-number", column=field, cell=printable(cell[:40])))

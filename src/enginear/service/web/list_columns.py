@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from enginear.datasets.header import Header, heading_key, possible_headers
 from enginear.datasets.labels import folded
-from enginear.datasets.tables import Body, Sheet
+from enginear.datasets.tables import Body, Sheet, numbers_in
 from enginear.messages import Message
 from enginear.service.errors import Refused
 from enginear.service.web.list_cells import EMPTY, QUANTITIES, is_unit, measure_of, size_of
@@ -16,8 +16,8 @@ from enginear.text import printable
 # For each detail, its headings without their units, the surest first. For any other, a person says.
 SPELLINGS = {
     "name": ("name", "(machine|motor|asset|equipment)(name|s)?", "(asset|equipment)?description"),
-    "place": ("place", "location|area|room", "location(name|description)|functionallocation"),
-    "asset_id": ("assetid", "(asset|equipment)(id|no|num|number|tag)", "tag"),
+    "place": ("place", "location|area|room", "location(name|description)|functionalloc(ation)?"),
+    "asset_id": ("assetid", "(asset|equipment)(id|no|num|number|code|tag)", "tag"),
     "type": ("(machine)?type",),
     "criticality": ("criticality",),
     "interval_days": ("(check|checking)?(interval|every)",),
@@ -46,11 +46,15 @@ class ListColumn:
         return next((cell for cell in self.cells if not EMPTY.fullmatch(cell)), "")
 
     def measures(self, field: str) -> bool:
-        """Whether a unit, or a value that needs none, shows that it holds this quantity."""
-        found = list(filter(None, map(measure_of, set(self.cells))))
-        usual = map(str, QUANTITIES[field].usual or ())
-        is_usual = not any(self.units) and any((number, "") in found for number in usual)
-        return is_usual or any(size_of(unit, field) for unit in {*self.units, *(unit for _, unit in found)})
+        """Whether a unit, or values that need none, show that it holds this quantity."""
+        own = (measure[1] for measure in map(measure_of, set(self.cells)) if measure)
+        return self.is_usual(field) or any(size_of(unit, field) for unit in {*self.units, *own})
+
+    def is_usual(self, field: str) -> bool:
+        """A frequency of 60 is in hertz beside one of 50, and in days beside 30 and 90."""
+        bare = (cell for cell, unit in zip(self.cells, self.units, strict=True) if not unit)
+        numbers = {number for cell in set(bare) for number in numbers_in(cell)}
+        return field in QUANTITIES and bool(numbers) and numbers <= {*(QUANTITIES[field].usual or ())}
 
 
 def best_header(sheet: Sheet) -> tuple[Header, tuple[int, ...]] | None:
@@ -142,7 +146,7 @@ def _fields_of(key: str) -> set[str]:
 
 def _split(heading: str) -> tuple[str, str]:
     """The key and the unit of "Speed (1/min)", "interval_days", "Interval in weeks" or "RPM"."""
-    text = folded(re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", heading[:200])).rstrip("*: ")
+    text = folded(re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", heading[:200])).rstrip("*: ").replace(" #", " no")
     for pattern in r"(.+?)[(\[](?:in )?(.+)[)\]]", r"(.+?)[ _,/]+(?:in[ _])?(\S+)":
         if (found := re.fullmatch(pattern, text)) and is_unit(found[2]):
             key = heading_key(found[1])

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 from pydantic import ValidationError
 
@@ -29,6 +29,8 @@ from enginear.service.web.list_columns import (
 from enginear.text import printable
 
 _N_LINES_SHOWN = 5
+_MOST_LINES = 10 * limits.IMPORTED_MACHINES  # a cell may have several
+_TOO_LONG = Message("list-too-long", limit=limits.IMPORTED_MACHINES)
 _WITHOUT_HEADER = Message("list-without-header", columns=tuple(SPELLINGS))
 
 
@@ -44,12 +46,23 @@ class MachineList:
     choices: Choices
     is_own_export: bool
 
+    @cached_property
+    def sure(self) -> set[str]:
+        """The details whose numbers need no unit: a person chose the column, or its values leave no doubt."""
+        return {
+            field
+            for field, (first, *_) in self.fields.items()
+            if field in self.choices or first.is_usual(field)
+        }
+
     @property
     def recognised(self) -> dict[str, ListColumn]:
-        """Without a column that gives no value at all, which a person can then choose to vouch for it."""
-        rows = range(len(self.body.rows))
-        sure = {field: alike[0] for field, alike in self.fields.items() if len(alike) == 1}
-        return {field: x for field, x in sure.items() if not all(_is_unclear(x, field, at) for at in rows)}
+        """Without a column that lacks the unit it needs, which a person can then choose, and so vouch for."""
+        needing = {field for field, quantity in QUANTITIES.items() if quantity.usual is not None}
+        alone = {field: alike[0] for field, alike in self.fields.items() if len(alike) == 1}
+        return {
+            field: column for field, column in alone.items() if field not in needing or column.measures(field)
+        }
 
     @property
     def unused(self) -> list[str]:
@@ -64,6 +77,8 @@ def open_list(content: bytes, *, sheet: str | None = None, choices: Choices | No
     if not (asked := [table for table in tables if sheet in (None, table[0].name)]):
         raise Refused(Message("no-such-sheet", name=printable(sheet[:80])) if sheet else _WITHOUT_HEADER)
     chosen, header, _ = max(asked, key=lambda table: table[2][:3])
+    if sum(any(map(str.isalnum, line)) for line in chosen.lines) > _MOST_LINES:
+        raise TooLarge(_TOO_LONG)
     graded = [at for at, heading in enumerate(header.cells) if heading_key(heading) == "criticality"]
     body = read_body(
         chosen,
@@ -72,7 +87,7 @@ def open_list(content: bytes, *, sheet: str | None = None, choices: Choices | No
         is_entry=lambda cells: any(criticality_of(cells[at]) for at in graded),
     )
     if len(body.rows) > limits.IMPORTED_MACHINES:
-        raise TooLarge(Message("list-too-long", limit=limits.IMPORTED_MACHINES))
+        raise TooLarge(_TOO_LONG)
     columns, names = columns_of(header, body), [table[0].name for table in tables if table[0].name]
     is_own_export = content.startswith(machines_csv([]))
     return MachineList(chosen.name, names, body, columns, assign(columns, choices), choices, is_own_export)
@@ -117,7 +132,7 @@ def _details(listed: MachineList, at: int) -> tuple[dict[str, object], list[tupl
             given[field] = float(cell)  # its point is never one of thousands
             continue
         try:
-            given[field] = value_of(cell, field, unit=column.units[at], is_chosen=field in listed.choices)
+            given[field] = value_of(cell, field, unit=column.units[at], is_sure=field in listed.sure)
         except Unclear as doubt:
             doubts.append((field, doubt.args[0]))
     by_number = {"name": given["asset_id"]} if "asset_id" in given else {}
@@ -125,15 +140,6 @@ def _details(listed: MachineList, at: int) -> tuple[dict[str, object], list[tupl
         return MachineInput.model_validate(by_number | given).model_dump(include=set(given)), doubts
     except ValidationError as error:
         raise Refused(describe_faults(error.errors())) from error
-
-
-def _is_unclear(column: ListColumn, field: str, at: int) -> bool:
-    try:
-        with suppress(Refused):
-            return not column.cells[at] or not value_of(column.cells[at], field, unit=column.units[at])
-    except Unclear:
-        return True
-    return False
 
 
 def _left_out(listed: MachineList, field: str, cause: Message, positions: Sequence[int]) -> Message:
