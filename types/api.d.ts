@@ -164,19 +164,13 @@ interface DeletedMachine {
   kept_until: string;
 }
 
-interface ListedDetails extends Required<MachineDetails> {
-  type: string;
-  asset_id: string;
-  criticality: "low" | "normal" | "high";
-}
+type ListField = keyof MachineDetails;
 
-type ListField = keyof ListedDetails;
-
-interface ListedMachine extends ListedDetails {
+interface ListedMachine extends Required<MachineDetails> {
   line: number | null;
   action: "add" | "update" | "keep";
   /** The earlier values of the details that change. */
-  replaces: Partial<ListedDetails>;
+  replaces: Partial<MachineDetails>;
 }
 
 interface ImportedList {

@@ -52,6 +52,7 @@ def test_a_folder_gives_the_time_that_its_files_lack(series, first, last, time):
     [
         ["New Recording", "New Recording 2", "New Recording 10"],
         ["1 new", "2 greased", "3 after trip"],
+        ["06.05.2024/take1", "06.05.2024/take2"],
         ["day1/take1", "day1/take2", "day2/take1"],
         ["20010412_9", "20010412_10", "20010412_11"],
     ],

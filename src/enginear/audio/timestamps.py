@@ -11,14 +11,17 @@ from typing import NamedTuple
 
 CLOCK_ERROR = timedelta(days=1)  # of a recorder that is set to another time zone
 # In English, German, Spanish and French. Three letters or more of one will do.
-MONTHS = (
+_MONTHS = (
     *("january januar jänner enero janvier", "february februar febrero février", "march märz mrz marzo mars"),
     *("april abril avril", "may mai mayo", "june juni junio juin", "july juli julio juillet"),
     *("august agosto août", "september septiembre septembre", "october oktober octubre octobre"),
     *("november noviembre novembre", "december dezember diciembre décembre"),
 )
 _MONTH_NUMBERS = {
-    name[:n]: number for number, names in enumerate(MONTHS, 1) for name in names.split() for n in range(3, 11)
+    name[:n]: number
+    for number, names in enumerate(_MONTHS, 1)
+    for name in names.split()
+    for n in range(3, 11)
 }
 del _MONTH_NUMBERS["jui"]  # juin or juillet
 MONTH = rf"(?<![^\W\d_])({'|'.join(_MONTH_NUMBERS)})(?![^\W\d_])"
@@ -50,7 +53,7 @@ _FORMS = (
     Form(r"(\d\d)(\d\d)(\d\d)", _ANY, may_be_number=True, first_year=2010),
 )
 _UNIX = Form(r"(?<!\d)(1[3-9]\d{8})(?:\d{3}|\.\d+)?(?!\d)", _YEAR_FIRST, may_be_number=True)  # 2011 to 2033
-# Only letters that stand for one zone, unlike CST or IST.
+# Only letters that stand for one zone, unlike CST or IST. A Z that stands apart is an axis.
 _ZONE_HOURS = {
     **{"utc": 0, "gmt": 0, "z": 0, "cet": 1, "mez": 1, "cest": 2, "mesz": 2, "eet": 2, "eest": 3},
     **{"jst": 9, "kst": 9, "aest": 10, "aedt": 11, "edt": -4, "est": -5, "mdt": -6, "pdt": -7, "pst": -8},
@@ -60,7 +63,7 @@ _CLOCK = re.compile(
     r"(?P<hour>\d\d|\d(?!\d)|\d(?=\d\d ?[ap]m))"
     r"(?:(?P<mark>[-_.:h ]?)(?P<minute>\d\d)(?:(?:(?P=mark)|m)(?P<second>\d\d)(?:[.,]\d+|\d{3}|s)?)?)?(?!\d)"
     r"(?:[-_ ]?(?P<half>[ap])\.? ?m(?![a-z])\.?)?(?! ?(?:rpm|k?hz|kw|db))"
-    rf"(?:[-_ (]{{0,2}}(?P<letters>{'|'.join(_ZONE_HOURS)})(?![a-z]))?"
+    rf"(?:(?:[-_ (]{{1,2}}(?!z))?(?P<letters>{'|'.join(_ZONE_HOURS)})(?![a-z]))?"
     r"(?: ?(?P<sign>[-+\u2212])(?P<hours>0?\d|1[0-4])(?:[-_.:]?(?P<minutes>00|30|45))?(?!\d))?\)?",
     re.IGNORECASE,
 )
@@ -151,7 +154,7 @@ def _read(parts: list[str], order: str, form: Form, clock: _Clock | None) -> Sta
 
 
 def _clock_elsewhere(text: str) -> _Clock | None:
-    starts = (digits.start() for digits in re.finditer(r"\d+", text))
+    starts = (digits.start() for digits in re.finditer(r"(?<![^\W_])\d", text))
     return next(filter(None, (_clock_at(text, start, is_beside_date=False) for start in starts)), None)
 
 
@@ -170,9 +173,10 @@ def _clock_at(text: str, start: int, *, is_beside_date: bool) -> _Clock | None:
     hour = hour % 12 + 12 * (half.strip() in _AFTERNOON) if half and hour <= 12 else hour
     letters, end = found["letters"], found.end()
     zone = timezone(timedelta(hours=_ZONE_HOURS[letters.casefold()])) if letters else None
-    # In a name, a hyphen may as well lead to a count.
+    # In a name, a hyphen may as well lead to a count or a speed.
     is_iso = mark == ":" or text[start - 1 : start] == "T"
-    is_offset = zone == UTC or found["sign"] == "+" or (found["minutes"] and (is_iso or found["second"]))
+    is_padded = found["second"] and (found["hours"] or "").startswith("0")
+    is_offset = zone == UTC or found["sign"] == "+" or (found["minutes"] and (is_iso or is_padded))
     if found["sign"] and (is_offset or (mark == ":" and len(found["hours"]) == 2)):
         offset = timedelta(hours=int(found["hours"]), minutes=int(found["minutes"] or 0))
         zone = timezone(offset if found["sign"] == "+" else -offset)

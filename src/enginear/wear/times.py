@@ -56,8 +56,8 @@ def _times_of(paths: Sequence[Path]) -> list[datetime | None]:
     tags = [tag if tag and tag.time <= latest else None for tag in map(tagged, paths)]
     own = times_of_files([_stem(Path(path.name)) for path in paths], tags)
     undated = [path for path, stamp in zip(paths, own, strict=True) if stamp is None]
-    by_folder = times_of_files(list(map(_in_its_folder, undated)), [None] * len(undated))
-    others = iter(by_folder if len({path.parent for path in paths}) > 1 else ())
+    folders = list(map(_in_its_folder, undated)) if len({path.parent for path in paths}) > 1 else []
+    others = iter(times_of_files(folders, [None] * len(folders)))
     return [found.time if (found := stamp or next(others, None)) else None for stamp in own]
 
 
