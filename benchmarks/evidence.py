@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -23,6 +24,7 @@ import soundfile
 
 IMS_BEARING, MFPT_BEARING = "16,8.407,71.5,15.17", "8,5.969,31.623"
 FSTF_SPEEDS = 600, 1200, 1800
+RAMPS_HZ = {5: (15, 45), 6: (30, 60), 7: (45, 15), 8: (60, 30)}
 MIX_DB = -10
 
 
@@ -97,6 +99,14 @@ def main() -> None:
         ):
             records += explain(alike, "--supply", 15 * setting, "--poles", 2, "--bearing", 6205)
         row(f"ottawa {name}, supply, poles and a 6205", records)
+    for setting, ends_hz in RAMPS_HZ.items():
+        paths = sorted(data.glob(f"ottawa/healthy/speed{setting}-*"))
+        records = explain(paths, "--supply", max(ends_hz), "--poles", 2)
+        row(f"ottawa ramp, {ends_hz[0]} to {ends_hz[1]} Hz, supply and poles", records)
+        print(
+            "    mean speeds:",
+            *(f"{r['speed_hz']:.1f} Hz" if r["speed_confirmed"] else "none" for r in records),
+        )
     for label in ("healthy", "bearing"):
         row(f"bldc {label}, nothing", explain([data / "bldc" / label]))
     guesses = (explain([data / "bldc/healthy"], "--rpm", rpm) for rpm in (1500, 3000, 6000))
@@ -108,6 +118,14 @@ def main() -> None:
         stages = groupby(enumerate(records), lambda numbered: numbered[1]["stage"])
         starts = ", ".join(f"{stage} from {2 * next(numbered)[0]}" for stage, numbered in stages)
         print(f"trend on ims, baseline of {count}: {starts}", flush=True)
+    for count in (5, 3):
+        with tempfile.TemporaryDirectory() as scratch:
+            paths = [*sorted(data.glob("mimii/healthy/*")), *sorted(data.glob("mimii/anomaly/*"))]
+            for day, path in enumerate(paths, start=1):
+                shutil.copy(path, Path(scratch, f"2024-05-{day:02}.flac"))
+            records = run("trend", [Path(scratch)], "--baseline-count", count, jobs=given.jobs)
+        stages = "".join(record["stage"][0] for record in records)
+        print(f"trend on mimii, baseline of {count}: {stages[:10]} healthy, then {stages[10:]} anomalous")
 
 
 if __name__ == "__main__":

@@ -85,6 +85,7 @@ interface Nameplate {
   blades?: number | null;
   cylinders?: number | null;
   strokes?: number | null;
+  engine?: boolean | null;
 }
 
 interface MachineDetails extends Nameplate {
@@ -164,7 +165,7 @@ interface DeletedMachine {
   kept_until: string;
 }
 
-type ListField = keyof MachineDetails;
+type ListField = Exclude<keyof MachineDetails, "engine">;
 
 interface ListedMachine extends Required<MachineDetails> {
   line: number | null;
@@ -345,10 +346,11 @@ interface Line {
  * A level runs over seconds, and is a multiple of its own median.
  */
 interface Picture {
-  kind: "spectrum" | "envelope" | "level";
+  kind: "spectrum" | "envelope" | "level" | "cycle";
   band_hz: [number, number] | null;
   hz: number[] | null;
   seconds: number[] | null;
+  firings: number[] | null;
   /** Both only where it shows the verdict's difference. */
   caption: string | null;
   baseline_recording_id: string | null;
@@ -365,6 +367,9 @@ interface Evidence {
   lines: Line[];
   speed_hz: number | null;
   speed_confirmed: boolean;
+  firing_hz: number | null;
+  /** False where nothing was found, and that says nothing. */
+  conclusive: boolean;
   verdict: { reason: string | null } | null;
   why: { question: string; drivers: { sentence: string }[] } | null;
   notes: string[];

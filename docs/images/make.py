@@ -1,4 +1,4 @@
-"""Remake the pictures of reports in the docs, from the simulated motor. Needs Chromium on the PATH.
+"""Remake the pictures of reports in the docs, from simulated sound. Needs Chromium on the PATH.
 
 python docs/images/make.py
 """
@@ -26,6 +26,7 @@ REPORTS = {
         "explain enginear-demo/test/bearing/take-07.wav --rpm 1750 --bearing 6205",
         [(20, 215), (835, 1188)],
     ),
+    "engine": ("explain enginear-demo/engine/knock.wav --cylinders 4", [(20, 235), (470, 838)]),
     "trend": ("trend rounds --rpm 1750", [(20, 215), (555, 868)]),
     "timeline": ("timeline good.enginear night-shift.wav", [(20, 820)]),
     "evaluation": ("evaluate enginear-demo/train", [(20, 690)]),

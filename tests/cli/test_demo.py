@@ -47,7 +47,7 @@ def test_its_next_commands_work_and_it_can_be_run_again(run):
     FOLDER.mkdir()
     _, first, _ = run("demo")
     commands = [shlex.split(line)[1:] for line in first.splitlines() if line.startswith("  enginear ")]
-    assert [run(*command)[0] for command in commands] == [0] * 5
+    assert [run(*command)[0] for command in commands] == [0] * 6
     assert enginear.load(FOLDER / "mine.enginear").fingerprint == enginear.load(demo._MODEL).fingerprint
 
     (mine := FOLDER / "train" / "healthy" / "mine.wav").write_bytes(b"not the demo's")

@@ -8,7 +8,7 @@ import soundfile
 from markupsafe import escape
 
 import enginear
-from enginear.datasets.simulated import RATE_HZ, simulate
+from enginear.datasets.simulated import RATE_HZ, simulate, simulate_engine
 
 NAMEPLATE = ("--rpm", 1750, "--supply", 60, "--poles", 4, "--bearing", 6205)
 
@@ -101,6 +101,22 @@ def test_many_files_get_a_line_each_and_a_bad_one_stops_no_other(run, wav, tmp_p
     assert "cut.wav" in result.lines[1]["error"]
     assert "3 recordings: 1 fault, 1 error, 1 note" in run("explain", tmp_path, *NAMEPLATE).out
     assert run("explain", tmp_path, "--report", tmp_path / "a.html").code == 2
+
+
+@pytest.mark.parametrize("options", [(), ("--rpm", 9000), ("--supply", 60)])
+def test_what_could_not_be_judged_does_not_pass(run, wav, options):
+    result = run("explain", wav("healthy"), *options, "--fail-on", "watch", "--json")
+    told = result.lines[0]
+    assert (result.code, told["severity"], told["conclusive"], told["passed"]) == (3, "note", False, False)
+
+
+def test_an_engine_needs_no_speed_and_its_cycle_is_drawn(run, tmp_path):
+    soundfile.write(path := tmp_path / "idle.wav", simulate_engine("knock", seed=1), 16_000)
+    result = run("explain", path, "--cylinders", 4, "--report", tmp_path / "a.html")
+    assert all(words in result.out for words in ("rpm (13.3", "engine knock", "Each firing"))
+    assert "One cycle of the engine" in (tmp_path / "a.html").read_text()
+    told = run("explain", path, "--engine", "--json").lines[0]
+    assert (told["speed_hz"], round(told["firing_hz"]), told["findings"][0]["code"]) == (None, 27, "knock")
 
 
 def test_an_empty_folder_never_passes(run, tmp_path):

@@ -97,3 +97,23 @@ def test_a_bearing_run_to_failure_warns_early_and_never_falls_back(run, real_dat
     assert stages == sorted(stages, key=["baseline", "steady", "worsening", "severe"].index)
     assert 520 <= 2 * stages.index("worsening") <= 544
     assert 620 <= 2 * stages.index("severe") <= 836
+
+
+def test_a_change_that_makes_no_line_or_impact_is_wear(run, real_data, tmp_path):
+    sounds = [
+        *sorted((real_data / "mimii/healthy").iterdir())[:8],
+        *sorted((real_data / "mimii/anomaly").iterdir())[:4],
+    ]
+    for month, path in enumerate(sounds, start=1):
+        (tmp_path / f"2024-{month:02}-01.flac").write_bytes(path.read_bytes())
+    lines = run("trend", tmp_path, "--json").lines
+    assert {line["stage"] for line in lines[5:8]} == {"steady"}
+    assert (lines[-1]["stage"], [each["sign"] for each in lines[-1]["drivers"]]) == ("worsening", ["change"])
+
+
+def test_it_hears_the_end_of_a_long_recording_and_says_when(run, rounds):
+    sound = np.concatenate([simulate(each, seed=1, duration_s=30) for each in ("healthy", "bearing")])
+    soundfile.write(rounds / "2024-06-01.wav", sound, RATE_HZ)
+    result = run("trend", rounds, *OPTIONS, "--json")
+    assert result.lines[-1]["heard_s"]["bearing"] == [30, 60]
+    assert "from 0:30 to 1:00" in " ".join(result.err.split())

@@ -146,11 +146,46 @@ def test_a_drift_of_a_few_percent_is_followed(examine, condition, expected, hum)
     assert accused(explained) == expected
 
 
-def test_a_ramp_has_no_measured_speed(examine):
-    explained, lines = examine(ramp("healthy", 0.3), FULL)
-    assert "speed-varies" in [finding.code for finding in explained.findings]
-    assert not explained.as_dict()["speed_confirmed"]
+@pytest.mark.parametrize(("condition", "expected"), [("bearing", [("outer-race", "fault")]), ("healthy", [])])
+def test_a_sweep_is_judged_in_orders(examine, condition, expected):
+    explained, lines = examine(ramp(condition, 0.3), FULL)
+    assert explained.as_dict()["speed_drift"] == pytest.approx(0.28, abs=0.02)
+    assert explained.speed_hz == pytest.approx(29.2, rel=0.01)
+    assert (accused(explained), lines["1x"].present, lines["2xLF"].present) == (expected, True, None)
+
+
+def test_a_sweep_far_from_the_given_speed_is_not_judged(examine):
+    explained, lines = examine(ramp("healthy", 0.3), Nameplate(rpm=9000))
+    assert explained.doubt.code == "inconclusive-speed"
     assert {line.present for line in lines.values()} == {None}
+
+
+@pytest.mark.parametrize(("shaft", "expected_hz"), [(0.4, pytest.approx(SPEED_HZ, abs=0.05)), (0, None)])
+def test_a_clear_series_gives_the_speed_but_no_pass(examine, shaft, expected_hz):
+    explained, _ = examine(machine(shaft=shaft), None)
+    assert (explained.speed_hz, explained.doubt.code) == (expected_hz, "too-little-known")
+    assert explained.notes[0].code == ("speed-guessed" if shaft else "speed-unknown")
+
+
+def test_with_no_speed_the_harmonics_show_that_an_order_is_not_whole(examine):
+    assert accused(examine(machine(knocks(3.58, size=60)), None)[0]) == [("bearing", "watch")]
+
+
+def test_faint_impacts_are_a_note_until_they_have_grown(examine):
+    faint = machine(knocks(5.42, swing=0.9, size=2.9))
+    alone, _ = examine(faint, SPEED)
+    assert (alone.severity, alone.findings[0].code) == ("note", "faint-impacts")
+    assert ("bearing", "watch") in accused(examine(faint, SPEED, baseline=machine(seed=1))[0])
+
+
+def test_at_an_unheard_speed_only_strong_impacts_accuse(examine):
+    found = [accused(examine(machine(knocks(3.58, size=size), shaft=0), SPEED)[0]) for size in (4, 60)]
+    assert found == [[], [("bearing", "watch")]]
+
+
+def test_two_races_alike_leave_the_part_in_doubt(examine):
+    both = machine(knocks(ORDERS["BPFO"], size=50), knocks(ORDERS["BPFI"], size=50, seed=1))
+    assert {code for code, _ in accused(examine(both, FULL)[0])} == {"bearing"}
 
 
 def test_one_measurement_serves_any_baseline(examine):

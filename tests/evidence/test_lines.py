@@ -130,12 +130,6 @@ def test_with_no_nameplate_it_gives_tones_and_beats(examine, made):
     assert record["beat"]["hz"] == pytest.approx(37, abs=0.1)
 
 
-def test_only_the_start_of_a_long_recording_is_examined(examine, made):
-    explained, _ = examine(made(duration_s=35))
-    assert explained.survey.excerpt.duration_s == 30
-    assert "first 30 s" in explained.notes[0]
-
-
 def test_clipping_is_pointed_out(examine, made):
     assert "clipped" in examine(made(SHAFT).clip(-0.015, 0.015))[0].notes[0]
 

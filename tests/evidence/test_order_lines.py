@@ -27,12 +27,13 @@ def test_a_healthy_machine_has_its_line_and_no_finding(examine, machine, line, o
 
 
 @machines
-def test_a_fault_is_a_hint_alone_and_a_fault_against_a_baseline(examine, machine, line, order, code):
+def test_a_fault_is_suspected_alone_and_a_fault_against_a_baseline(examine, machine, line, order, code):
     nameplate = Nameplate(**MACHINES[machine])
     for seed in range(3):
         sound, before = simulate_machine(machine, seed=seed, severity=1), simulate_machine(machine, seed=50)
         alone = examine(sound, nameplate)[0]
-        assert (graded(alone, code), alone.headline[:11]) == (["note"], "A weak sign")
+        assert graded(alone, code) == ["watch" if machine == "engine" else "note"]
+        assert alone.headlined[0].code == code
         compared = examine(sound, nameplate, baseline=before)[0]
         assert [finding.code for finding in compared.findings if finding.severity == "fault"] == [code]
 

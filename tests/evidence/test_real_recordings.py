@@ -45,6 +45,8 @@ def test_rooms_and_voices_are_not_accused(real_data, motor):
     assert paths
     for path in paths:
         assert explain(path, nameplate=motor).severity == "note", path.name
+        as_engine = explain(path, nameplate=Nameplate(engine=True))
+        assert (as_engine.severity, as_engine.doubt.code) == ("note", "firing-unheard"), path.name
 
 
 @rig_takes
@@ -63,9 +65,42 @@ def test_an_accelerometer_names_the_right_race_alone(real_data, race):
     assert [[each.code for each in findings if each.severity != "note"] for findings in found] == [[race]] * 7
 
 
-def test_a_ramp_is_not_given_a_measured_speed(real_data):
-    explained = explain(real_data / "ottawa/healthy/speed5-load1.flac", nameplate=Nameplate(rpm=1800))
-    assert (explained.headline.code, explained.survey.speed.confirmed) == ("inconclusive-speed", False)
+@pytest.mark.parametrize(("setting", "ends_hz"), [(5, (15, 45)), (6, (30, 60)), (7, (45, 15)), (8, (60, 30))])
+@pytest.mark.parametrize("load", [0, 1])
+def test_a_ramp_is_followed(real_data, setting, ends_hz, load):
+    path = real_data / f"ottawa/healthy/speed{setting}-load{load}.flac"
+    explained = explain(path, nameplate=Nameplate(supply_hz=max(ends_hz), poles=2))
+    heard_hz = explained.speed_hz * explained.survey.drift.ratios[[0, -1]]
+    assert heard_hz == pytest.approx(ends_hz, abs=3)
+    assert (explained.severity, explained.doubt) == ("note", None)
+
+
+@rig_takes
+def test_a_bearing_with_several_faults_is_accused(real_data, sensor, rpm):
+    finding = explain_rig(real_data, "combined", sensor, rpm)[0].findings[0]
+    assert (finding.severity, finding.code in ("inner-race", "bearing")) == ("fault", True)
+
+
+def test_with_no_speed_every_outer_race_is_found(real_data):
+    found = [explain(path).findings[0].code for path in (real_data / "mfpt/outer-race").iterdir()]
+    assert found == ["bearing"] * 7
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rpm", [1500, 3000, 6000])
+def test_a_wrong_speed_accuses_no_healthy_motor(real_data, rpm):
+    paths = (real_data / "bldc/healthy").iterdir()
+    assert {explain(path, nameplate=Nameplate(rpm=rpm)).severity for path in paths} == {"note"}
+
+
+def test_a_real_engines_speed_is_heard_and_no_tone_is_called_hum(real_data):
+    paths = sorted((real_data / "engine").glob("*/*.flac"))
+    assert len(paths) == 16
+    for path in paths:
+        told = explain(path, nameplate=Nameplate(cylinders=4)).as_dict()
+        assert 60 * told["speed_hz"] == pytest.approx(int(path.stem.removesuffix("rpm")), rel=0.01)
+        assert "electrical hum" not in {tone["source"] for tone in told["tones"]}
+        assert told["severity"] == "note" or path.parent.name != "healthy"
 
 
 def test_a_load_does_not_accuse_the_bearing(real_data):

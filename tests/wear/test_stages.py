@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from enginear import Nameplate, Recording
-from enginear.datasets.simulated import MACHINES, RATE_HZ, simulate, simulate_machine
+from enginear.datasets.simulated import MACHINES, RATE_HZ, simulate, simulate_engine, simulate_machine
 from enginear.messages import from_stored, to_stored
 from enginear.wear.signs import WearSigns, measure_wear
 from enginear.wear.stages import Entry, assess
@@ -129,3 +129,32 @@ def test_a_simulated_gear_that_wears_is_followed():
     takes = [simulate_machine("gearbox", seed=n, severity=max(0, n - 3) / 5) for n in range(9)]
     series = [measured(take, Nameplate(**MACHINES["gearbox"])) for take in takes]
     assert "gear" in [driver.sign for driver in daily(series[3:], series[:3])[-1].drivers]
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "expected"),
+    [
+        ("alarm ok alarm ok", "...."),
+        ("check check check check", "...."),
+        ("alarm alarm check ok ok", ".www."),
+        ("alarm check check check", "..ww"),
+    ],
+)
+def test_the_verdicts_change_is_wear_from_its_alarms_until_it_passes(verdicts, expected):
+    changes = {"ok": 0.5, "check": 0.85, "alarm": 30}
+    later = [signs().with_change(changes[state], state) for state in verdicts.split()]
+    assert stages(later) == [{".": "steady", "w": "worsening"}[each] for each in expected]
+
+
+def test_a_change_that_the_verdict_excuses_is_no_sign():
+    assert "change" not in signs().with_change(1.5, "check").levels_db
+
+
+def test_an_engines_knock_is_a_sign():
+    def measured(condition, seed):
+        return measure_wear(Recording(simulate_engine(condition, seed=seed), RATE_HZ), Nameplate(engine=True))
+
+    last = daily([measured("knock", seed) for seed in range(3)], [measured("healthy", n) for n in range(3)])[
+        -1
+    ]
+    assert "knock" in [driver.sign for driver in last.drivers]

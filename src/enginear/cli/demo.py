@@ -15,6 +15,7 @@ from enginear.errors import CannotWrite
 from enginear.progress import Progress
 
 if TYPE_CHECKING:
+    from enginear.arrays import Samples
     from enginear.evaluation.result import Evaluation
 
 _FOLDER = Path("enginear-demo")
@@ -25,6 +26,7 @@ _MARK_TEXT = b"""Made by `enginear demo`. All the sound here is simulated.
 train/           six recordings of each condition
 test/            other recordings, which the model has not heard
 motor.enginear   the model trained on train/
+engine/          an idling engine: healthy, a diesel, and with five faults
 
 Running the demo again rewrites these recordings and that model, and leaves any other file alone.
 """
@@ -42,6 +44,7 @@ def demo() -> None:
         from enginear.evaluation.evaluate import evaluate
 
         evaluation = evaluate(train, test=test, jobs=local_cores(), progress=progress)
+    _record_engine()
     assert evaluation.model
     evaluation.model.save(_MODEL)
     _show(evaluation)
@@ -62,19 +65,32 @@ def _claim_folder() -> None:
 
 
 def _record(part: str, progress: Progress) -> dict[str, list[Path]]:
-    import soundfile
-
-    from enginear.datasets.simulated import CONDITIONS, RATE_HZ, simulate
+    from enginear.datasets.simulated import CONDITIONS, simulate
 
     paths: dict[str, list[Path]] = {}
     for done, condition in enumerate(CONDITIONS):
         progress(f"Simulating recordings to {part} on", done, len(CONDITIONS))
         paths[condition] = [_FOLDER / part / condition / f"take-{seed:02}.wav" for seed in _SEEDS[part]]
         for seed, path in zip(_SEEDS[part], paths[condition], strict=True):
-            content = io.BytesIO()
-            soundfile.write(content, simulate(condition, seed=seed), RATE_HZ, "PCM_16", format="WAV")
-            write_atomically(path, content.getvalue())
+            _write(path, simulate(condition, seed=seed))
     return paths
+
+
+def _record_engine() -> None:
+    from enginear.datasets.simulated import ENGINE_CONDITIONS, simulate_engine
+
+    for condition in ENGINE_CONDITIONS:
+        _write(_FOLDER / "engine" / f"{condition}.wav", simulate_engine(condition, seed=1))
+
+
+def _write(path: Path, samples: Samples) -> None:
+    import soundfile
+
+    from enginear.datasets.simulated import RATE_HZ
+
+    content = io.BytesIO()
+    soundfile.write(content, samples, RATE_HZ, "PCM_16", format="WAV")
+    write_atomically(path, content.getvalue())
 
 
 def _show(evaluation: Evaluation) -> None:
@@ -100,6 +116,7 @@ def _show(evaluation: Evaluation) -> None:
         f"diagnose {_MODEL} {_FOLDER / 'test'}",
         f"info {_MODEL}",
         f"explain {_FOLDER / 'test' / 'bearing' / 'take-07.wav'} {nameplate}",
+        f"explain {_FOLDER / 'engine'} --cylinders 4",
         f"evaluate {_FOLDER / 'train'} --report {_FOLDER / 'report.html'}",
         f"train {_FOLDER / 'train'} -o {_FOLDER / 'mine.enginear'}",
     ):

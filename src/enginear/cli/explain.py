@@ -38,7 +38,7 @@ class FailOn(StrEnum):
 def explain(
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH...", readable=False, help="Recordings at a steady speed, or folders."),
+        typer.Argument(metavar="PATH...", readable=False, help="Recordings, or folders."),
     ],
     model: Annotated[
         Path | None,
@@ -53,12 +53,14 @@ def explain(
     bearing: machine.BearingText = None,
     teeth: machine.Teeth = None,
     blades: machine.Blades = None,
+    engine: machine.Engine = False,
     cylinders: machine.Cylinders = None,
     strokes: machine.Strokes = None,
     unit: machine.Unit = None,
     scale: machine.Scale = 1.0,
     fail_on: Annotated[
-        FailOn | None, typer.Option(help="Exit with 3 if a recording has this severity, or a worse one.")
+        FailOn | None,
+        typer.Option(help="Exit with 3 if a recording has this severity or worse, or cannot be judged."),
     ] = None,
     limit: Annotated[
         list[str] | None,
@@ -70,7 +72,7 @@ def explain(
     channel: Channel = None,
     jobs: machine.Jobs = 1,
 ) -> None:
-    """Say what is wrong from the sound alone: bearing, shaft, gear and other lines. Needs no model."""
+    """Say what is wrong from the sound alone: bearings, shafts, gears and engines. Needs no model."""
     import enginear
     from enginear.audio.recording import Recording
     from enginear.batch.task import list_inputs
@@ -79,7 +81,7 @@ def explain(
     from enginear.evidence.indicators import Calibration
     from enginear.evidence.limits import Limits, parse_limit
 
-    nameplate = machine.nameplate(rpm, supply, poles, bearing, teeth, blades, cylinders, strokes)
+    nameplate = machine.nameplate(rpm, supply, poles, bearing, teeth, blades, cylinders, strokes, engine)
     calibration = Calibration(unit, scale)
     limits = Limits(
         fail_on.value if fail_on else None, dict(parse_limit(text, calibration) for text in limit or ())
@@ -90,7 +92,7 @@ def explain(
     examine = partial(
         explanation.explain,
         nameplate=nameplate,
-        baseline=baseline and explanation.measure(Recording(baseline, rate, channel), nameplate),
+        baseline=baseline and explanation.measure_baseline(Recording(baseline, rate, channel), nameplate),
         model=enginear.load(model) if model else None,
         unit=unit,
         scale=scale,
@@ -175,21 +177,35 @@ def _list(records: Iterable[dict[str, Any]], *, json: bool) -> None:
 
 def _show_lines(explained: Explanation) -> None:
     from enginear.evidence.wording import (
+        BAND_NAMES,
         LINE_HEADERS,
         indicator_phrases,
         line_cells,
-        speed_phrase,
+        speed_phrases,
         tone_phrases,
     )
 
     today = explained.survey
-    say(f"{printable(today.excerpt.name)}, {today.excerpt.duration_s:.1f} s")
-    say(f"Shaft speed: {speed_phrase(today)}")
+    say(f"{printable(today.excerpt.name)}, {explained.duration_s:.1f} s")
+    for heading, phrase in speed_phrases(today).items():
+        say(f"{heading}: {phrase}")
     figures = indicator_phrases(explained.indicators, today.excerpt.unit)
     say(", ".join(f"{heading} {figure}" for heading, figure in figures.items()) + "\n")
     paragraph(explained.headline, style=_STYLES[explained.severity])
     for finding in explained.findings:
         _point(finding.detail if finding in explained.headlined else f"{finding.title}. {finding.detail}")
+    if cycle := today.cycle:
+        strikes = table("Each firing, dB", *map(str, range(1, cycle.n_firings + 1)))
+        for name, band in cycle.bands.items():
+            strikes.add_row(
+                BAND_NAMES[name],
+                *(
+                    f"{round(db):2} {'#' * min(round(db / 2), 48 // cycle.n_firings - 4)}"
+                    for db in band.strikes_db
+                ),
+            )
+        say()
+        console().print(strikes)
     if explained.lines:
         shown = slice(None if explained.comparison else -1)
         rows = table(*LINE_HEADERS[shown], "State")

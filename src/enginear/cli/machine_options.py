@@ -23,7 +23,17 @@ BearingText = Annotated[
 ]
 Teeth = Annotated[int | None, _figure("--teeth", "N", "Teeth of the gear on this shaft.")]
 Blades = Annotated[int | None, _figure("--blades", "N", "Blades or vanes on this shaft.")]
-Cylinders = Annotated[int | None, _figure("--cylinders", "N", "Cylinders of an engine.")]
+Engine = Annotated[
+    bool,
+    typer.Option(
+        "--engine",
+        help="A piston engine: listen for knock, tick, misfire and squeal.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Cylinders = Annotated[
+    int | None, _figure("--cylinders", "N", "Cylinders of an engine. Its speed is measured.")
+]
 Strokes = Annotated[int | None, _figure("--strokes", "2|4", "Strokes of its cycle; 4 unless given.")]
 Unit = Annotated[
     str | None, typer.Option("--unit", metavar="g|m/s2|Pa", help="What a calibrated sensor measures.")
@@ -43,6 +53,7 @@ def nameplate(
     blades: Blades,
     cylinders: Cylinders,
     strokes: Strokes,
+    engine: Engine,
 ) -> "Nameplate":
     from enginear.evidence.nameplate import Bearing, Nameplate
 
@@ -55,4 +66,5 @@ def nameplate(
         blades=blades,
         cylinders=cylinders,
         strokes=strokes,
+        engine=engine,
     )

@@ -44,6 +44,7 @@ def trend(
     bearing: machine.BearingText = None,
     teeth: machine.Teeth = None,
     blades: machine.Blades = None,
+    engine: machine.Engine = False,
     cylinders: machine.Cylinders = None,
     strokes: machine.Strokes = None,
     unit: machine.Unit = None,
@@ -61,7 +62,7 @@ def trend(
     from enginear.cli.workers import workers
     from enginear.wear import series
 
-    nameplate = machine.nameplate(rpm, supply, poles, bearing, teeth, blades, cylinders, strokes)
+    nameplate = machine.nameplate(rpm, supply, poles, bearing, teeth, blades, cylinders, strokes, engine)
     with workers(jobs) as pool, progress_bar() as progress:
         followed = series.trend(
             paths,

@@ -54,6 +54,7 @@ MACHINES = {
     "fan": {"rpm": 1320, "blades": 7},
     "engine": {"rpm": 1700, "cylinders": 4},
 }
+ENGINE_CONDITIONS = ("healthy", "diesel", "knock", "valve-train", "misfire", "rough-idle", "belt")
 _FAULTY_PART = {"gearbox": 5.0, "fan": 1.5, "engine": -1.0}  # added to its pulse, re a sound part's
 
 
@@ -98,6 +99,49 @@ def simulate_machine(machine: str, *, seed: int, severity: float = 0.0, duration
     # Air or gas rushes with each pulse.
     rush = _noise(rng, len(time_s)) * (1 if machine == "gearbox" else 0.7 + train)
     return _recorded(rng, 8 * (train - train.mean()) + shaft + rush)
+
+
+def simulate_engine(
+    condition: str,
+    *,
+    seed: int,
+    rpm: float = 800,
+    cylinders: int = 4,
+    severity: float = 1.0,
+    duration_s: float = 6.0,
+) -> Samples:
+    """A four-stroke engine in one of ENGINE_CONDITIONS, at RATE_HZ. At a severity of 1 its noise is plain."""
+    if condition not in ENGINE_CONDITIONS:
+        raise BadOption(
+            f"The simulated engine has no condition {condition!r}. Use {', '.join(ENGINE_CONDITIONS)}."
+        )
+    time_s = _times_s(seed, duration_s)
+    rng = np.random.default_rng([seed, len(CONDITIONS) + len(MACHINES)])
+    size = {name: severity * (name == condition) for name in ENGINE_CONDITIONS}
+    hz = np.fft.rfftfreq(len(time_s), 1 / RATE_HZ).astype(np.float32)
+
+    cycles_s = np.arange(0, duration_s + 1, 120 / rpm)
+    wander = rng.normal(0, 0.002 + 0.07 * size["rough-idle"], len(cycles_s))
+    cycles = np.cumsum(rpm / 120 * (1 + np.interp(time_s, cycles_s, wander))) / RATE_HZ
+    strengths = 1 + rng.normal(0, 0.04, cylinders)
+    strengths[1 % cylinders] *= 1 - size["misfire"]
+    strength = strengths[(cylinders * cycles).astype(int) % cylinders]
+
+    def strikes(per_cycle: int, centre_hz: float, decay_s: float) -> Floats:
+        """Bursts of noise through a broad resonance, each with an RMS of 1 as it starts."""
+        ringing = np.fft.irfft(
+            np.fft.rfft(rng.normal(size=len(time_s))) * _mode(hz, centre_hz, 1.5) ** 2, len(time_s)
+        )
+        since_s = per_cycle * cycles % 1 * 120 / rpm / per_cycle
+        return np.asarray(ringing / ringing.std() * np.exp(-since_s / decay_s))
+
+    puffs = strength * np.exp(4 * (np.cos(2 * np.pi * (cylinders * cycles % 1 - 0.5)) - 1))
+    sound = 6 * (puffs - puffs.mean()) + _noise(rng, len(time_s))
+    sound += (1.0 + 2.5 * size["diesel"]) * strength * strikes(cylinders, 1600, 0.005)
+    sound += (0.5 + 1.0 * size["diesel"]) * strength * strikes(cylinders, 4500, 0.005)
+    sound += 5 * size["knock"] * strikes(2, 1300, 0.006) + 2.5 * size["valve-train"] * strikes(1, 5000, 0.004)
+    note = np.cumsum(3400 + 40 * _wave(rng, _phase(cycles))) / RATE_HZ
+    return _recorded(rng, sound + 2.5 * size["belt"] * _wave(rng, _phase(note)))
 
 
 def _times_s(seed: int, duration_s: float) -> Floats:

@@ -37,11 +37,16 @@ class Comparison:
 def compare(today: Survey, baseline: Survey) -> Comparison:
     offset_db = _offset_db(today, baseline)
     top_hz = 0.9 * min(today.spectrum.top_hz, baseline.spectrum.top_hz)
+    is_same_shaft = not today.is_speed_guessed or speed_ratio(today, baseline)
+    lines, harmonics = (
+        tuple(_changed(line, baseline, offset_db) if is_same_shaft else line for line in each)
+        for each in (today.lines, today.harmonics)
+    )
     return Comparison(
         baseline,
         offset_db,
-        lines=tuple(_changed(line, baseline, offset_db) for line in today.lines),
-        harmonics=tuple(_changed(line, baseline, offset_db) for line in today.harmonics),
+        lines,
+        harmonics,
         new_tones=_new_tones(today, baseline, offset_db, top_hz),
         noise_change_db={
             low_hz: _floor_change_db(today, baseline, low_hz, min(2 * low_hz, top_hz)) - offset_db
@@ -52,8 +57,12 @@ def compare(today: Survey, baseline: Survey) -> Comparison:
 
 
 def speed_ratio(today: Survey, baseline: Survey) -> float | None:
+    if today.engine and baseline.engine and today.engine.firing_hz and baseline.engine.firing_hz:
+        return today.engine.firing_hz / baseline.engine.firing_hz
     if today.speed and baseline.speed and today.speed.confirmed and baseline.speed.confirmed:
-        return today.speed.hz / baseline.speed.hz
+        ratio = today.speed.hz / baseline.speed.hz
+        # Guesses that differ may be of two shafts.
+        return None if today.is_speed_guessed and abs(ratio - 1) > _DRIFT_SHARE else ratio
     return None
 
 
@@ -81,7 +90,9 @@ def _floor_change_db(today: Survey, baseline: Survey, low_hz: float, high_hz: fl
 
 def _changed(line: Line, baseline: Survey, offset_db: float) -> Line:
     """Each recording's line is measured at its own speed. Against mere noise, a change is a least value."""
-    before = next(each for each in baseline.lines + baseline.harmonics if each.name == line.name)
+    before = next((each for each in baseline.lines + baseline.harmonics if each.name == line.name), None)
+    if before is None:
+        return line  # its speed was neither given nor heard
     if line.envelope:
         offset_db = 0.0  # an envelope's lines are already relative
         envelope = baseline.envelope_like(line.envelope)

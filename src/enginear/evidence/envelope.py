@@ -14,12 +14,14 @@ from scipy import fft
 from enginear.arrays import Floats
 from enginear.evidence.excerpt import Excerpt
 from enginear.evidence.spectrum import Peak, Spectrum, averaged_spectrum
+from enginear.features.spectra import frames_of, moving_mean, taper
 
 _CARRIERS_HZ = ((500, 1500), (1000, 3000), (2000, 4000), (3000, 6000), (4000, 8000), (8000, 16_000))
 _WHITENED_CARRIERS_HZ = ((500, 16_000), (2000, 8000))
 _WHITENING_HZ = 8.0  # narrow enough to flatten a tone, and wide enough to leave the impacts their shape
 _EMPTY_SHARE = 1e-7  # of the power: such a band holds only what a codec or resampler left behind
 _TOP_HZ = 4000.0
+_BLOCKS, _UNITS = 4, 32  # a block's length, of which one unit at each end is margin
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +41,10 @@ def depth(peak: Peak) -> float:
 
 
 def envelope_spectra(excerpt: Excerpt, *, segment_s: float) -> tuple[Envelope, ...]:
-    n_fft = fft.next_fast_len(len(excerpt.samples), real=True)
-    plain = fft.rfft(excerpt.samples, n_fft)
-    bin_hz = excerpt.rate_hz / n_fft
-    power = np.abs(plain) ** 2
-    whitened = plain / _smoothed_amplitude(power, n_bins=max(8, round(_WHITENING_HZ / bin_hz)))
+    blocks = _Blocks(excerpt)
+    plain, bin_hz = blocks.spectra, blocks.bin_hz
+    power = np.mean(np.abs(plain) ** 2, axis=0)
+    whitened = plain * (1 / _smoothed_amplitude(power, n_bins=max(2, round(_WHITENING_HZ / bin_hz))))
     envelopes = []
     for whole, carriers_hz in ((plain, _CARRIERS_HZ), (whitened, _WHITENED_CARRIERS_HZ)):
         for low_hz, full_hz in carriers_hz:
@@ -52,21 +53,43 @@ def envelope_spectra(excerpt: Excerpt, *, segment_s: float) -> tuple[Envelope, .
             least_hz = min(0.35 * (full_hz - low_hz), 2 * low_hz)
             if high_hz - low_hz < least_hz or power[bins].sum() < _EMPTY_SHARE * power.sum():
                 continue
-            # Transforming the band alone shifts it to 0 Hz and lowers its rate, and keeps its envelope.
-            n_envelope = fft.next_fast_len(2 * len(whole[bins]))
-            envelope = np.abs(fft.ifft(whole[bins], n_envelope))[: n_envelope * len(excerpt.samples) // n_fft]
-            spectrum = averaged_spectrum(
-                envelope / envelope.mean(),
-                n_envelope * bin_hz,
-                segment_s=segment_s,
-                top_hz=min((high_hz - low_hz) / 2, _TOP_HZ),
-            )
+            top_hz = min((high_hz - low_hz) / 2, _TOP_HZ)
+            # At this rate, no beat between two of the band's tones folds back to below the top.
+            envelope, rate_hz = blocks.envelope(whole[:, bins], least_rate_hz=high_hz - low_hz + top_hz)
+            envelope /= envelope.mean()
+            spectrum = averaged_spectrum(envelope, rate_hz, segment_s=segment_s, top_hz=top_hz)
             envelopes.append(Envelope((low_hz, high_hz), whole is whitened, spectrum))
     return tuple(envelopes)
 
 
+class _Blocks:
+    """The transforms of a few consecutive blocks, which together take a third of the time of one long one.
+
+    Each block reaches into its neighbours by a margin, which is faded and later dropped.
+    """
+
+    def __init__(self, excerpt: Excerpt) -> None:
+        self._n_samples = len(excerpt.samples)
+        self._n_units = (
+            _UNITS if excerpt.duration_s >= 4 else _UNITS // 4
+        )  # or the margins would be too short
+        n_kept = self._n_units - 2
+        self._unit = fft.next_fast_len(math.ceil(self._n_samples / (_BLOCKS * n_kept)), real=True)
+        unit, hop = self._unit, n_kept * self._unit
+        padded = np.pad(excerpt.samples, (unit, _BLOCKS * hop + unit - self._n_samples))
+        blocks = frames_of(padded, hop + 2 * unit, hop).copy()
+        blocks[:, :unit] *= taper("hann", 2 * unit)[:unit]
+        blocks[:, -unit:] *= taper("hann", 2 * unit)[unit:]
+        self.spectra = fft.rfft(blocks)
+        self.bin_hz = excerpt.rate_hz / blocks.shape[1]
+
+    def envelope(self, band: Floats, *, least_rate_hz: float) -> tuple[Floats, float]:
+        """Transforming a band alone shifts it to 0 Hz and lowers its rate, and keeps its envelope."""
+        unit = fft.next_fast_len(math.ceil(least_rate_hz / self.bin_hz / self._n_units), real=True)
+        joined = np.abs(fft.ifft(band, self._n_units * unit)[:, unit:-unit]).ravel()
+        return joined[: self._n_samples * unit // self._unit], self._n_units * unit * self.bin_hz
+
+
 def _smoothed_amplitude(power: Floats, *, n_bins: int) -> Floats:
     """Never so low that an empty band would be raised to the level of the rest."""
-    sums = np.cumsum(np.pad(power, ((n_bins + 1) // 2, n_bins // 2), "edge"), dtype=np.float64)
-    smoothed = (sums[n_bins:] - sums[:-n_bins]) / n_bins
-    return np.asarray(np.sqrt(smoothed + _EMPTY_SHARE * power.mean()), np.float32)
+    return np.asarray(np.sqrt(moving_mean(power, n_bins | 1) + _EMPTY_SHARE * power.mean()))

@@ -1,4 +1,4 @@
-"""The part of a recording that is examined, checked for what would spoil the measurements."""
+"""A part of a recording that is examined as one, checked for what would spoil the measurements."""
 
 import math
 from collections import defaultdict
@@ -18,7 +18,6 @@ from enginear.audio.quality import (
     level_flaw,
     spoiling_flaw,
 )
-from enginear.audio.recording import Recording
 from enginear.audio.suppression import SuppressionFinder
 from enginear.audio.windows import Window, WindowCutter
 from enginear.errors import UnusableSound
@@ -41,19 +40,17 @@ class Excerpt:
     indicators: Indicators
     unit: str | None  # of its RMS and peak
     notes: tuple[str, ...]
+    span_s: tuple[float, float]  # in the recording, with any flawed sound that was left out
 
     @property
     def duration_s(self) -> float:
         return len(self.samples) / self.rate_hz
 
 
-def read_excerpt(recording: Recording, calibration: Calibration | None = None) -> Excerpt:
-    name = recording.name
+def examine(samples: Samples, rate_hz: float, name: str, calibration: Calibration, start_s: float) -> Excerpt:
+    """Raises UnusableSound where no line could be trusted."""
     notes: list[str] = []
-    samples, rate_hz = recording.read(first_s=LONGEST_S + 0.1, notes=notes)
-    if len(samples) > round(LONGEST_S * rate_hz):
-        samples = samples[: round(LONGEST_S * rate_hz)]
-        notes.append(Message("start-examined", limit_s=LONGEST_S, name=name))
+    span_s = start_s, start_s + len(samples) / rate_hz
     if rate_hz < _LOWEST_RATE_HZ:
         raise UnusableSound(Message("rate-too-low-for-lines", name=name, rate_hz=rate_hz))
     if len(samples) < _SHORTEST_S * rate_hz:
@@ -66,13 +63,13 @@ def read_excerpt(recording: Recording, calibration: Calibration | None = None) -
     samples = _unspoilt(samples, rate_hz, name, notes)
     if (share := float(at_limits(samples).mean())) > _NOTED_CLIPPING:
         notes.append(Message("partly-clipped", share=share, name=name))
-    calibration = calibration or Calibration()
     indicators = measure_indicators(samples, rate_hz, calibration, notes)
-    rms = float(samples.std(dtype=np.float64))
-    samples = ((samples - samples.mean(dtype=np.float64)) / rms).astype(np.float32)
+    rms = indicators["rms"] / calibration.scale
+    samples = (samples - np.float32(samples.mean(dtype=np.float64))) / np.float32(rms)
     if rate_hz > _HIGHEST_RATE_HZ:
         samples, rate_hz = soxr.resample(samples, rate_hz, _HIGHEST_RATE_HZ), _HIGHEST_RATE_HZ
-    return Excerpt(name, samples, rate_hz, 20 * math.log10(rms), indicators, calibration.unit, tuple(notes))
+    level_db = 20 * math.log10(rms)
+    return Excerpt(name, samples, rate_hz, level_db, indicators, calibration.unit, tuple(notes), span_s)
 
 
 def _unspoilt(samples: Samples, rate_hz: float, name: str, notes: list[str]) -> Samples:

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from enginear.audio.recording import Recording, Source, as_recording
 from enginear.evidence.baseline import Comparison, compare
-from enginear.evidence.excerpt import read_excerpt
 from enginear.evidence.findings.caveats import caveats
-from enginear.evidence.findings.finding import Finding, Severity
-from enginear.evidence.findings.gather import find, gravest, headline
+from enginear.evidence.findings.finding import SEVERITIES, Finding, Severity, joined
+from enginear.evidence.findings.gather import doubt, find, gravest, headline
 from enginear.evidence.indicators import Calibration, Indicators
 from enginear.evidence.lines import Line
 from enginear.evidence.nameplate import Nameplate
+from enginear.evidence.parts import Parts, Span, add_span, read_excerpt, spans_phrase
 from enginear.evidence.survey import Survey, survey
 from enginear.messages import Message, in_app_words
 
@@ -29,11 +29,14 @@ if TYPE_CHECKING:
 class Explanation:
     """The lines and the model are separate opinions: `headline` and `findings` owe nothing to `verdict`."""
 
-    survey: Survey
+    survey: Survey  # of the gravest part, where the recording has several
     comparison: Comparison | None  # with a baseline
     headline: Message
     findings: tuple[Finding, ...]  # gravest first
     notes: tuple[str, ...]  # what limits the findings
+    doubt: Message | None  # why finding nothing is no ground for a pass
+    duration_s: float
+    indicators: Indicators  # the highest of any part
     verdict: Verdict | None = None  # with a model
     drivers: Attribution | None = None
 
@@ -47,12 +50,12 @@ class Explanation:
         return (self.comparison or self.survey).harmonics
 
     @property
-    def indicators(self) -> Indicators:
-        return self.survey.excerpt.indicators
-
-    @property
     def speed_hz(self) -> float | None:
         return self.survey.speed.hz if self.survey.speed else None
+
+    @property
+    def firing_hz(self) -> float | None:
+        return self.survey.engine.firing_hz if self.survey.engine else None
 
     @property
     def severity(self) -> Severity:
@@ -67,19 +70,28 @@ class Explanation:
     def as_dict(self, *, in_app: bool = False) -> dict[str, Any]:
         """With `in_app`, no sentence names a command or an option."""
         today, beat, verdict = self.survey, self.survey.beat, self.verdict
+        cycle = today.cycle
         words: Callable[[str], str] = in_app_words if in_app else str
         return {
             "path": today.excerpt.name,
-            "duration_s": round(today.excerpt.duration_s, 3),
+            "duration_s": round(self.duration_s, 3),
+            "shown_s": _rounded(today.excerpt.span_s),
             "level_db": round(today.excerpt.level_db, 1),
             "speed_hz": self.speed_hz and round(self.speed_hz, 3),
             "speed_confirmed": bool(today.speed and today.speed.confirmed),
+            "firing_hz": self.firing_hz and round(self.firing_hz, 3),
             "speed_drift": today.drift and round(today.drift.span, 3),
             "indicators": self.indicators,
             "headline": words(self.headline),
             "severity": self.severity,
+            "conclusive": self.severity != "note" or self.doubt is None,
             "findings": [
-                {**vars(finding), "title": words(finding.title), "detail": words(finding.detail)}
+                {
+                    **vars(finding),
+                    "title": words(finding.title),
+                    "detail": words(finding.detail),
+                    "heard_s": list(map(_rounded, finding.heard_s)),
+                }
                 for finding in self.findings
             ],
             "lines": [line.as_dict(words) for line in self.lines],
@@ -99,6 +111,14 @@ class Explanation:
                 "band_hz": list(beat.family.envelope.band_hz),
                 "origin": beat.origin,
                 "likely_part": beat.likely_part,
+            },
+            "cycle": cycle
+            and {
+                "duration_s": round(cycle.duration_s, 4),
+                **{
+                    f"{name}_db": band.strikes_db.astype(float).round(1).tolist()
+                    for name, band in cycle.bands.items()
+                },
             },
             "baseline": self.comparison and self.comparison.baseline.excerpt.name,
             "verdict": verdict
@@ -123,21 +143,25 @@ def explain(
     rate: float | None = None,
     channel: int | str | None = None,
 ) -> Explanation:
-    """Measure the lines in the first 30 s of a path, an array or a Recording, and say what they point to.
+    """Measure the lines in a path, an array or a Recording, and say what they point to.
 
     `baseline` is the same machine when healthy. `rate` and `channel` apply to any path or array.
     `unit` is "g", "m/s2" or "Pa", and `scale` is how many of them 1.0 in the samples stands for.
     Raises UnusableSound if either sound is silent or shorter than a second.
+
+    A long recording is examined in parts of up to 30 s, and the gravest part is the one that is shown.
+
+        explain("idle.m4a", nameplate=Nameplate(cylinders=4)).headline
     """
     nameplate = nameplate or Nameplate()
     recording = as_recording(sound, rate=rate, channel=channel)
-    today = survey(read_excerpt(recording, Calibration(unit, scale)), nameplate)
+    parts = Parts(recording, Calibration(unit, scale))
     if baseline is not None and not isinstance(baseline, Survey):
         before = as_recording(baseline, rate=rate, channel=channel)
         if not isinstance(before.source, Path):
             before = replace(before, title=before.title or "the baseline")
-        baseline = measure(before, nameplate)
-    explained = interpret(today, baseline)
+        baseline = measure_baseline(before, nameplate)
+    explained = _of_whole(parts, (interpret(survey(part, nameplate), baseline) for part in parts))
     if model is None:
         return explained
     from enginear.model.attribution import attribute
@@ -148,7 +172,12 @@ def explain(
 
 
 def measure(recording: Recording, nameplate: Nameplate) -> Survey:
-    """The slow half of `explain`. Keep the result to `interpret` it against several baselines."""
+    """The slow half of `explain`, of the part that is gravest by itself. Keep it to `interpret` it often."""
+    return explain(recording, nameplate=nameplate).survey
+
+
+def measure_baseline(recording: Recording, nameplate: Nameplate) -> Survey:
+    """Of the first part that can be examined."""
     return survey(read_excerpt(recording), nameplate)
 
 
@@ -159,4 +188,65 @@ def interpret(today: Survey, baseline: Survey | None = None) -> Explanation:
     comparison = compare(today, baseline) if baseline else None
     findings = find(today, comparison)
     notes = tuple(caveats(today, comparison))
-    return Explanation(today, comparison, headline(today, findings, comparison), findings, notes)
+    return Explanation(
+        today,
+        comparison,
+        headline(today, findings, comparison),
+        findings,
+        notes,
+        doubt(today, comparison),
+        today.excerpt.duration_s,
+        today.excerpt.indicators,
+    )
+
+
+def _of_whole(parts: Parts, each_part: Iterable[Explanation]) -> Explanation:
+    """The gravest part's, with what the others accuse, and when each finding was heard."""
+    shown, reason = None, None
+    worst: dict[str, Finding] = {}
+    heard: dict[tuple[str, bool], list[Span]] = {}  # by the code, and whether it accuses
+    for part in each_part:
+        shown, reason = min(shown or part, part, key=_gravity), reason or part.doubt
+        for finding in part.findings:
+            worst[finding.code] = min(worst.get(finding.code, finding), finding, key=_rank)
+        for key in {(finding.code, finding.severity != "note") for finding in part.findings}:
+            add_span(heard.setdefault(key, []), part.survey.excerpt.span_s)
+    assert shown
+    today = replace(shown.survey, excerpt=replace(shown.survey.excerpt, notes=parts.notes))
+    notes = tuple(caveats(today, shown.comparison))
+    if parts.count == 1:
+        return replace(shown, survey=today, notes=notes)
+
+    def timed(finding: Finding) -> Finding:
+        spans = heard[finding.code, finding.severity != "note"]
+        detail = joined(Message("heard-when", spans=spans_phrase(spans)), finding.detail)
+        return replace(finding, detail=detail, heard_s=tuple(spans))
+
+    own = [finding for finding in shown.findings if _rank(finding) <= _rank(worst[finding.code])]
+    codes = {finding.code for finding in own}
+    others = [each for each in worst.values() if each.code not in codes and each.severity != "note"]
+    findings = tuple(map(timed, sorted([*own, *others], key=_rank)))
+    spoilt = Message("parts-unheard", spans=spans_phrase(parts.spoilt)) if parts.spoilt else None
+    return replace(
+        shown,
+        survey=today,
+        headline=spoilt if spoilt and not gravest(findings) else headline(today, findings, shown.comparison),
+        findings=findings,
+        notes=(Message("part-shown", n=parts.count, span=spans_phrase([today.excerpt.span_s])), *notes),
+        doubt=reason or spoilt,
+        duration_s=parts.duration_s,
+        indicators=parts.highest,
+    )
+
+
+def _rank(graded: Finding | Explanation) -> int:
+    return SEVERITIES.index(graded.severity)
+
+
+def _gravity(part: Explanation) -> tuple[int, bool, bool]:
+    """Lowest for the gravest. A hint or a doubt is graver than nothing."""
+    return _rank(part), not gravest(part.findings), part.doubt is None
+
+
+def _rounded(span: Span) -> list[float]:
+    return [round(time_s, 2) for time_s in span]

@@ -24,7 +24,11 @@ _LEAST_REPEATS = 2
 _LEAST_SIDEBANDS = 3
 _TURNING_DB, _STILL_DB = -9.0, -14.0  # sidebands of a defect that turns through the load, and of one in it
 _LEAST_INNER_ORDER = 4.0
+_FASTEST_CAGE = 0.55  # of the shaft's speed; a cage makes sidebands too
+_SAME_SHAFT_SHARE = 0.15  # the nameplate allows for either speed
 _DRIVE_SLIP = 0.04
+_PLAIN_DEPTH, _PLAIN_FLANKED_DEPTH = 0.3, 0.2  # of all harmonics together
+_COARSE_BIN_HZ = 1.0  # from two seconds of sound
 _LOUD_TONE_DB = -20.0  # a hundredth of the sound's power
 
 
@@ -53,6 +57,16 @@ class Impacts:
         return family.repeats >= _LEAST_REPEATS and (
             family.is_deep or (self.is_flanked and not self.is_a_tone)
         )
+
+    @property
+    def is_plain(self) -> bool:
+        """Enough to accuse a bearing with no baseline. A good sensor hears fainter series in sound ones."""
+        family = self.family
+        if not self.is_marked:
+            return False
+        if self.is_flanked:
+            return family.whole_depth >= _PLAIN_FLANKED_DEPTH
+        return family.repeats > _LEAST_REPEATS and family.whole_depth >= _PLAIN_DEPTH
 
     @property
     def likely_part(self) -> Literal["inner-race", "outer-race"] | None:
@@ -85,12 +99,14 @@ def trace(family: Family, sound: Spectrum, speed: Speed | None, nameplate: Namep
     shaft_hz = speed.hz if speed and speed.confirmed else _heard_shaft_hz(family, sound)
     sidebands = family.sidebands(shaft_hz) if shaft_hz else None
     origin = _origin(family, shaft_hz, speed, nameplate, is_a_tone=is_a_tone)
-    if speed is None or not _is_bearing_order(family.hz / speed.hz):
+    if speed is None or nameplate.rated_hz is None or not _is_bearing_order(family.hz / speed.hz):
         doubt = 2
     elif speed.confirmed:
-        doubt = 2 if _may_be_a_drive(family.hz / speed.hz, nameplate) else 0
+        is_misheard = origin == "bearing" and family.is_deep and _has_another_shaft(family, sound, speed)
+        doubt = 2 if is_misheard or _may_be_a_drive(family.hz / speed.hz) else 0
     else:
-        doubt = 1
+        # A brief snapshot may be too coarse to show the shaft. In a longer one, the nameplate may be wrong.
+        doubt = 1 if sound.bin_hz > _COARSE_BIN_HZ else 2
     return Impacts(family, origin, shaft_hz, sidebands, is_a_tone, doubt)
 
 
@@ -131,7 +147,7 @@ def _origin(
     family: Family, shaft_hz: float | None, speed: Speed | None, nameplate: Nameplate, *, is_a_tone: bool
 ) -> Origin:
     is_confirmed = bool(speed and speed.confirmed)
-    design_orders = [*nameplate.design_orders.values(), *[nameplate.cycle_order] * bool(nameplate.cylinders)]
+    design_orders = [*nameplate.design_orders.values(), *[nameplate.cycle_order] * nameplate.engine]
     if speed and is_confirmed:
         if any(locked_order(family, order * speed.hz) for order in design_orders):
             return "design"
@@ -143,16 +159,15 @@ def _origin(
         return "design"
     if hum_under(family, nameplate):
         return "hum"
-    if speed and is_confirmed:
+    if speed and is_confirmed and nameplate.rated_hz:
         return "bearing" if _is_bearing_order(family.hz / speed.hz) else "unknown"
-    if is_a_tone or nameplate.cylinders:
+    if is_a_tone or nameplate.engine:
         return "unknown"
     # The rhythm that was heard may be twice the shaft's, so half orders of it prove nothing.
     if shaft_hz and not locked_order(family, shaft_hz / 2):
-        return "bearing"
-    if speed and _is_bearing_order(family.hz / speed.hz) and not locked_order(family, speed.hz):
-        return "bearing"
-    return "unknown"
+        return "bearing" if _is_bearing_order(family.hz / shaft_hz) else "unknown"
+    is_assumed = speed and not is_confirmed and not locked_order(family, speed.hz)
+    return "bearing" if speed and is_assumed and _is_bearing_order(family.hz / speed.hz) else "unknown"
 
 
 def _is_a_tone(family: Family, sound: Spectrum) -> bool:
@@ -166,9 +181,21 @@ def _is_bearing_order(order: float) -> bool:
     return _BEARING_ORDERS[0] <= order <= _BEARING_ORDERS[1]
 
 
-def _may_be_a_drive(order: float, nameplate: Nameplate) -> bool:
-    """A drive beats at even multiples of its output, which slip puts just above the shaft's."""
-    return nameplate.supply_hz not in (50, 60) and order % 2 <= _DRIVE_SLIP * order
+def _may_be_a_drive(order: float) -> bool:
+    """A drive beats at even multiples of its output, which slip puts just above the shaft's.
+
+    Any motor may be on one, also at 50 or 60 Hz.
+    """
+    return order % 2 <= _DRIVE_SLIP * order
+
+
+def _has_another_shaft(family: Family, sound: Spectrum, speed: Speed) -> bool:
+    """Whether the impacts' own sidebands show that the speed is not that of their shaft."""
+    own_hz = _heard_shaft_hz(family, sound)
+    if own_hz is None or own_hz < _FASTEST_CAGE * speed.hz:
+        return False
+    # Sidebands may lie one or two turns apart.
+    return all(abs(own_hz / (n * speed.hz) - 1) > _SAME_SHAFT_SHARE for n in (1, 2))
 
 
 def _heard_shaft_hz(family: Family, sound: Spectrum) -> float | None:

@@ -44,17 +44,18 @@ def measure_indicators(
     samples: Samples, rate_hz: float, calibration: Calibration, notes: list[str]
 ) -> Indicators:
     """Of samples that are not all the same, less their mean. What limits a figure is added to `notes`."""
-    values = calibration.scale * (samples - samples.mean(dtype=np.float64))
-    squares = values**2
-    power, peak = float(squares.mean()), float(np.abs(values).max())
+    deviations = samples.astype(np.float64)
+    deviations -= deviations.mean()
+    power, peak = deviations @ deviations / len(samples), max(deviations.max(), -deviations.min())
+    squares = np.square(deviations)
     indicators = {
-        "rms": math.sqrt(power),
-        "peak": peak,
+        "rms": calibration.scale * math.sqrt(power),
+        "peak": calibration.scale * peak,
         "crest_factor": peak / math.sqrt(power),
-        "kurtosis": float(np.mean((squares / power) ** 2)),
+        "kurtosis": squares @ squares / len(samples) / power**2,
     }
     if calibration.unit:
-        hz, powers = _power_spectrum(values, rate_hz)
+        hz, powers = _power_spectrum(calibration.scale * deviations, rate_hz)
         if calibration.unit == "Pa":
             top_hz = _A_WEIGHTED_TOP_HZ
             weighted = float(np.sum(powers * (_a_weight(hz) / _a_weight(np.array(1000.0))) ** 2))

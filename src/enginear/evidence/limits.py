@@ -22,8 +22,8 @@ class Limits:
     def failures(self, explained: Explanation) -> Iterator[Message]:
         if self.severity and SEVERITIES.index(explained.severity) <= SEVERITIES.index(self.severity):
             yield Message("at-severity", severity=explained.severity)
-        elif self.severity and explained.survey.speed_varies:
-            yield Message("cannot-pass")
+        elif self.severity and explained.doubt:
+            yield Message("cannot-pass", reason=explained.doubt)
         for name, limit in self.highest.items():
             if (value := explained.indicators[name]) > limit:
                 yield Message("indicator-too-high", name=name, value=value, limit=limit)

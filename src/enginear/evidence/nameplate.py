@@ -8,6 +8,7 @@ from enginear.errors import BadOption
 from enginear.evidence import designations
 from enginear.messages import Message
 
+MAINS_HZ = (50.0, 60.0)
 _MOST_SLIP = 0.25  # any more, and one of the figures belongs to another shaft or another drive setting
 _USUAL_SLIP = 0.08
 _COUNTS = {"teeth": (5, 1000), "blades": (2, 200), "cylinders": (1, 24)}
@@ -96,8 +97,10 @@ class Nameplate:
     blades: int | None = None  # or vanes, of the fan or impeller on this shaft
     cylinders: int | None = None
     strokes: int | None = None  # of an engine's cycle; four unless given
+    engine: bool = False  # a piston engine; `cylinders` implies it
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "engine", bool(self.engine or self.cylinders))
         if not isinstance(self.bearing, Bearing | None):
             raise BadOption(f'Give the bearing as Bearing.parse("{self.bearing}").')
         for name, (least, most) in _COUNTS.items():
@@ -155,7 +158,7 @@ class Nameplate:
     @property
     def cycle_order(self) -> float:
         """How often everything repeats, in each turn. A four-stroke engine takes two turns."""
-        return 0.5 if self.cylinders and self.strokes != 2 else 1.0
+        return 0.5 if self.engine and self.strokes != 2 else 1.0
 
     @property
     def design_orders(self) -> dict[str, float]:
@@ -167,7 +170,9 @@ class Nameplate:
     @property
     def hums_hz(self) -> tuple[float, ...]:
         """Frequencies whose multiples are electrical. The mains is in the room whatever feeds the motor."""
-        if self.supply_hz in (50, 60):
+        if self.engine and not self.supply_hz:
+            return ()  # at 1500 or 1800 rpm, every multiple would be its own
+        if self.supply_hz in MAINS_HZ:
             return (self.supply_hz,)
         # Magnetic pull peaks twice in a cycle, and the odd multiples of a drive lie too close to the shaft's.
-        return (50.0, 60.0, 2 * self.supply_hz) if self.supply_hz else (50.0, 60.0)
+        return (*MAINS_HZ, 2 * self.supply_hz) if self.supply_hz else MAINS_HZ

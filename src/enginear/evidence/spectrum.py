@@ -29,7 +29,8 @@ class Peak:
 
 @dataclass(frozen=True, eq=False)
 class Spectrum:
-    level_db: Floats  # a steady tone's peak reads its power
+    power: Floats  # a steady tone's peak reads its power
+    level_db: Floats  # the same
     floor_db: Floats
     bin_hz: float
     n_averages: float
@@ -73,8 +74,9 @@ class Spectrum:
 
     def highest(self, hz: float, *, within_hz: float) -> Peak:
         """The highest point near a frequency, whether or not it is a line."""
-        low = min(max(1, round((hz - within_hz) / self.bin_hz)), len(self.level_db) - 2)
-        high = min(max(low, round((hz + within_hz) / self.bin_hz)), len(self.level_db) - 2)
+        last = len(self.level_db) - 2
+        low = min(max(1, round((hz - within_hz) / self.bin_hz)), last)
+        high = min(max(low, round((hz + within_hz) / self.bin_hz)), last)
         return self._peak(low + int(self.level_db[low : high + 1].argmax()))
 
     def lowest_db(self, one_hz: float, other_hz: float) -> float:
@@ -104,7 +106,7 @@ class Spectrum:
         shift = 0.5 * (before - after) / (before - 2 * top + after) if is_summit else 0.0
         # Summed over its width, a line keeps its power when the speed wanders.
         reach = max(2, round(_WANDER_SHARE * index))
-        power = np.sum(10 ** (self.level_db[max(0, index - reach) : index + reach + 1] / 10)) / _HANN_BINS
+        power = sum(self.power[max(0, index - reach) : index + reach + 1].tolist()) / _HANN_BINS
         return Peak((index + shift) * self.bin_hz, top - float(self.floor_db[index]), 10 * math.log10(power))
 
 
@@ -133,10 +135,11 @@ def averaged_spectrum(samples: Floats, rate_hz: float, *, segment_s: float, top_
     segments = sliding_window_view(samples, n_segment)[starts]  # together, they share the vector units
     segments -= segments.mean(axis=1, keepdims=True)
     segments *= window
-    power = np.sum(np.abs(fft.rfft(segments, n_fft)[:, :n_bins]) ** 2, axis=0, dtype=np.float64)
+    power = np.square(np.abs(fft.rfft(segments, n_fft, overwrite_x=True)[:, :n_bins])).sum(axis=0)
     power *= 2 / (len(starts) * float(window.sum()) ** 2)
-    level_db = 10 * np.log10(power + 1e-11 * power.max() + 1e-30)  # rounding errors are not lines
-    return Spectrum(level_db, _floor_db(level_db), rate_hz / n_fft, n_averages)
+    power += 1e-11 * power.max() + 1e-30  # rounding errors are not lines
+    level_db = (10 * np.log10(power)).astype(np.float64)
+    return Spectrum(power, level_db, _floor_db(level_db), rate_hz / n_fft, n_averages)
 
 
 @lru_cache(maxsize=16)

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 from enginear.arrays import keep_scratch_memory
 from enginear.evidence.bearing_lines import bearing_lines
-from enginear.evidence.drift import Drift, measure_drift, steadied
+from enginear.evidence.cycle import Cycle
 from enginear.evidence.electrical_lines import electrical_lines
+from enginear.evidence.engine import EngineSound, measure_engine
 from enginear.evidence.envelope import Envelope, envelope_spectra
 from enginear.evidence.excerpt import Excerpt
 from enginear.evidence.families import find_families
@@ -15,11 +16,12 @@ from enginear.evidence.nameplate import Nameplate
 from enginear.evidence.order_lines import order_lines
 from enginear.evidence.spectrum import Peak, Spectrum, averaged_spectrum, multiple_of
 from enginear.evidence.speed import Speed, refine_speed
+from enginear.features.drift import Drift, follow_speed
 from enginear.messages import Message
 
 _TOP_HZ = 16_000.0
 _SEGMENT_S, _SEGMENT_TURNS = 4.0, 40
-_ENVELOPE_SEGMENT_S = 2.0  # rolling elements slip, so their lines gain nothing from longer ones
+_SHORT_SEGMENT_S = 2.0  # rolling elements slip and an idle wanders, so longer ones gain nothing
 _HIGHER_ORDERS = range(3, 9)
 _TONES = 6
 
@@ -36,10 +38,26 @@ class Survey:
     lines: tuple[Line, ...]
     harmonics: tuple[Line, ...]  # 3x and up
     impacts: tuple[Impacts, ...]  # the strongest first
+    engine: EngineSound | None  # if the nameplate is an engine's
+
+    @property
+    def cycle(self) -> Cycle | None:
+        return self.engine.cycle if self.engine else None
+
+    @property
+    def is_a_sweep(self) -> bool:
+        return bool(self.drift and self.drift.is_a_sweep)
 
     @property
     def speed_varies(self) -> bool:
-        return bool(self.drift and self.drift.is_too_wide)
+        """So much that it was lost: following a sweep has not brought out the shaft or the firing."""
+        is_heard = (self.speed and self.speed.confirmed) or (self.engine and self.engine.firing_hz)
+        return self.is_a_sweep and not is_heard
+
+    @property
+    def is_speed_guessed(self) -> bool:
+        """From harmonics alone, which may be another shaft's or a belt's."""
+        return bool(self.speed and not (self.nameplate.rated_hz or self.engine))
 
     @property
     def beat(self) -> Impacts | None:
@@ -51,7 +69,7 @@ class Survey:
     def suspect(self) -> Impacts | None:
         """The impacts that are most like those of a damaged bearing, however faint."""
         like = (each for each in self.impacts if each.origin == "bearing" and each.family.repeats)
-        return max(like, key=lambda each: each.is_marked, default=None)
+        return max(like, key=lambda each: (each.is_plain, each.is_marked), default=None)
 
     @property
     def tones(self) -> list[Peak]:
@@ -72,6 +90,9 @@ class Survey:
         # Far up, some multiple of anything is always near.
         if speed and speed.confirmed and 0 < (order := multiple_of(hz, speed.hz, bin_hz=bin_hz)) <= 40:
             return f"{order}x"
+        firing_hz = self.engine and self.engine.firing_hz
+        if firing_hz and 0 < (order := multiple_of(hz, firing_hz, bin_hz=bin_hz)) <= 20:
+            return "firing" if order == 1 else f"{order}x firing"
         if any(0 < multiple_of(hz, hum_hz, bin_hz=bin_hz) <= 12 for hum_hz in self.nameplate.hums_hz):
             return "electrical hum"
         return None
@@ -79,22 +100,31 @@ class Survey:
 
 def survey(excerpt: Excerpt, nameplate: Nameplate) -> Survey:
     keep_scratch_memory()
-    drift = measure_drift(excerpt)
-    varies = bool(drift and drift.is_too_wide)
-    steady = steadied(excerpt, drift) if drift and not varies else excerpt
+    samples, drift = follow_speed(excerpt.samples, excerpt.rate_hz)
+    steady = replace(excerpt, samples=samples) if drift else excerpt
+    sweep = drift if drift and drift.is_a_sweep else None
 
     def spectrum_of(sound: Excerpt) -> Spectrum:
-        segment_s = _segment_s(_SEGMENT_S, excerpt, nameplate)
+        segment_s = _segment_s(_SHORT_SEGMENT_S if nameplate.engine else _SEGMENT_S, excerpt, nameplate)
         return averaged_spectrum(sound.samples, sound.rate_hz, segment_s=segment_s, top_hz=_TOP_HZ)
 
     spectrum = spectrum_of(steady)
     recorded = spectrum if steady is excerpt else spectrum_of(excerpt)
-    least_s = _ENVELOPE_SEGMENT_S if nameplate.rated_hz else _SEGMENT_S
+    least_s = _SHORT_SEGMENT_S if nameplate.rated_hz or nameplate.engine else _SEGMENT_S
     envelopes = envelope_spectra(steady, segment_s=_segment_s(least_s, excerpt, nameplate))
-    families = find_families(envelopes)
-    speed = refine_speed(spectrum, envelopes, families, nameplate)
-    if varies and nameplate.rated_hz:
-        speed = Speed(nameplate.rated_hz, confirmed=False)
+    # An engine strikes at so many rates that a bearing is sought in it only by name.
+    families = () if nameplate.engine else find_families(envelopes)
+
+    range_hz, engine = nameplate.speed_range_hz, None
+    if range_hz and sweep:  # the speed that was given may be any that it passed through
+        range_hz = range_hz[0] / sweep.ratios.max(), range_hz[1] / sweep.ratios.min()
+    if nameplate.engine:
+        engine = measure_engine(excerpt, steady, spectrum, envelopes, nameplate, range_hz)
+    heard_hz = (
+        engine.crankshaft_hz if engine else refine_speed(spectrum, envelopes, families, nameplate, range_hz)
+    )
+    speed = Speed(hz, confirmed=bool(heard_hz)) if (hz := heard_hz or nameplate.rated_hz) else None
+    varies = bool(sweep and not heard_hz)
     impacts = trace_impacts(families, spectrum, None if varies else speed, nameplate)
 
     lines, harmonics = [], []
@@ -102,16 +132,13 @@ def survey(excerpt: Excerpt, nameplate: Nameplate) -> Survey:
         lines += [shaft_line(order, spectrum, envelopes, speed, nameplate) for order in (1, 2)]
         harmonics += [shaft_line(order, spectrum, envelopes, speed, nameplate) for order in _HIGHER_ORDERS]
     if nameplate.supply_hz:
-        lines += electrical_lines(excerpt, recorded, speed, nameplate.supply_hz, nameplate.likely_poles)
+        electrical = electrical_lines(excerpt, recorded, speed, nameplate.supply_hz, nameplate.likely_poles)
+        lines += map(_unsteady, electrical) if sweep else electrical  # a drive's output sweeps too
     if speed:
         lines += bearing_lines(spectrum, envelopes, impacts, speed, nameplate)
         lines += order_lines(spectrum, speed, nameplate)
     if varies:
-        reason = Message("speed-unsteady")
-        lines, harmonics = (
-            [Line(line.name, line.expected_hz, None, reason=reason) for line in each]
-            for each in (lines, harmonics)
-        )
+        lines, harmonics = list(map(_unsteady, lines)), list(map(_unsteady, harmonics))
     if any(each.origin == "bearing" and each.is_marked for each in impacts):
         lines = list(map(_unless_a_bearings_comb, lines))
     return Survey(
@@ -125,6 +152,7 @@ def survey(excerpt: Excerpt, nameplate: Nameplate) -> Survey:
         tuple(lines),
         tuple(harmonics),
         impacts,
+        engine,
     )
 
 
@@ -132,6 +160,10 @@ def _segment_s(least_s: float, excerpt: Excerpt, nameplate: Nameplate) -> float:
     """Long enough to part the lines of a slow shaft, but at least three must fit."""
     cycles_s = _SEGMENT_TURNS / nameplate.rated_hz if nameplate.rated_hz else 0.0
     return min(max(least_s, cycles_s), excerpt.duration_s / 2)
+
+
+def _unsteady(line: Line) -> Line:
+    return Line(line.name, line.expected_hz, None, reason=Message("speed-unsteady"))
 
 
 def _unless_a_bearings_comb(line: Line) -> Line:

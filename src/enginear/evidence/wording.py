@@ -6,6 +6,7 @@ from enginear.evidence.lines import ONLY_IN_DAMAGE, POINTS_TO, Line
 from enginear.evidence.survey import Survey
 
 LINE_HEADERS = ("Line", "Expected", "Found", "Prominence", "Change")
+BAND_NAMES = {"deep": "Deep (knock)", "sharp": "Sharp (tick)"}
 _PREFIXES = {"BSF": "twice ", "pole-pass": "±"}
 _INDICATORS = {
     "rms": "RMS",
@@ -36,13 +37,23 @@ def line_remark(line: Line) -> str:
     return f"{lead} {POINTS_TO[line.name]}."
 
 
-def speed_phrase(survey: Survey) -> str:
+def speed_phrases(survey: Survey) -> dict[str, str]:
+    """Each by its heading."""
+    speed, engine = survey.speed, survey.engine
     if survey.drift and survey.speed_varies:
-        return f"varies by {survey.drift.span:.0%}"
-    if survey.speed is None:
-        return "not given"
-    origin = "measured" if survey.speed.confirmed else "assumed"
-    return f"{60 * survey.speed.hz:.0f} rpm ({survey.speed.hz:.2f} Hz), {origin}"
+        phrase = f"varies by {survey.drift.span:.0%}"
+    elif speed is None:
+        phrase = "not known"
+    else:
+        origin = "from the harmonics" if survey.is_speed_guessed else "measured"
+        phrase = f"{60 * speed.hz:.0f} rpm ({speed.hz:.2f} Hz), {origin if speed.confirmed else 'assumed'}"
+        if survey.drift and survey.is_a_sweep:
+            low_rpm, high_rpm = (60 * speed.hz * extreme(survey.drift.ratios) for extreme in (min, max))
+            phrase += f": the mean of {low_rpm:.0f} to {high_rpm:.0f} rpm"
+    if engine is None:
+        return {"Shaft speed": phrase}
+    firing = f"{engine.firing_hz:.1f} a second" if engine.firing_hz else "not heard"
+    return {"Engine speed": phrase, "Firings": firing}
 
 
 def indicator_phrases(indicators: Indicators, unit: str | None) -> dict[str, str]:

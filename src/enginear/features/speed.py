@@ -1,15 +1,11 @@
-"""The ratio of two speeds of one machine, from its sound.
+"""The ratio of two speeds of one machine, from the shift of its tones and beats along a logarithmic axis."""
 
-A change of speed multiplies the frequency of every tone and every beat by one ratio. On a logarithmic axis
-that is a shift, which a cross-correlation finds.
-"""
-
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from enginear.arrays import Flags, Floats, Integers
+from enginear.features.log_axis import LogAxis, correlations
 from enginear.features.spans import SpanLayout
 from enginear.features.spectra import above_surroundings
 from enginear.method import METHOD
@@ -37,24 +33,6 @@ def beats_hz(layout: SpanLayout) -> Floats:
     return np.fft.rfftfreq(layout.n_beat_fft, layout.envelopes.hop / layout.rate_hz)[BEAT_BINS]
 
 
-@dataclass(frozen=True)
-class _LogAxis:
-    """Linear interpolation from columns at rising frequencies to even steps of their logarithm."""
-
-    below: Integers
-    above_share: Floats
-
-    @staticmethod
-    def of(hz: Floats) -> "_LogAxis":
-        places = np.interp(np.arange(np.log(hz[0]), np.log(hz[-1]), _STEP), np.log(hz), np.arange(len(hz)))
-        below = np.minimum(places.astype(np.intp), len(hz) - 2)
-        return _LogAxis(below, (places - below).astype(np.float32))
-
-    def stretch(self, rows: Floats) -> Floats:
-        lower = rows[:, self.below]
-        return np.asarray(lower + (rows[:, self.below + 1] - lower) * self.above_share)
-
-
 def _pattern(heights: Floats) -> Floats:
     """With no mean and unit length, so that a product of two is their correlation."""
     pattern = above_surroundings(heights, _SURROUNDINGS)
@@ -74,8 +52,8 @@ def _highest_nearby(values: Floats) -> Floats:
 class SpeedMeter:
     def __init__(self, layout: SpanLayout) -> None:
         edges = line_edges(layout)
-        self._tones = _LogAxis.of((edges[:-1] + edges[1:] - 1) / 2 * layout.line_bin_hz)
-        self._beats, self._n_beats = _LogAxis.of(beats_hz(layout)), len(beats_hz(layout))
+        self._tones = LogAxis.of((edges[:-1] + edges[1:] - 1) / 2 * layout.line_bin_hz, _STEP)
+        self._beats, self._n_beats = LogAxis.of(beats_hz(layout), _STEP), len(beats_hz(layout))
         longest = max(len(self._tones.below), len(self._beats.below))
         self._n_fft = -(-(longest + _MOST_STEPS + 1) // 512) * 512
 
@@ -90,8 +68,7 @@ class SpeedMeter:
 
     def compare(self, now: Floats, before: Floats) -> tuple[Floats, Flags]:
         """The ratio of the speeds, or 1 where none shows, and whether one does."""
-        circle = np.fft.irfft((now * before.conj()).sum(axis=-2), self._n_fft)
-        correlation = np.concatenate([circle[..., -_MOST_STEPS:], circle[..., : _MOST_STEPS + 1]], axis=-1)
+        correlation = correlations((now * before.conj()).sum(axis=-2), self._n_fft, _MOST_STEPS)
         # In multiples of the usual correlation at a wrong ratio.
         correlation /= np.abs(correlation).mean(axis=-1, keepdims=True) + np.float32(1e-30)
         # Hum and resonances match at a ratio of 1 at any speed, so a clear peak elsewhere has priority.

@@ -17,7 +17,60 @@ WORDINGS = {
     "gear": Wording("worn or damaged gear teeth"),
     "blades": Wording("damaged or dirty blades"),
     "misfire": Wording("a misfiring cylinder"),
+    "knock": Wording("engine knock"),
+    "valve-train": Wording("valve-train noise"),
+    "belt": Wording("belt squeal"),
+    # An engine's noises
+    "a-deep-knock": Wording("A deep knock"),
+    "a-sharp-tick": Wording("A sharp tick"),
+    "once-a-turn": Wording("once in each turn of the crankshaft"),
+    "once-in-two-turns": Wording("once in two turns of the crankshaft"),
+    "once-in-firings": Wording("once in {n:g} firings"),
+    "odd-strike": Wording(
+        "{noise} comes {rhythm}, {hz:.1f} times a second. It is {db:.0f} dB louder than the other firings."
+    ),
+    "even-strikes": Wording(
+        "Every firing strikes alike, {hz:.0f} times a second, and stands out by {db:.0f} dB."
+    ),
+    "clatter": Wording("Clatter at every firing, which is normal only for a diesel"),
+    "unless-a-diesel": Wording("A petrol engine seldom does this."),
+    "all-valves-tick": Wording(
+        "It is a sharp tick with no knock. Some injectors tick like this when healthy."
+    ),
+    "weak-firing": Wording("One firing in {n} is {db:.0f} dB weaker than the others."),
+    "rough-idle": Wording("The idle is rough: the speed changes by {share:.1%} from one cycle to the next."),
+    "repeats-less": Wording(
+        "Its cycles are less alike than in the baseline: {now:.0%}, from {before:.0%}. A noisier place "
+        "does that too."
+    ),
+    "strong-half-orders": Wording(
+        "The exhaust's beat is uneven: its half orders are {db:+.0f} dB against the firing."
+    ),
+    "squeals": Wording("A note at about {hz:.0f} Hz is louder than the rest, for {share:.0%} of the time."),
+    "check-knock": Wording(
+        "Check the oil level and pressure before it runs again. Then disable one cylinder at a time: a rod "
+        "bearing, piston or injector goes quiet with its cylinder."
+    ),
+    "check-valves": Wording(
+        "Check the oil level, then the valve clearances or lifters. An exhaust leak can tick too."
+    ),
+    "check-combustion": Wording(
+        "If it is not normal for this engine, check the oil, the fuel and the timing, and listen for "
+        "piston slap."
+    ),
+    "check-ignition": Wording(
+        "Read the fault codes. Then check the plugs, coils, injectors and compression, and look for an "
+        "air leak."
+    ),
+    "check-belt": Wording(
+        "Check the belt's tension and wear, and its pulleys. A turbo or an air leak can whistle too."
+    ),
     # Findings
+    "faint-impacts": Wording("Faint impacts like a bearing's"),
+    "heard-when": Wording("Heard {spans}."),
+    "time-span": Wording("from {start} to {end}"),
+    "time-spans": Wording("{spans}"),
+    "more-spans": Wording("and {n:# more time}"),
     "hint-of": Wording("A weak sign of {subject}"),
     "strong-for-its-row": Wording(
         "The level of the {name} is {db:+.0f} dB against the {even} line. Healthy machines can have "
@@ -102,7 +155,7 @@ WORDINGS = {
     "line-change": Wording("{name} {db:+.0f} dB"),
     "tone-change": Wording("{db:+.0f} dB at {hz:.1f} Hz"),
     "band-change": Wording("{db:+.0f} dB at {low_hz}-{high_hz} Hz"),
-    "ordinary-lines": Wording("Lines that healthy motors have too: {names}"),
+    "ordinary-lines": Wording("Lines that healthy machines have too: {names}"),
     "only-a-rise-counts": Wording(
         "Only a rise in these is evidence. To judge balance, alignment and supply, compare with a",
         "healthy recording (--baseline).",
@@ -118,18 +171,35 @@ WORDINGS = {
     "gravest-findings": Wording("{titles:. }"),
     "lines-hidden": Wording("Inconclusive: something else hides {names}"),
     "speed-unheard": Wording("Inconclusive: the shaft's speed could not be heard"),
+    "firing-unheard": Wording("Inconclusive: the engine's firing could not be heard"),
+    "cycle-unmeasured": Wording(
+        "Inconclusive: the recording is too short or too dull to show the engine's cycle"
+    ),
+    "one-cylinder": Wording("Inconclusive: one cylinder has no other to compare with, and needs a baseline"),
+    "parts-unheard": Wording("Inconclusive: the recorder spoilt the sound {spans}"),
+    "no-engine-noise": Wording(
+        "No knock, tick, misfire or squeal found, but the engine may still have a fault"
+    ),
     "no-rise": Wording("No clear rise since the baseline"),
     "unexplained-beat": Wording("No known fault line, but an unexplained beat at {hz:.1f} Hz"),
     "too-little-known": Wording("Too little is known of the machine to judge by its lines"),
     # A test bench's limits
     "indicator-too-high": Wording("{name} is {value:g}, over its limit of {limit:g}"),
     "at-severity": Wording("its severity is {severity}"),
-    "cannot-pass": Wording("its speed varies too much to judge it"),
+    "cannot-pass": Wording("it could not be judged ({reason})"),
     # What limits the findings
+    "speed-unknown": Wording("The shaft's speed cannot be told from this sound."),
+    "speed-guessed": Wording("A series of tones suggests {rpm:.0f} rpm, but it may be another shaft's."),
     "give-speed": Wording(
         "Give the nameplate speed",
-        "(--rpm) to measure the shaft's lines, and to recognise a bearing's impacts.",
-        "to measure the shaft's lines, and to recognise a bearing's impacts.",
+        "(--rpm) to measure the shaft's lines, and to recognise a bearing's impacts. For an engine, give "
+        "--engine.",
+        "to measure the shaft's lines, and to recognise a bearing's impacts. Or say that it is an engine.",
+    ),
+    "give-cylinders": Wording(
+        "For the engine's speed, and always if it has only one or two, give the",
+        "number of cylinders (--cylinders).",
+        "number of cylinders.",
     ),
     "give-bearing": Wording(
         "Give the bearing", "(--bearing) to name the damaged part.", "to name the damaged part."
@@ -160,7 +230,9 @@ WORDINGS = {
     "speed-differs": Wording(
         "The speed differs from the baseline's by {change:+.0%}, which also changes levels."
     ),
-    "start-examined": Wording("Only the first {limit_s:g} s of {name} were examined."),
+    "part-shown": Wording("All {n} parts were examined. The speed, lines and tones are those {span}."),
+    "silent-parts": Wording("The recording is silent {spans}."),
+    "spoilt-parts": Wording("Gaps or noise suppression spoil the recording {spans}, which was left out."),
     "partly-clipped": Wording(
         "{share:.0%} of {name} is clipped, which adds harmonics that the machine does not make.",
         "Record again from further away.",

@@ -13,6 +13,9 @@ WORDINGS = {
     "sign-gear": Wording("gear sidebands"),
     "sign-blades": Wording("blade sidebands"),
     "sign-misfire": Wording("uneven firing"),
+    "sign-knock": Wording("knock"),
+    "sign-valve-train": Wording("valve tick"),
+    "sign-change": Wording("distance from healthy"),
     "sign-new": Wording("{name} (not in the baseline)"),
     "sign-up": Wording("{name} up {db:.0f} dB"),
     "sign-up-in": Wording("{name} up {db:.0f} dB in {span}"),
@@ -38,6 +41,10 @@ WORDINGS = {
         "The level is up {db:.0f} dB with no other sign, as after a change of gain, place or load.",
         "If none of those changed, inspect the machine.",
     ),
+    "sign-heard-when": Wording("In the last recording, the sign of {name} is highest {span}."),
+    "change-unfollowed": Wording(
+        "The baseline could not be learnt, so a change that makes no line or impact is missed. {reason}"
+    ),
     "no-times": Wording(
         "No recording has a time, so they are used in the order of their names, or of the manifest.",
         "Put the date in each name, such as pump-2024-05-06.m4a.",
@@ -47,9 +54,9 @@ WORDINGS = {
         "Put the date in its name, such as 2024-05-06, or give a manifest with `path` and `time` columns.",
     ),
     "trend-needs-speed": Wording(
-        "Only level, impacts and bearing lines are followed.",
-        "Give the nameplate speed (--rpm) to follow the shaft's lines too.",
-        "Give the nameplate speed to follow the shaft's lines too.",
+        "The shaft's lines are not followed.",
+        "Give the nameplate speed (--rpm) to follow them too.",
+        "Give the nameplate speed to follow them too.",
     ),
     "wear-worsening": Wording("Getting worse: {drivers:; }.", "Record more often, and plan an inspection."),
     "wear-severe": Wording("Severe wear: {drivers:; }.", "Inspect the machine now."),

@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator, ScalarFormatter
 from enginear.audio.recording import Recording
 from enginear.evidence import wording
 from enginear.evidence.bearing_lines import beat_hz
+from enginear.evidence.cycle import Cycle
 from enginear.evidence.envelope import Envelope
 from enginear.evidence.excerpt import Excerpt
 from enginear.evidence.explanation import Explanation
@@ -26,6 +27,7 @@ from enginear.report.plots import ACCENT, BAD, INK, MUTED, draw_power, drawing, 
 
 _PLAYED_S, _PLAYED_RATE_HZ = 10.0, 32_000
 _BASELINE_COLOUR = "#e69f00"
+_LEAST_CYCLE_DB = 8.0
 _CLOSE_UP_S = 0.15
 _POINTS = 1000  # across a plot of the whole range
 
@@ -41,6 +43,7 @@ def explanation_page(explained: Explanation, *, in_app: bool = False) -> str:
         file_name=PurePath(today.excerpt.name).name,
         wording=wording,
         words=in_app_words if in_app else str,
+        cycle=today.cycle and _cycle_figure(explained, today.cycle),
         spectrum=_spectrum_figure(explained),
         envelope=envelope,
         envelope_spectrum=envelope and _envelope_figure(explained, envelope),
@@ -49,6 +52,27 @@ def explanation_page(explained: Explanation, *, in_app: bool = False) -> str:
         sound=_playable(today.excerpt),
         played_s=min(_PLAYED_S, today.excerpt.duration_s),
     )
+
+
+def _cycle_figure(explained: Explanation, cycle: Cycle) -> str:
+    before = explained.comparison and explained.comparison.baseline.cycle
+    with drawing(height_in=3.2) as figure:
+        rows = figure.subplots(2, sharex=True, sharey=True)
+        for axes, (name, band) in zip(rows, cycle.bands.items(), strict=True):
+            if before:
+                axes.plot(before.bands[name].firings, before.bands[name].level_db, _BASELINE_COLOUR, lw=1)
+            axes.plot(band.firings, band.level_db, ACCENT, lw=1.4)
+            low_khz, high_khz = (hz / 1000 for hz in band.band_hz)
+            axes.set(
+                title=f"{wording.BAND_NAMES[name]}, {low_khz:g} to {high_khz:g} kHz", ylabel="Level (dB)"
+            )
+            axes.grid(axis="x")
+        axes.set(xlim=(0.5, cycle.n_firings + 0.5), xticks=range(1, cycle.n_firings + 1))
+        axes.set_xlabel(f"Firing, in {1000 * cycle.duration_s:.0f} ms")
+        axes.set_ylim(
+            top=max(_LEAST_CYCLE_DB, axes.get_ylim()[1])
+        )  # so that noise is not blown up into strikes
+        return embedded(figure)
 
 
 def _spectrum_figure(explained: Explanation) -> str:
@@ -119,6 +143,8 @@ def _telling_family(explained: Explanation) -> Family | None:
 def _telling_envelope(explained: Explanation) -> Envelope | None:
     if family := _telling_family(explained):
         return family.envelope
+    if explained.survey.engine:
+        return None  # its cycle says the same more plainly
     plain = [envelope for envelope in explained.survey.envelopes if not envelope.is_whitened]
     return plain[len(plain) // 2] if plain else None
 

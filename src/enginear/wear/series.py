@@ -14,14 +14,25 @@ import numpy as np
 from enginear.arrays import Floats
 from enginear.audio.recording import Recording
 from enginear.errors import BadOption, EnginearError
-from enginear.evidence.excerpt import read_excerpt
 from enginear.evidence.indicators import Calibration, Indicators
 from enginear.evidence.nameplate import Nameplate
+from enginear.evidence.parts import Parts, Span, spans_phrase
 from enginear.evidence.survey import Survey, survey
 from enginear.messages import Message
+from enginear.model.model import Model
 from enginear.progress import Progress, quiet
-from enginear.wear.signs import WearSigns, signs_of
-from enginear.wear.stages import LEAST_BASELINE, SIGN_NAMES, Assessment, Entry, Norm, assess, norms
+from enginear.training.train import train
+from enginear.wear.signs import WearSigns, signs_of, worse
+from enginear.wear.stages import (
+    CHANGE_NORM,
+    LEAST_BASELINE,
+    SIGN_NAMES,
+    Assessment,
+    Entry,
+    Norm,
+    assess,
+    norms,
+)
 from enginear.wear.times import TimedRecording, timed_recordings
 
 USUAL_BASELINE = 5
@@ -37,6 +48,7 @@ class Measurement:
     signs: WearSigns
     envelope_db: Floats  # prominence in even steps up to `waterfall_top_hz`, the best of all bands
     notes: tuple[str, ...]
+    heard_s: dict[str, Span]  # the part in which each sign is worst; empty if there is only one
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +72,7 @@ class Trend:
     baseline_count: int
     points: tuple[Point, ...]  # those that were measured, oldest first
     skipped: tuple[Point, ...]  # those with an error
+    unlearnt: Message | None = None  # why no model could be trained on the baseline
 
     @property
     def stage(self) -> str | None:
@@ -88,7 +101,8 @@ class Trend:
 
     @property
     def norms(self) -> dict[str, Norm]:
-        return norms(self._baseline)
+        has_change = any(point.assessment and "change" in point.assessment.rises_db for point in self.points)
+        return norms(self._baseline) | ({"change": CHANGE_NORM} if has_change else {})
 
     @property
     def changes(self) -> list[Point]:
@@ -106,9 +120,17 @@ class Trend:
             notes.append(Message("level-stepped", db=over["level"]))
         elif over:
             notes.append(Message("lately-raised", names=tuple(SIGN_NAMES[sign] for sign in over)))
+        if self._last and (measured := self.points[-1].measurement):
+            notes += [
+                Message("sign-heard-when", name=SIGN_NAMES[sign], span=spans_phrase([measured.heard_s[sign]]))
+                for sign in self._last.over_limit
+                if sign in measured.heard_s
+            ]
+        if self.unlearnt:
+            notes.append(Message("change-unfollowed", reason=self.unlearnt))
         if self.points and self.points[0].time is None:
             notes.append(Message("no-times"))
-        if self.nameplate.rated_hz is None:
+        if not (self.nameplate.rated_hz or self.nameplate.engine):
             notes.append(Message("trend-needs-speed"))
         return notes
 
@@ -123,6 +145,7 @@ class Trend:
                 "indicators": measured and measured.indicators,
                 "stage": assessed and assessed.stage,
                 "rises_db": assessed and {sign: round(db, 1) for sign, db in assessed.rises_db.items()},
+                "heard_s": measured and {sign: list(span) for sign, span in measured.heard_s.items()},
                 "drivers": [
                     {
                         "sign": driver.sign,
@@ -170,12 +193,27 @@ def trend(
     nameplate = nameplate or Nameplate()
     timed = timed_recordings(named, Recording(named[0], rate, channel))
     read = partial(_read, nameplate, Calibration(unit, scale), needs_time=timed[0].time is not None)
+    spread = executor.map if executor else map
     points = []
-    for point in executor.map(read, timed) if executor else map(read, timed):
+    for point in spread(read, timed):
         points.append(point)
         progress("Measuring", len(points), len(timed))
-    measured = _assessed([point for point in points if point.measurement], baseline_count)
-    return Trend(nameplate, unit, baseline_count, measured, tuple(point for point in points if point.error))
+    usable = [at for at, point in enumerate(points) if point.measurement]
+    later, unlearnt = usable[baseline_count:], None
+    try:
+        model = train({"healthy": [timed[at].recording for at in usable[:baseline_count]]}) if later else None
+    except EnginearError as error:
+        model, unlearnt = None, error.message
+    if model:
+        judged = spread(
+            partial(_with_change, model), [points[at] for at in later], [timed[at] for at in later]
+        )
+        for n_done, (at, point) in enumerate(zip(later, judged, strict=True), start=1):
+            points[at] = point
+            progress("Comparing with the baseline", n_done, len(later))
+    measured = _assessed([points[at] for at in usable], baseline_count)
+    skipped = tuple(point for point in points if point.error)
+    return Trend(nameplate, unit, baseline_count, measured, skipped, unlearnt)
 
 
 def waterfall_top_hz(nameplate: Nameplate) -> float:
@@ -187,14 +225,36 @@ def _read(
 ) -> Point:
     name = timed.recording.name
     try:
-        excerpt = read_excerpt(timed.recording, calibration)
+        measurement = _measure(Parts(timed.recording, calibration), nameplate)
     except EnginearError as error:
         return Point(name, timed.time, error=error.message)
     if needs_time and timed.time is None:
         return Point(name, None, error=Message("no-time", name=name))
-    surveyed = survey(excerpt, nameplate)
-    measurement = Measurement(excerpt.indicators, signs_of(surveyed), _waterfall_row(surveyed), excerpt.notes)
     return Point(name, timed.time, measurement)
+
+
+def _measure(parts: Parts, nameplate: Nameplate) -> Measurement:
+    """The worst of all the parts, sign by sign."""
+    worst, row = WearSigns({}), np.zeros(_WATERFALL_STEPS, np.float16)
+    heard_s: dict[str, Span] = {}
+    for part in parts:
+        surveyed = survey(part, nameplate)
+        signs = signs_of(surveyed)
+        heard_s |= {
+            sign: part.span_s for sign in signs.levels_db if signs.standing(sign) > worst.standing(sign)
+        }
+        worst, row = worse(worst, signs), np.maximum(row, _waterfall_row(surveyed))
+    return Measurement(parts.highest, worst, row, parts.notes, heard_s if parts.count > 1 else {})
+
+
+def _with_change(model: Model, point: Point, timed: TimedRecording) -> Point:
+    assert point.measurement
+    try:
+        verdict = model.diagnose(timed.recording)
+    except EnginearError:
+        return point  # the file has changed since it was measured
+    signs = point.measurement.signs.with_change(verdict.change, verdict.state)
+    return replace(point, measurement=replace(point.measurement, signs=signs))
 
 
 def _waterfall_row(surveyed: Survey) -> Floats:

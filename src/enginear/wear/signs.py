@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,9 @@ from scipy import fft
 
 from enginear.audio.recording import Recording
 from enginear.evidence.excerpt import Excerpt
-from enginear.evidence.explanation import measure
 from enginear.evidence.nameplate import Nameplate
-from enginear.evidence.survey import Survey
+from enginear.evidence.parts import Parts
+from enginear.evidence.survey import Survey, survey
 
 # The sign that each line is, for those that healthy machines have or that need no envelope.
 _LINE_SIGNS = {
@@ -37,6 +38,19 @@ class WearSigns:
     unheard: tuple[str, ...] = ()  # signs whose level is only that of whatever else is in their place
     speed_hz: float | None = None  # if it was heard
     has_damaged_bearing: bool = False  # by this recording alone
+    is_doubted: bool = False  # the verdict neither passes it nor alarms
+
+    def standing(self, sign: str) -> tuple[bool, float]:
+        """Higher is worse. A sign that is heard outranks any that is not."""
+        return sign in self.levels_db and sign not in self.unheard, self.levels_db.get(sign, -math.inf)
+
+    def with_change(self, change: float | None, state: str | None) -> "WearSigns":
+        """With a verdict's distance from healthy, unless the verdict puts that down to something harmless."""
+        if not change or (change >= 1 and state != "alarm"):
+            return self
+        change_db = 20 * math.log10(max(change, 1) if state == "alarm" else change)
+        levels_db = {**self.levels_db, "change": round(change_db, 2)}
+        return replace(self, levels_db=levels_db, is_doubted=state == "check")
 
     def as_dict(self) -> dict[str, Any]:
         """JSON data of a few hundred bytes."""
@@ -52,27 +66,45 @@ def measure_wear(recording: Recording, nameplate: Nameplate | None = None) -> We
 
     It costs as much as `explain`, so a caller that has a Survey should use `signs_of`.
     """
-    return signs_of(measure(recording, nameplate or Nameplate()))
+    return reduce(worse, (signs_of(survey(part, nameplate or Nameplate())) for part in Parts(recording)))
 
 
-def signs_of(survey: Survey) -> WearSigns:
+def worse(one: WearSigns, other: WearSigns) -> WearSigns:
+    """Of two parts of a recording: each sign from the part in which it is worse."""
+    sources = {
+        sign: max((one, other), key=lambda signs: signs.standing(sign))
+        for sign in {**one.levels_db, **other.levels_db}
+    }
+    return WearSigns(
+        {sign: signs.levels_db[sign] for sign, signs in sources.items()},
+        tuple(sign for sign, signs in sources.items() if sign in signs.unheard),
+        one.speed_hz or other.speed_hz,
+        one.has_damaged_bearing or other.has_damaged_bearing,
+    )
+
+
+def signs_of(today: Survey) -> WearSigns:
     """From `explanation.measure(...)` or `Explanation.survey`, at little more cost."""
-    series_depth, beat_depth = _bearing_depths(survey)
+    series_depth, beat_depth = _bearing_depths(today)
     levels_db = {
-        "level": survey.excerpt.level_db,
-        "impacts": 10 * math.log10(_usual_kurtosis(survey.excerpt)),
+        "level": today.excerpt.level_db,
+        "impacts": 10 * math.log10(_usual_kurtosis(today.excerpt)),
         "bearing": 20 * math.log10(max(_SOUND_DEPTH, series_depth or beat_depth)),
     }
     unheard = [] if series_depth else ["bearing"]
-    spectrum = survey.spectrum
+    spectrum = today.spectrum
     # A line that outgrows the rest would cap its own share, so it is set against the sound above it.
-    for line in survey.lines:
+    for line in () if today.is_speed_guessed else today.lines:
+        if today.engine and line.name in ("1x", "2x"):
+            continue  # they are its firing, which follows the load
         if line.name in _LINE_SIGNS and line.peak and line.present is not None:
             rest_db = spectrum.level_db[spectrum.hz > 1.5 * line.peak.hz]
             if rest := float(np.sum(10 ** (rest_db / 10))):
                 levels_db[_LINE_SIGNS[line.name]] = line.peak.level_db - 10 * math.log10(rest)
                 unheard += [] if line.present else [_LINE_SIGNS[line.name]]
-    speed, suspect = survey.speed, survey.suspect
+    if cycle := today.cycle:
+        levels_db |= {"knock": cycle.deep.excess_db, "valve-train": cycle.sharp.excess_db}
+    speed, suspect = None if today.is_speed_guessed else today.speed, today.suspect
     return WearSigns(
         {sign: round(level_db, 2) for sign, level_db in levels_db.items()},
         tuple(unheard),
@@ -81,15 +113,15 @@ def signs_of(survey: Survey) -> WearSigns:
     )
 
 
-def _bearing_depths(survey: Survey) -> tuple[float, float]:
+def _bearing_depths(today: Survey) -> tuple[float, float]:
     """That of the deepest series of impacts that may be a bearing's, and that of any beat that may be.
 
     A machine's own rhythm is a series on some days and not on others, so the baseline keeps the second.
     """
-    is_shaft_known = bool(survey.speed and survey.speed.confirmed)
-    likely = [line.family for line in survey.lines if line.family and line.present]
-    likely += [each.family for each in survey.impacts if each.origin == "bearing"]
-    unknown = [each for each in survey.impacts if each.origin == "unknown" and not is_shaft_known]
+    is_shaft_known = bool(today.speed and today.speed.confirmed)
+    likely = [line.family for line in today.lines if line.family and line.present]
+    likely += [each.family for each in today.impacts if each.origin == "bearing"]
+    unknown = [each for each in today.impacts if each.origin == "unknown" and not is_shaft_known]
     series = [family for family in likely if family.repeats >= 2]
     series += [each.family for each in unknown if each.family.repeats >= 3 and not each.is_a_tone]
     beats = [*series, *(each.family for each in unknown if each.family.repeats)]

@@ -27,7 +27,11 @@ class _Rule(NamedTuple):
     usual_spread_db: float  # between healthy recordings by a hand-held phone
 
 
-_RULES = {"level": _Rule(6.0, 4.0), "bearing": _Rule(6.0, 2.0), "impacts": _Rule(3.0, 1.0)}
+_RULES = {
+    "level": _Rule(6.0, 4.0),
+    "bearing": _Rule(6.0, 2.0),
+    **dict.fromkeys(("impacts", "knock", "valve-train"), _Rule(3.0, 1.0)),
+}
 _LINE_RULE = _Rule(9.0, 3.0)  # one tone changes with every step that the microphone moves
 SIGN_NAMES = {
     "level": Message("sign-level"),
@@ -40,6 +44,9 @@ SIGN_NAMES = {
     "gear": Message("sign-gear"),
     "blades": Message("sign-blades"),
     "misfire": Message("sign-misfire"),
+    "knock": Message("sign-knock"),
+    "valve-train": Message("sign-valve-train"),
+    "change": Message("sign-change"),
 }
 
 
@@ -56,6 +63,11 @@ class Norm:
 
     usual_db: float
     limit_db: float  # the rise over that which counts
+    plain_db: float = _PLAIN_DB  # how far past the limit two recordings are enough
+
+
+# The model has learnt the baseline's spread already. Its alarm is at 0 dB, twice the usual distance.
+CHANGE_NORM = Norm(usual_db=-6.0, limit_db=6.0, plain_db=0.0)
 
 
 @dataclass(frozen=True)
@@ -129,7 +141,7 @@ def norms(baseline: Sequence[WearSigns]) -> dict[str, Norm]:
     found = {}
     for sign in SIGN_NAMES:
         levels_db = [signs.levels_db[sign] for signs in baseline if sign in signs.levels_db]
-        if len(levels_db) >= LEAST_BASELINE:
+        if len(levels_db) >= LEAST_BASELINE and sign != "change":
             rule = _RULES.get(sign, _LINE_RULE)
             low_db, usual_db, high_db = quantiles(levels_db, method="inclusive")
             own = (len(levels_db) - 1) * ((high_db - low_db) / 1.35) ** 2  # deaf to one odd recording
@@ -146,9 +158,11 @@ class _Follower:
 
     def __init__(self, baseline: Sequence[WearSigns], series: Sequence[Entry]) -> None:
         self._series, self._norms = series, norms(baseline)
+        if self._norms:
+            self._norms["change"] = CHANGE_NORM
         self._speeds_hz = [signs.speed_hz for signs in baseline if signs.speed_hz]
         self._began_damaged = any(signs.has_damaged_bearing for signs in baseline)
-        self._tracks = {sign: _Track(norm.limit_db) for sign, norm in self._norms.items()}
+        self._tracks = {sign: _Track(norm) for sign, norm in self._norms.items()}
         self._since: dict[str, int] = {}
         self._stage: Stage = "steady"
         self._n_calm = 0
@@ -159,7 +173,10 @@ class _Follower:
         # Noise makes impacts shallow, and their rate and sidebands still give them away.
         is_new_damage = signs.has_damaged_bearing and not self._began_damaged
         for sign, rise_db in rises_db.items():
-            self._tracks[sign].add(index, rise_db, counts_anyway=sign == "bearing" and is_new_damage)
+            track = self._tracks[sign]
+            # After an alarm, only a pass shows that the change has gone.
+            is_kept = sign == "change" and signs.is_doubted and track.is_over
+            track.add(index, rise_db, counts_anyway=is_kept or (sign == "bearing" and is_new_damage))
         raised = {sign: track for sign, track in self._tracks.items() if track.is_raised}
         # A recorder's gain or place changes in one step, and nothing else changes with it.
         if list(raised) == ["level"] and not self._since and raised["level"].is_a_small_step:
@@ -168,12 +185,14 @@ class _Follower:
             self._since.setdefault(sign, track.rise_start)
 
         self._n_calm = 0 if raised else self._n_calm + 1
+        # The model does not go deaf to a change, so one that it no longer hears has passed.
+        n_needed = 1 if list(self._since) == ["change"] else _CALM_RECORDINGS
         if _is_severe(raised):
             self._stage = "severe"
         elif raised and self._stage == "steady":
             self._stage = "worsening"
         # Damage to a bearing smooths over for a while, and never heals. Other things do pass.
-        elif self._stage == "worsening" and "bearing" not in self._since and self._n_calm >= _CALM_RECORDINGS:
+        elif self._stage == "worsening" and "bearing" not in self._since and self._n_calm >= n_needed:
             self._stage, self._since = "steady", {}
         drivers = [self._driver(sign, index, is_raised=sign in raised) for sign in self._since]
         drivers.sort(key=lambda driver: driver.since)
@@ -188,7 +207,7 @@ class _Follower:
         rises_db = {
             sign: signs.levels_db[sign] - norm.usual_db
             for sign, norm in self._norms.items()
-            if sign in signs.levels_db and (sign in ("bearing", "impacts") or not is_other_speed)
+            if sign in signs.levels_db and (sign in ("bearing", "impacts", "change") or not is_other_speed)
         }
         return {sign: min(db, 0.0) if sign in signs.unheard else db for sign, db in rises_db.items()}
 
@@ -202,8 +221,8 @@ class _Follower:
 class _Track:
     """The rises of one sign."""
 
-    def __init__(self, limit_db: float) -> None:
-        self.limit_db = limit_db
+    def __init__(self, norm: Norm) -> None:
+        self.limit_db, self._plain_db = norm.limit_db, norm.limit_db + norm.plain_db
         self.rise_start = 0  # the first entry since two in a row were as usual
         self._recent_db: list[float] = []
         self._are_over: list[bool] = []
@@ -223,11 +242,11 @@ class _Track:
 
     @property
     def is_over(self) -> bool:
-        return self._are_over[-1]
+        return any(self._are_over[-1:])
 
     @property
     def is_raised(self) -> bool:
-        is_plain = len(self._recent_db) >= 2 and min(self._recent_db[-2:]) >= self.limit_db + _PLAIN_DB
+        is_plain = len(self._recent_db) >= 2 and min(self._recent_db[-2:]) >= self._plain_db
         return is_plain or sum(self._are_over) >= _HELD
 
     @property
@@ -238,11 +257,12 @@ class _Track:
     @property
     def is_a_small_step(self) -> bool:
         step_db = max((after - before for before, after in pairwise(self._held_db)), default=0.0)
-        return self.lately_db - step_db < self.limit_db / 2 and self.lately_db < self.limit_db + _PLAIN_DB
+        return self.lately_db - step_db < self.limit_db / 2 and self.lately_db < self._plain_db
 
 
 def _is_severe(raised: dict[str, _Track]) -> bool:
     """Young damage shows in one sign. Old damage is also louder, or its impacts stand out."""
+    raised = {sign: track for sign, track in raised.items() if sign != "change"}  # it echoes all the others
     if len(raised) >= 2 and raised.keys() & {"level", "impacts"}:
         return True
     # Level alone may still be the recorder's. Modulation depth soon nears its ceiling, so it says no more.

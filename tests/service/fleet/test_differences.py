@@ -6,7 +6,7 @@ from scipy.signal import butter, sosfilt
 
 from enginear.audio.recording import as_recording
 from enginear.diagnosis.verdict import Difference
-from enginear.evidence.excerpt import read_excerpt
+from enginear.evidence.parts import read_excerpt
 from enginear.service.fleet.differences import nearest, picture_of
 
 RATE_HZ = 48_000

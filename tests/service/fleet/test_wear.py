@@ -84,3 +84,13 @@ def test_two_takes_of_one_visit_count_once():
     levels_db = [0, 0, 0, 0, 6, 6, 6]
     assert stages_one_by_one(levels_db, {0, 1, 2})[-1] == "worsening"
     assert stages_one_by_one(levels_db, {0, 1, 2}, first_takes={5})[-1] == "steady"
+
+
+def test_alarms_that_make_no_line_are_wear_too(server, real_data, until):
+    machine = server.add_machine()
+    for path in sorted((real_data / "mimii/healthy").iterdir())[:3]:
+        machine.send(path.read_bytes(), path.name, label="healthy").raise_for_status()
+    machine.trained()
+    for path in sorted((real_data / "mimii/anomaly").iterdir())[:3]:
+        machine.send(path.read_bytes(), path.name).raise_for_status()
+    until(lambda: machine.get("/trend")["points"][-1]["stage"] == "worsening")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from enginear.evidence.baseline import Comparison
 from enginear.evidence.families import LEAST_DEPTH, Family
 from enginear.evidence.findings.finding import Finding, accusation, joined, since
-from enginear.evidence.impacts import Impacts
+from enginear.evidence.impacts import Impacts, trace
 from enginear.evidence.lines import POINTS_TO, RISE_DB, Line
 from enginear.evidence.survey import Survey
 from enginear.messages import Message
@@ -13,7 +13,8 @@ from enginear.messages import Message
 _RACES = ("BPFO", "BPFI")
 _SURE_REPEATS = 2
 _SURE_SHARE = 0.01  # how near a line must be to its place, to be sure of it at the nameplate's speed
-_RIVAL_SHARE = 0.6  # of a line's strength
+_SURE_DEPTH = 0.3  # of all harmonics together; a damaged ball makes the races' lines fainter than this
+_RIVAL_SHARE, _RIVAL_RACE_SHARE = 0.6, 0.85  # of a line's strength
 
 
 def bearing_damage(today: Survey, comparison: Comparison | None) -> list[Finding]:
@@ -56,14 +57,16 @@ def _at_line(line: Line, lines: Sequence[Line], today: Survey) -> Iterator[Findi
             yield Finding("faint-line", "note", title, joined(*detail, Message("as-healthy-bearings")))
         return
     detail.append(Message("has-harmonics"))
-    is_named = bool(line.present) and not _is_in_doubt(line, lines, today)
-    if not is_named:
-        detail.append(Message("part-in-doubt"))
+    impacts = trace(family, today.spectrum, today.speed, today.nameplate)
+    is_named = bool(line.present) and not _is_in_doubt(line, impacts, lines, today)
     is_placed = today.speed.confirmed or (
         line.name in _RACES and abs(family.hz / line.expected_hz - 1) <= _SURE_SHARE
     )
-    if not is_placed:
-        detail.append(Message("may-be-chance"))
+    detail += [Message("part-in-doubt")] * (not is_named) + [Message("may-be-chance")] * (not is_placed)
+    if not ((is_named and is_placed) or impacts.is_plain or has_grown):
+        title = Message("faint-line", name=line.name)
+        yield Finding("faint-line", "note", title, joined(*detail, Message("compare-soon")))
+        return
     is_old = bool(line.in_baseline) and not line.has_risen
     # Belts, and defects elsewhere in the bearing, beat near the cage's speed too.
     is_sure = is_placed and _is_plain(family) and line.name != "FTF" and not is_old
@@ -77,7 +80,7 @@ def _is_plain(family: Family) -> bool:
     return family.is_deep and family.repeats >= _SURE_REPEATS
 
 
-def _is_in_doubt(line: Line, lines: Sequence[Line], today: Survey) -> bool:
+def _is_in_doubt(line: Line, impacts: Impacts, lines: Sequence[Line], today: Survey) -> bool:
     """A damaged ball rolls over both races, and comes round with the cage, so it mimics their lines."""
     if not (line.family and today.speed):
         return True
@@ -89,8 +92,13 @@ def _is_in_doubt(line: Line, lines: Sequence[Line], today: Survey) -> bool:
         return True
     if line.name not in _RACES:
         return False
-    rolling = [other for other in lines if other.name not in _RACES]
-    if any(_strength(other) >= _RIVAL_SHARE * _strength(line) for other in rolling):
+    if line.family.whole_depth < _SURE_DEPTH and not (line.name == "BPFI" and impacts.is_flanked):
+        return True
+    if any(_strength(other) >= _RIVAL_SHARE * _strength(line) for other in lines if other.name not in _RACES):
+        return True
+    # Each race's line lies on the other's sidebands, so it counts only where it is about as strong.
+    races = [_strength(other) for other in today.lines if other.name in _RACES and other.name != line.name]
+    if max(races, default=0) >= _RIVAL_RACE_SHARE * _strength(line):
         return True
     cage = next((other for other in today.lines if other.name == "FTF"), None)
     if cage is None:
@@ -117,6 +125,9 @@ def _blind(suspect: Impacts, today: Survey, comparison: Comparison | None) -> Fi
     is_old = change_db is not None and change_db < RISE_DB
     if change_db is not None:
         detail.append(Message("not-grown", db=change_db) if is_old else Message("grown", db=change_db))
+    if not (suspect.is_plain or (change_db is not None and not is_old)):
+        title, detail = Message("faint-impacts"), [*detail, Message("as-healthy-bearings")]
+        return Finding("faint-impacts", "note", title, joined(*detail, Message("compare-soon")))
     is_strong = family.whole_depth >= 2 * LEAST_DEPTH and family.repeats > _SURE_REPEATS
     is_sure = is_strong and not (suspect.doubt or suspect.is_a_tone or is_old)
     detail.append(Message("inspect-bearing") if is_sure else Message("compare-soon"))

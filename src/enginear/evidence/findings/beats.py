@@ -37,7 +37,7 @@ def _regular(beat: Impacts, today: Survey, comparison: Comparison | None) -> Fin
         title = Message("new-beat", hz=family.hz)
         return Finding("change", "watch", title, joined(detail, Message("not-in-baseline")))
     # A speed says that the machine turns. Without one, it may as well be a valve or a press.
-    is_unexplained = speed is not None and beat.origin not in ("design", "hum")
+    is_unexplained = bool(today.nameplate.rated_hz) and beat.origin not in ("design", "hum")
     is_strong = family.whole_depth >= _STRONG_DEPTH and family.repeats >= 2 and family.outlasts_whitening
     if is_unexplained and is_strong and (change_db is None or change_db >= RISE_DB):
         title = Message("strong-impacts", hz=family.hz)

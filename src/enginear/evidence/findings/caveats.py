@@ -11,7 +11,11 @@ from enginear.messages import Message
 def caveats(today: Survey, comparison: Comparison | None) -> Iterator[str]:
     nameplate, speed = today.nameplate, today.speed
     yield from today.excerpt.notes
-    if speed is None:
+    if today.engine and not nameplate.rated_hz:
+        if not nameplate.cylinders:
+            yield Message("give-cylinders")
+    elif speed is None or today.is_speed_guessed:
+        yield Message("speed-guessed", rpm=60 * speed.hz) if speed else Message("speed-unknown")
         yield Message("give-speed")
     elif not (speed.confirmed or today.speed_varies) and (range_hz := nameplate.speed_range_hz):
         low_rpm, high_rpm = (60 * hz for hz in range_hz)
@@ -22,14 +26,14 @@ def caveats(today: Survey, comparison: Comparison | None) -> Iterator[str]:
         yield Message("drift-followed", span=today.drift.span)
     if nameplate.bearing and not nameplate.bearing.orders:
         yield Message("bearing-not-listed", typed=nameplate.bearing.designation)
-    if speed and not nameplate.bearing:
+    if speed and not (nameplate.bearing or today.engine):
         yield Message("give-bearing")
-    if speed and not (nameplate.cylinders or (nameplate.supply_hz and nameplate.likely_poles)):
+    if speed and not (today.engine or (nameplate.supply_hz and nameplate.likely_poles)):
         yield Message("give-supply")
     if comparison:
         yield from comparison.baseline.excerpt.notes
         ratio = speed_ratio(today, comparison.baseline)
-        if speed and speed.confirmed and ratio is None:
+        if speed and speed.confirmed and ratio is None and not today.is_speed_guessed:
             yield Message("baseline-speed-unheard")
         elif ratio and abs(ratio - 1) > 0.03:
             yield Message("speed-differs", change=ratio - 1)

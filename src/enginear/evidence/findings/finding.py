@@ -18,6 +18,7 @@ class Finding:
     severity: Severity
     title: Message
     detail: Message
+    heard_s: tuple[tuple[float, float], ...] = ()  # from and to, in the recording
 
 
 def has_soared(line: Line) -> bool:

@@ -1,43 +1,59 @@
 """All the findings of a recording, and the headline over them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from enginear.evidence.baseline import Comparison, speed_ratio
 from enginear.evidence.findings import machine
 from enginear.evidence.findings.bearing import bearing_damage
 from enginear.evidence.findings.beats import other_impacts
 from enginear.evidence.findings.changes import other_changes
+from enginear.evidence.findings.engine import engine_noises
 from enginear.evidence.findings.finding import SEVERITIES, Finding
 from enginear.evidence.survey import Survey
 from enginear.messages import Message
 
+_SAME_SPEED_SHARE = 0.03
 _PARTS = {"bearing": {"BPFO", "BPFI"}, "rotor-bar": {"pole-pass"}}
-_HINTS = ("gear", "blades", "misfire")
+_HINTS = ("gear", "blades", "misfire", "clatter", "faint-impacts")
 
 
 def find(today: Survey, comparison: Comparison | None) -> tuple[Finding, ...]:
     """Gravest first."""
     lines = (comparison or today).lines
-    is_sure = comparison is not None and speed_ratio(today, comparison.baseline) is not None
+    baseline = comparison.baseline if comparison else None
+    ratio = baseline and speed_ratio(today, baseline)
+    is_sweep = today.is_a_sweep or bool(baseline and baseline.is_a_sweep)
+    is_sure = bool(ratio) and not (is_sweep or today.is_speed_guessed)
     findings = bearing_damage(today, comparison)
-    is_bearing = _accuses(findings)
-    findings += [*machine.rotor_bars(lines), *machine.uneven_parts(lines, is_sure=is_sure)]
+    is_bearing = any(finding.code != "faint-line" for finding in findings)
+    findings += [*engine_noises(today, baseline), *machine.rotor_bars(lines)]
+    findings += machine.uneven_parts(lines, today.nameplate.cylinders, is_sure=is_sure)
     if comparison is None:
-        findings += machine.ordinary(lines)
+        findings += () if today.engine else machine.ordinary(lines)
     else:
         findings += machine.supply(lines)
-        # One bad tooth, blade or cylinder raises every low order.
-        if not any(each.code in _HINTS and each.severity == "fault" for each in findings):
+        # One bad tooth or blade raises every low order, and an engine's are those of its firing.
+        if not (today.engine or any(each.code in _HINTS and each.severity == "fault" for each in findings)):
             findings += machine.shaft(comparison, is_sure=is_sure)
-    is_explained = _accuses(findings)
-    if not is_bearing:
+    # At another speed an engine has other tones, and a mechanic cannot set the speed as a drive does.
+    is_explained = _accuses(findings) or bool(today.engine and ratio and abs(ratio - 1) > _SAME_SPEED_SHARE)
+    if not (is_bearing or (today.engine and _accuses(findings))):
         findings += other_impacts(today, comparison)
     if comparison:
         findings += other_changes(today, comparison, "note" if is_explained else "watch")
     if today.drift and today.speed_varies:
         detail = Message("speed-span", span=today.drift.span)
         findings.append(Finding("speed-varies", "note", Message("speed-varies"), detail))
-    return tuple(sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)))
+    findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
+    misfires = [
+        finding for finding in findings if finding.code == "misfire"
+    ]  # by the cycle, and by the lines
+    return tuple(
+        replace(finding, heard_s=(today.excerpt.span_s,))
+        for finding in findings
+        if finding not in misfires[1:]
+    )
 
 
 def gravest(findings: Sequence[Finding]) -> list[Finding]:
@@ -46,31 +62,51 @@ def gravest(findings: Sequence[Finding]) -> list[Finding]:
     return accusing or [finding for finding in findings if finding.code in _HINTS]
 
 
+def doubt(today: Survey, comparison: Comparison | None) -> Message | None:
+    """Why finding nothing would be no ground for a pass, if it would not."""
+    if today.engine and not today.engine.cycle:
+        return Message("cycle-unmeasured") if today.engine.firing_hz else Message("firing-unheard")
+    if today.speed_varies:
+        return Message("inconclusive-speed")
+    if today.cycle and today.cycle.n_firings == 1 and not comparison:
+        return Message("one-cylinder")
+    if today.speed and not today.speed.confirmed:
+        return Message("speed-unheard")
+    if hidden := [line.name for line in today.lines if line.envelope and line.present is None]:
+        return Message("lines-hidden", names=tuple(hidden))
+    return None if comparison or today.engine or _cleared_parts(today) else Message("too-little-known")
+
+
 def headline(today: Survey, findings: Sequence[Finding], comparison: Comparison | None) -> Message:
     """Whatever was heard and not explained comes before any word of what was not found."""
     if titles := tuple(dict.fromkeys(finding.title for finding in gravest(findings))):
         return Message("gravest-findings", titles=titles)
     codes, beat = {finding.code for finding in findings}, today.beat
-    if today.speed_varies:
-        return Message("inconclusive-speed")
-    if today.speed and not today.speed.confirmed:
-        return Message("speed-unheard")
-    if hidden := [line.name for line in today.lines if line.envelope and line.present is None]:
-        return Message("lines-hidden", names=tuple(hidden))
+    if (reason := doubt(today, comparison)) and reason.code != "too-little-known":
+        return reason
     if comparison:
         return Message("no-rise")
     if beat and "beat" in codes and beat.origin != "design":
-        if today.speed is None and beat.family.repeats >= 2:
+        if not today.nameplate.rated_hz and beat.family.repeats >= 2:
             return Message("only-impacts", hz=beat.family.hz)
-        if today.speed and beat.origin != "hum":
+        if today.nameplate.rated_hz and beat.origin != "hum":
             return Message("unexplained-beat", hz=beat.family.hz)
     if "irregular-impacts" in codes:
         return Message("only-irregular-impacts")
+    if today.engine:
+        return Message("no-engine-noise")
+    return reason or Message("no-line-found", parts=_cleared_parts(today))
+
+
+def _cleared_parts(today: Survey) -> tuple[str, ...]:
+    """Those whose lines were sought where they must be."""
+    if not today.nameplate.rated_hz:
+        return ()
     absent = {line.name for line in today.lines if line.present is False}
     parts = [part for part, names in _PARTS.items() if names <= absent]
-    if today.speed and today.envelopes and "bearing" not in parts and not absent & _PARTS["bearing"]:
+    if today.envelopes and "bearing" not in parts:
         parts.insert(0, "bearing")  # it was searched blind
-    return Message("no-line-found", parts=tuple(parts)) if parts else Message("too-little-known")
+    return tuple(parts)
 
 
 def _accuses(findings: Sequence[Finding]) -> bool:

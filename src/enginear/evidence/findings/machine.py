@@ -12,6 +12,8 @@ _LOOSE_HARMONICS = 5
 _SURE_SIDEBAND_PAIRS = 3
 _ORDINARY = ("1x", "2x", "2xLF", *UNEVEN_ROWS.values())
 _UNEVEN_DB = -10.0  # re the even row: as from a swing of about a half
+_DEAD_CYLINDER_DB = -6.0  # a train of four pulses with one missing gives about -4
+_EVENLY_FIRING = (3, 4)  # cylinders; the two banks of a V throb by design
 
 
 def rotor_bars(lines: Sequence[Line]) -> Iterator[Finding]:
@@ -55,7 +57,7 @@ def ordinary(lines: Sequence[Line]) -> Iterator[Finding]:
         yield Finding("ordinary-lines", "note", title, Message("only-a-rise-counts"))
 
 
-def uneven_parts(lines: Sequence[Line], *, is_sure: bool) -> Iterator[Finding]:
+def uneven_parts(lines: Sequence[Line], cylinders: int | None, *, is_sure: bool) -> Iterator[Finding]:
     """Gears, blades and cylinders. Some healthy ones are uneven, so only a rise accuses."""
     by_name = {line.name: line for line in lines}
     for uneven_name, even_name in UNEVEN_ROWS.items():
@@ -68,13 +70,24 @@ def uneven_parts(lines: Sequence[Line], *, is_sure: bool) -> Iterator[Finding]:
             has_broken = is_sure and risen[0] is uneven and has_soared(uneven)
             if risen[0] is even:
                 detail = joined(detail, Message("load-does-so-too"))
+            if even_name == "firing":
+                detail = joined(detail, Message("check-ignition"))
             yield accusation(POINTS_TO[uneven_name], detail, is_sure=has_broken)
         elif uneven and even and uneven.present and uneven.change_db is None:
-            yield from _hint(uneven, even)
+            yield from _hint(uneven, even, cylinders)
 
 
-def _hint(uneven: Line, even: Line) -> Iterator[Finding]:
+def _hint(uneven: Line, even: Line, cylinders: int | None) -> Iterator[Finding]:
     if uneven.peak and even.peak and (db := uneven.peak.level_db - even.peak.level_db) >= _UNEVEN_DB:
         subject = POINTS_TO[uneven.name]
-        detail = Message("strong-for-its-row", name=uneven.name, db=db, even=even.name)
-        yield Finding(subject.code, "note", Message("hint-of", subject=subject), detail)
+        if (
+            even.name == "firing"
+            and cylinders in _EVENLY_FIRING
+            and db >= _DEAD_CYLINDER_DB
+            and uneven.repeats >= 2
+        ):
+            detail = joined(Message("strong-half-orders", db=db), Message("check-ignition"))
+            yield accusation(subject, detail, is_sure=False)
+        else:
+            detail = Message("strong-for-its-row", name=uneven.name, db=db, even=even.name)
+            yield Finding(subject.code, "note", Message("hint-of", subject=subject), detail)

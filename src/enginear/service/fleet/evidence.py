@@ -12,16 +12,19 @@ import soundfile
 
 from enginear.diagnosis.verdict import Difference
 from enginear.errors import BadModel, UnreadableSound, UnusableSound
-from enginear.evidence.excerpt import Excerpt, read_excerpt
+from enginear.evidence.excerpt import Excerpt
 from enginear.evidence.explanation import Explanation, explain
+from enginear.evidence.parts import read_excerpt
 from enginear.messages import Message
 from enginear.service import limits
 from enginear.service.errors import NotFound
 from enginear.service.fleet.differences import nearest, picture_of
+from enginear.service.fleet.intake import Upload, within_limits
 from enginear.service.fleet.judging import healthy_before
 from enginear.service.fleet.pictures import Picture, pictures
 from enginear.service.fleet.site import Site
 from enginear.service.store import machines, models, points, recordings
+from enginear.service.store.machines import Figures
 from enginear.service.store.recordings import StoredSound
 
 # With the nameplate, baseline and model of the first judgement or of the latest, or with today's details.
@@ -72,6 +75,13 @@ def evidence_of(site: Site, recording_id: str, basis: Basis, zone: tzinfo | None
     baseline_id = judgement.baseline_id if baseline else None
     explained, difference = replace(explained, notes=tuple(notes)), judgement.verdict.difference
     return Evidence(explained, judgement.model_version, baseline_id, difference, learnt or earlier)
+
+
+def quick_check(site: Site, upload: Upload, figures: Figures) -> Explanation:
+    """Of a sound that belongs to no machine. Nothing is kept."""
+    nameplate = figures.nameplate()
+    with site.folder.draft(upload.content) as draft, site.cores:
+        return explain(within_limits(site, draft, upload.name), nameplate=nameplate)
 
 
 def pictures_of(site: Site, evidence: Evidence) -> list[Picture]:

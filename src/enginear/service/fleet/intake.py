@@ -62,7 +62,7 @@ def accept(site: Site, machine_id: str, upload: Upload) -> tuple[StoredRecording
         if earlier:  # if under another machine, that one was deleted before the phone heard back
             return earlier if earlier.machine_id == machine_id else move(site, earlier, machine_id), False
 
-        sound = _within_limits(site, draft, upload.name)
+        sound = within_limits(site, draft, upload.name)
         recorded_at, time_source = upload.times.date(draft, upload.name)
         point_id = upload.point_id or machine_id
         made_by = upload.times.arrived_at if time_source in DOUBTFUL else recorded_at
@@ -116,7 +116,7 @@ def diagnose(site: Site, upload: Upload, *, rate_hz: float | None, channel: str 
         raise Conflict("The server has no model for this route. Start it with --model.")
     with site.folder.draft(upload.content) as draft, site.cores:
         try:
-            return site.model.diagnose(_within_limits(site, draft, upload.name, rate_hz, channel))
+            return site.model.diagnose(within_limits(site, draft, upload.name, rate_hz, channel))
         except UnreadableSound as error:
             return Verdict("error", reason=error.message)
 
@@ -149,7 +149,7 @@ def _mend_copies(site: Site, machine_id: str, draft: Path, sha256: str) -> None:
                     follow_labels(db, recordings.get(db, sound.id).point_id)
 
 
-def _within_limits(
+def within_limits(
     site: Site, draft: Path, name: str, rate_hz: float | None = None, channel: str | None = None
 ) -> Recording:
     sound = Recording(

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from enginear.arrays import Floats
+from enginear.evidence.cycle import Cycle
 from enginear.evidence.envelope import Envelope
 from enginear.evidence.explanation import Explanation
 from enginear.evidence.families import Family
@@ -28,15 +29,17 @@ class Picture:
     """A spectrum is in dB, at the recording's gain. An envelope is a depth of modulation, in percent.
 
     A level runs over time, and is a multiple of its own median.
+    A cycle is an engine's, in dB over its median.
     """
 
-    kind: Literal["spectrum", "envelope", "level"]
+    kind: Literal["spectrum", "envelope", "level", "cycle"]
     band_hz: tuple[float, float] | None  # that is shown, or in a spectrum the one to mark
     hz: list[float] | None
     recording: list[float]
     baseline: list[float] | None
     markers: list[Marker]  # the lines that are present
     seconds: list[float] | None = None  # of a level, in place of `hz`
+    firings: list[float] | None = None  # of a cycle, in place of `hz`
     caption: str | None = None  # only where it shows the verdict's difference
     baseline_recording_id: str | None = None  # likewise
 
@@ -44,6 +47,9 @@ class Picture:
 def pictures(explained: Explanation) -> list[Picture]:
     """The more telling one first."""
     today = explained.survey
+    if today.cycle:
+        both = [_cycle(explained, today.cycle), _spectrum(explained)]
+        return both[::-1] if explained.findings and explained.findings[0].code == "belt" else both
     families = [line.family for line in explained.lines if line.present and line.envelope and line.family]
     families += [impacts.family for impacts in (today.suspect, today.beat) if impacts]
     if not families:
@@ -65,6 +71,18 @@ def _spectrum(explained: Explanation) -> Picture:
     return Picture("spectrum", None, listed(hz), now, before, _markers(explained, in_envelope=False))
 
 
+def _cycle(explained: Explanation, cycle: Cycle) -> Picture:
+    """In the band where one strike stands out most, or all do."""
+    name, band = max(cycle.bands.items(), key=lambda named: named[1].excess_db + named[1].clatter_db / 2)
+    before = None
+    if explained.comparison and (earlier := explained.comparison.baseline.cycle):
+        healthy = earlier.bands[name]
+        before = listed(np.interp(band.firings, healthy.firings, healthy.level_db, period=healthy.n_firings))
+    return Picture(
+        "cycle", band.band_hz, None, listed(band.level_db), before, [], firings=listed(band.firings)
+    )
+
+
 def _envelope(explained: Explanation, family: Family) -> Picture:
     def percent(one: Envelope) -> list[float]:
         return listed(100 * np.sqrt(2 * 10 ** (thinned(one.spectrum, hz) / 10)))
@@ -82,7 +100,11 @@ def _envelope(explained: Explanation, family: Family) -> Picture:
 
 def _markers(explained: Explanation, *, in_envelope: bool) -> list[Marker]:
     lines = (line for line in explained.lines if line.present and bool(line.band_hz) == in_envelope)
-    return [Marker(line.name, round(line.peak.hz, 2)) for line in lines if line.peak]
+    markers = [Marker(line.name, round(line.peak.hz, 2)) for line in lines if line.peak]
+    engine, is_heard = explained.survey.engine, any(finding.code == "belt" for finding in explained.findings)
+    if engine and engine.squeal and is_heard and not in_envelope:
+        markers.append(Marker(Message("belt"), round(engine.squeal.hz)))
+    return markers
 
 
 def thinned(spectrum: Spectrum, hz: Floats) -> Floats:

@@ -37,11 +37,15 @@ class Figures:
     blades: int | None = None
     cylinders: int | None = None
     strokes: int | None = None
+    engine: bool | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "engine", self.engine or None)  # "no" tells nothing of a machine
 
     def nameplate(self) -> Nameplate:
         """Raises BadOption where the figures cannot be right."""
         bearing = Bearing.parse(self.bearing) if self.bearing else None
-        return replace(Nameplate(**vars(replace(self, bearing=None))), bearing=bearing)
+        return replace(Nameplate(**replace(self, bearing=None).known()), bearing=bearing)
 
     def known(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value is not None}

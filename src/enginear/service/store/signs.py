@@ -17,7 +17,8 @@ _IN_SERIES = """
 """
 _NEWEST_FIRST = "recorded_at DESC, received_at DESC"
 _SELECT = """
-    SELECT id, recorded_at, label, repeated OR take IS 'first', time_source = 'unknown', stage, wear, signs
+    SELECT id, recorded_at, label, repeated OR take IS 'first', time_source = 'unknown', stage, wear, signs,
+        json_extract(latest, '$.verdict.change'), json_extract(latest, '$.verdict.state')
     FROM recordings LEFT JOIN signs ON recording_id = id
 """
 
@@ -30,7 +31,7 @@ class Measured(NamedTuple):
     is_undated: bool
     stage: str | None
     wear: str | None  # as it is stored
-    signs: WearSigns | None
+    signs: WearSigns | None  # with the latest verdict's change, which is not stored among them
 
 
 def keep(db: Db, recording_id: str, figures: Figures, signs: WearSigns | None) -> None:
@@ -51,7 +52,10 @@ def _values(point: Point, **more: object) -> dict[str, object]:
 
 def _measured(db: Db, condition: str, values: dict[str, object]) -> list[Measured]:
     rows = db.execute(f"{_SELECT} WHERE {condition} ORDER BY recorded_at, received_at", values)
-    return [Measured._make((*row, signs and WearSigns.from_dict(json.loads(signs)))) for *row, signs in rows]
+    return [
+        Measured._make((*row, signs and WearSigns.from_dict(json.loads(signs)).with_change(change, state)))
+        for *row, signs, change, state in rows
+    ]
 
 
 def n_healthy(db: Db, point: Point, *, most: int, before: float = math.inf) -> int:

@@ -294,6 +294,7 @@ class NameplateFigures(BaseModel):
     blades: int | None
     cylinders: int | None
     strokes: int | None
+    engine: bool | None
 
 
 class MachineDetails(NameplateFigures):

@@ -32,7 +32,7 @@ from enginear.service.web.phones import Caller, Phones
 OPENAPI_PATH = "/api/v1/openapi.json"
 _PAIRING_PATH = "/api/v1/pairing"
 _SENSOR_ROUTES, _SENSOR_UPLOAD = "/api/v1/sensor/", "/api/v1/sensor/recordings"
-_UPLOAD = re.compile(r"/api/v1/(diagnose|demo|machines/[^/]+/(recordings|models|simulated))/?")
+_UPLOAD = re.compile(r"/api/v1/(diagnose|explain|demo|machines/[^/]+/(recordings|models|simulated))/?")
 _RENDERING = re.compile(r"/api/v1/recordings/[^/]+/(evidence|report|sound)/?")
 _HEADERS = {
     # blob: is for the recorder's worklet and for playback, which both work out of the network's reach.

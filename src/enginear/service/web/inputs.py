@@ -99,6 +99,7 @@ class NameplateInput(Input):
     blades: int | None = Field(None, description="Or vanes, of the fan or impeller on this shaft.")
     cylinders: int | None = None
     strokes: int | None = Field(None, description="Of an engine's cycle; four unless given.")
+    engine: bool | None = Field(None, description="A piston engine. `cylinders` implies it.")
 
 
 class MachineInput(NameplateInput):

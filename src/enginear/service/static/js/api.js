@@ -161,6 +161,9 @@ export const deleteRecording = (id, keepModel = false) =>
 export const getEvidence = (recordingId, basis) =>
   call("GET", `/recordings/${recordingId}/evidence?basis=${basis}&${ZONE}`, { patienceMs: 90_000 });
 
+/** @type {(file: File, machine: Record<string, string | null>) => Promise<Evidence>} */
+export const quickCheck = (file, machine) => call("POST", "/explain", { body: formOf({ file, ...machine }) });
+
 /** @type {(recordingId: string, basis: Basis) => string} */
 export const reportAddress = (recordingId, basis) =>
   `${API}/recordings/${recordingId}/report?basis=${basis}&${ZONE}`;

@@ -19,6 +19,7 @@ import { modelPage } from "./pages/model.js";
 import { namePage } from "./pages/name.js";
 import { pairFromAddress, pairPage } from "./pages/pair.js";
 import { phonesPage } from "./pages/phones.js";
+import { quickCheckPage } from "./pages/quick-check.js";
 import { recordPage } from "./pages/record.js";
 import { recordingPage } from "./pages/recording.js";
 import { reportPage } from "./pages/report.js";
@@ -53,6 +54,7 @@ const PAGES = {
   "/import": importPage,
   "/name": namePage,
   "/phones": phonesPage,
+  "/quick-check": quickCheckPage,
   "/round": roundPage,
   "/scan": scanPage,
   "/sensors": sensorsPage,

@@ -1,10 +1,13 @@
-"""One file in, one verdict out, and nothing kept."""
+"""One file in, one answer out, and nothing kept."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Response, UploadFile
 
 from enginear.service.fleet import intake
+from enginear.service.fleet.evidence import quick_check
+from enginear.service.fleet.pictures import pictures
+from enginear.service.store.machines import Figures
 from enginear.service.web.answers import Verdict
 from enginear.service.web.inputs import STRICT_FORM, TheSite, name_of
 
@@ -33,3 +36,17 @@ def diagnose(
     verdict = intake.diagnose(site, upload, rate_hz=rate, channel=channel)
     response.status_code = 422 if verdict.status == "error" else 200
     return Diagnosis(path=upload.name, **verdict.as_dict())
+
+
+@router.post("/explain", dependencies=STRICT_FORM)
+def explain(
+    site: TheSite,
+    file: UploadFile,
+    engine: Annotated[bool, Form(description="A piston engine.")] = False,
+    cylinders: Annotated[int | None, Form(description="Implies `engine`.")] = None,
+    rpm: Annotated[float | None, Form(allow_inf_nan=False, description="The nameplate's speed.")] = None,
+) -> dict[str, Any]:
+    """The object that `enginear explain --json` prints, with `pictures`. It needs no machine and no model."""
+    upload = intake.Upload(content=file.file, name=name_of(file))
+    explained = quick_check(site, upload, Figures(rpm=rpm, cylinders=cylinders, engine=engine))
+    return explained.as_dict(in_app=True) | {"pictures": pictures(explained)}

@@ -1,4 +1,4 @@
-// A recording's spectrum, beats or level, over those of its healthy baseline.
+// A recording's spectrum, beats, level or engine cycle, over those of its healthy baseline.
 /** @import uPlot from "uplot" */
 import { h } from "../dom.js";
 import { axis, chart, colour, drawMarks, key, overlay } from "./chart.js";
@@ -7,10 +7,12 @@ const LOGARITHMIC = 3;
 const ROUND_HZ = [20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000];
 const MOST_TICKS = 6;
 const LEAST_BAND_PX = 10;
+const LEAST_CYCLE_DB = 8; // so that noise is not blown up into strikes
 const WORDS = {
   spectrum: { title: "Loudness at each pitch", unit: " dB" },
   envelope: { title: "Knocks per second, and how strong", unit: "%" },
   level: { title: "Loudness over time (1× is usual)", unit: "×" },
+  cycle: { title: "One cycle of the engine: healthy firings are all about equally high", unit: " dB" },
 };
 
 /** @param {number} hz */
@@ -23,7 +25,7 @@ const hertz = (hz) => (hz < 1000 ? `${hz} Hz` : `${hz / 1000} kHz`);
 export function pictureChart(picture, signal) {
   const { kind, band_hz, recording, baseline, markers, caption } = picture;
   const { title, unit } = WORDS[kind];
-  const xs = picture.hz ?? picture.seconds ?? [];
+  const xs = picture.hz ?? picture.seconds ?? picture.firings ?? [];
   const isSpectrum = kind === "spectrum";
   const band = isSpectrum && band_hz;
   const marks = markers.map(({ name, hz }) => ({ x: hz, name, tone: "ink" }));
@@ -42,6 +44,9 @@ export function pictureChart(picture, signal) {
     scales: {
       x: { time: false, range: [xs[0], xs[xs.length - 1]], ...(isSpectrum && { distr: LOGARITHMIC }) },
       ...(kind === "level" && { y: { range: (_, _least, most) => [0, 1.05 * most] } }),
+      ...(kind === "cycle" && {
+        y: { range: (_, least, most) => [least - 1, Math.max(LEAST_CYCLE_DB, most + 1)] },
+      }),
     },
     axes: [
       bottomAxis(kind, xs),
@@ -77,6 +82,7 @@ export function pictureChart(picture, signal) {
  * @param {number[]} xs
  */
 function bottomAxis(kind, xs) {
+  if (kind === "cycle") return axis({ size: 28, space: 20, incrs: [1] });
   const within = ROUND_HZ.filter((hz) => hz >= xs[0] && hz <= xs[xs.length - 1]);
   const ticks = within.filter((_, index) => within.length <= MOST_TICKS || index % 2 === 0);
   return axis({

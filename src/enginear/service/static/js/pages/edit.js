@@ -68,7 +68,7 @@ async function change(id, mine, seen) {
     if (codeOf(error) !== "changed-meanwhile") throw error;
     const now = await getMachine(id);
     const clashes = DETAILS.filter((key) => mine[key] !== seen[key] && now[key] !== seen[key]);
-    const shown = Object.fromEntries(clashes.map((key) => [LABELS[key], now[key] || "empty"]));
+    const shown = Object.fromEntries(clashes.map((key) => [LABELS[key], `${now[key] || "empty"}`]));
     const question = [h("p", "Somebody else changed this meanwhile, to:"), facts(shown)];
     const answer = await ask(question, { theirs: "Keep theirs", mine: "Use mine" });
     const theirs = Object.fromEntries(clashes.map((key) => [key, now[key]]));

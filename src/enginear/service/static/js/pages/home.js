@@ -91,9 +91,12 @@ export async function homePage({ signal }) {
   DESKTOP.addEventListener("change", refresh, { signal });
   const add = mayChange() && h("a.button", { href: "#/add" }, icon("add"), "Add a machine");
   const summary = h("a.button", { href: "#/summary" }, icon("print"), "Site summary");
-  const content = [top, h("div.filters", finder, chips), list, add, summary];
+  const content = [top, h("div.filters", finder, chips), list, add, mayChange() && quickCheckLink(), summary];
   return { ...bar, content, update, keepsScroll: true, isWide: true };
 }
+
+const quickCheckLink = () =>
+  h("a.button", { href: "#/quick-check" }, icon("microphone"), "Quick check of an engine");
 
 const tools = () => [
   h("a", { href: "#/scan", "aria-label": "Scan a sticker" }, icon("scan")),
@@ -172,6 +175,7 @@ function welcome() {
       h("ol", listItems(FIRST_STEPS)),
       h("a.button.primary", { href: "#/add" }, icon("add"), "Add a machine"),
       isAdmin() && h("a.button", { href: "#/import" }, icon("upload"), "Import a list"),
+      quickCheckLink(),
     ),
     isAdmin() &&
       h(

@@ -10,7 +10,7 @@ import { more, table } from "./layout.js";
 import { mayHear, player } from "./player.js";
 import { notice } from "./status.js";
 
-const TONES = { fault: "alarm", watch: "check", note: "unchecked" };
+export const TONES = { fault: "alarm", watch: "check", note: "unchecked" };
 const DRIVERS_SHOWN = 3;
 
 /**
@@ -74,7 +74,11 @@ function describe(evidence, recording) {
   const headlineRepeatsFindings = severity !== "note";
   const modelObjects = heard_as !== "ok" && !measured_fault;
   return [
-    !headlineRepeatsFindings && h("p", `Measured lines: ${headline[0].toLowerCase()}${headline.slice(1)}.`),
+    !headlineRepeatsFindings &&
+      h(
+        "p",
+        `${evidence.firing_hz ? "The engine" : "Measured lines"}: ${headline[0].toLowerCase()}${headline.slice(1)}.`,
+      ),
     findings.map(findingBlock),
     modelObjects && driverList(evidence),
     lineTable(evidence),
@@ -83,7 +87,7 @@ function describe(evidence, recording) {
 }
 
 /** @param {Finding} finding */
-function findingBlock({ severity, title, detail }) {
+export function findingBlock({ severity, title, detail }) {
   return h(`div.finding.${TONES[severity]}`, h("h3", title), h("p", detail));
 }
 

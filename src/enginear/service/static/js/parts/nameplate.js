@@ -14,6 +14,7 @@ export const FIGURE_LABELS = {
   blades: "Fan or pump blades",
   cylinders: "Cylinders",
   strokes: "Strokes (2 or 4)",
+  engine: "It is a petrol or diesel engine",
 };
 
 /** @param {Nameplate} [nameplate] */
@@ -26,7 +27,9 @@ export function nameplateFields(nameplate) {
       hint,
     );
   const [decimal, whole] = [{ inputmode: "decimal" }, { inputmode: "numeric" }];
+  const engine = h("input", { type: "checkbox", name: "engine", checked: nameplate?.engine });
   return [
+    h("label.tick", engine, FIGURE_LABELS.engine),
     h("div.pair", entry("rpm", decimal), entry("poles", whole)),
     entry("supply_hz", decimal, "On a variable-speed drive, its output."),
     entry("bearing", {}, "A number such as 6205, or balls, ball mm and pitch mm: 9, 7.94, 39.04"),
@@ -40,8 +43,9 @@ export function nameplateFields(nameplate) {
 }
 
 /** @param {Nameplate} nameplate */
-export const nameplateFacts = ({ rpm, supply_hz, poles, bearing, teeth, blades, cylinders }) =>
+export const nameplateFacts = ({ rpm, supply_hz, poles, bearing, teeth, blades, cylinders, engine }) =>
   facts({
+    Kind: engine && "Engine",
     Speed: rpm && `${rpm} rpm`,
     Supply: supply_hz && `${supply_hz} Hz`,
     Poles: poles,
@@ -67,6 +71,7 @@ export function figuresOf(typed) {
     blades: count("blades"),
     cylinders: count("cylinders"),
     strokes: count("strokes"),
+    engine: "engine" in typed || null,
   };
 }
 
