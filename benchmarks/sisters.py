@@ -148,11 +148,10 @@ def day_one(api: httpx.Client, data: Path, _: np.random.Generator) -> None:
         if name == "loud":
             plant, healthy = Plant(api), clips(unit, "healthy")
             plant.add(clips(other, "healthy")[:5], clips(other, "anomaly")[:N_FAULT_TAKES])
-            for title, machine in (
-                ("loud healthy", plant.add()),
-                ("the same, with a baseline", plant.add(healthy[:5])),
-            ):
-                outcomes.setdefault(title, Counter()).update(plant.judged(machine, healthy[5:]))
+            # The one with a baseline comes last, or it would vouch for the new one as its sister.
+            for title, baseline in (("loud healthy", []), ("the same, with a baseline", healthy[:5])):
+                judged = plant.judged(plant.add(baseline), healthy[5:])
+                outcomes.setdefault(title, Counter()).update(judged)
     print("Day one")
     for title, counts in outcomes.items():
         show(title, counts)

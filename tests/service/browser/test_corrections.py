@@ -27,7 +27,7 @@ def test_a_name_that_may_mean_healthy_is_asked_about_and_a_typed_note_stays(phon
     phone.sees("“OK” means healthy")
     phone.answer("Cancel")
     name_fault(phone, "no fault")
-    phone.sees("Does “no fault” mean healthy?")
+    phone.sees("“no fault” means healthy")
     phone.look("question")
     phone.answer("It is healthy")
     phone.sees("Is the machine really healthy?")
