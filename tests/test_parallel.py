@@ -1,7 +1,12 @@
+import os
+import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
+
+from enginear.parallel import IdleWorkers
 
 # In a process of its own, since a test runner's threads rule out a fork.
 SCRIPT = """
@@ -27,3 +32,21 @@ def test_forked_workers_give_what_one_core_gives():
     done = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, text=True, check=True)
     assert done.stdout.splitlines()[:3] == ["False [0, 1, 4, 9]", "1", "1"]
     assert "A worker was killed" in done.stdout
+
+
+def test_one_worker_does_work_after_work():
+    workers = IdleWorkers()
+    assert workers.run(os.getpid) == workers.run(os.getpid) != os.getpid()
+
+
+def test_a_worker_that_was_killed_is_replaced():
+    workers = IdleWorkers()
+    os.kill(killed := workers.run(os.getpid), signal.SIGTERM)
+    assert workers.run(os.getpid) != killed
+
+
+def test_work_that_kills_its_worker_fails_alone():
+    workers = IdleWorkers()
+    with pytest.raises(ChildProcessError):
+        workers.run(partial(os._exit, 1))
+    assert workers.run(partial(abs, -2)) == 2

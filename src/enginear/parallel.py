@@ -1,25 +1,32 @@
-"""Share work among cores. Threads gain little, since they take turns between NumPy's many small steps."""
+"""Work in other processes. Threads gain little, since they take turns between NumPy's many small steps.
+
+Every process here ends with its parent, even after a kill, and leaves Ctrl-C to it.
+"""
 
 import multiprocessing
+import operator
 import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from enginear.errors import EnginearError
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
+_SPAWN = multiprocessing.get_context("spawn")  # a fork would copy the locks of other threads
 _inherited: list[Callable[[int], Any]] = []  # in a worker: the work, which a fork hands over unpickled
 
 
 def map_on_cores(
     work: Callable[[_Item], _Result], items: Sequence[_Item], *, jobs: int
 ) -> Generator[_Result]:
-    """The results in order. They may be copies, so they must not be told apart by identity."""
+    """For the library. The results come in order. They may be copies, so do not compare them by identity."""
     if (jobs := min(jobs, len(items))) <= 1:
         yield from map(work, items)
         return
@@ -34,21 +41,97 @@ def map_on_cores(
         task = _do_inherited
     else:
         pool, task = ThreadPoolExecutor(jobs), do
-    try:
+    with _closing(pool):
         yield from pool.map(task, range(len(items)))
+
+
+@contextmanager
+def process_pool(jobs: int) -> Iterator[Executor | None]:
+    """For a command, whose main module is safe to import again. None for one job."""
+    if jobs == 1:
+        yield None
+        return
+    with _closing(pool := ProcessPoolExecutor(jobs, _SPAWN, initializer=_follow_parent)):
+        yield pool
+
+
+class Worker:
+    """One process that calls `function` on each item that it is given. Both, and the results, must pickle.
+
+    In a pool, one crash fails all the work in flight, and no single piece of work can be stopped.
+    """
+
+    def __init__(self, function: Callable[[Any], Any] = operator.call, *, niceness: int = 0) -> None:
+        self.pipe, theirs = _SPAWN.Pipe()
+        self._unsent = [function]  # it goes with the first item, so that several workers start at once
+        self._process = _SPAWN.Process(target=_serve, args=(theirs, niceness), daemon=True)
+        with theirs, _deaf_to_interrupts():
+            self._process.start()
+
+    def give(self, item: object) -> None:
+        with suppress(OSError):  # `result` finds out that it has died
+            while self._unsent:
+                self.pipe.send(self._unsent.pop())
+            self.pipe.send(item)
+
+    def result(self) -> Any:
+        """Waits for it. Raises ChildProcessError, whose `errno` is the exit code, if the process has died."""
+        try:
+            return self.pipe.recv()
+        except (EOFError, OSError) as error:
+            self._process.join(1)
+            self.stop()
+            raise ChildProcessError(self._process.exitcode, "A worker has died") from error
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self.pipe.close()
+
+
+class IdleWorkers:
+    """For a server's threads. A worker starts whenever none is idle, so the caller limits their number."""
+
+    def __init__(self) -> None:
+        self._idle: list[Worker] = []
+
+    def run(self, work: Callable[[], _Result]) -> _Result:
+        """Raises ChildProcessError if a new worker dies of it."""
+        with suppress(IndexError, ChildProcessError):  # none is idle, or it has died since its last work
+            return self._ask(self._idle.pop(), work)
+        return self._ask(Worker(), work)
+
+    def _ask(self, worker: Worker, work: Callable[[], _Result]) -> _Result:
+        worker.give(work)
+        result: _Result = worker.result()
+        self._idle.append(worker)
+        return result
+
+
+@contextmanager
+def _closing(pool: Executor) -> Iterator[None]:
+    try:
+        yield
     except BrokenExecutor as error:
-        raise worker_killed() from error
+        raise EnginearError("A worker was killed, perhaps for lack of memory. Give fewer --jobs.") from error
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def worker_killed() -> EnginearError:
-    return EnginearError("A worker was killed, perhaps for lack of memory. Give fewer --jobs.")
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """A new process inherits this, so that Ctrl-C prints no traceback even while it is still importing."""
+    if threading.current_thread() is not threading.main_thread():  # only that one may set a signal
+        yield
+        return
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
-def follow_parent() -> None:
-    """Make a worker process end with its parent, and leave Ctrl-C to that."""
-
+def _follow_parent() -> None:
     def leave_with_it() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
@@ -58,8 +141,18 @@ def follow_parent() -> None:
     threading.Thread(target=leave_with_it, daemon=True).start()
 
 
+def _serve(pipe: Connection, niceness: int) -> None:
+    _follow_parent()
+    if niceness and hasattr(os, "nice"):
+        os.nice(niceness)  # before the work's imports, which are much of it
+    with suppress(EOFError, ConnectionError):  # the parent has gone
+        function = pipe.recv()
+        while True:
+            pipe.send(function(pipe.recv()))
+
+
 def _start_fork(do: Callable[[int], Any]) -> None:
-    follow_parent()
+    _follow_parent()
     _inherited.append(do)
 
 

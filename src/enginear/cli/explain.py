@@ -76,10 +76,10 @@ def explain(
     import enginear
     from enginear.audio.recording import Recording
     from enginear.batch.task import list_inputs
-    from enginear.cli.workers import workers
     from enginear.evidence import explanation
     from enginear.evidence.indicators import Calibration
     from enginear.evidence.limits import Limits, parse_limit
+    from enginear.parallel import process_pool
 
     nameplate = machine.nameplate(rpm, supply, poles, bearing, teeth, blades, cylinders, strokes, engine)
     calibration = Calibration(unit, scale)
@@ -102,7 +102,7 @@ def explain(
         return
     if report:
         _write_report(examine(recordings[0]), report)
-    with workers(min(jobs, len(recordings))) as pool:
+    with process_pool(min(jobs, len(recordings))) as pool:
         _list((pool.map if pool else map)(partial(_record_of, examine, limits), recordings), json=json)
 
 

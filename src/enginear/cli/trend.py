@@ -59,11 +59,11 @@ def trend(
     jobs: machine.Jobs = 1,
 ) -> None:
     """Follow one machine through its recordings, and say whether it is getting worse. Needs no model."""
-    from enginear.cli.workers import workers
+    from enginear.parallel import process_pool
     from enginear.wear import series
 
     nameplate = machine.nameplate(rpm, supply, poles, bearing, teeth, blades, cylinders, strokes, engine)
-    with workers(jobs) as pool, progress_bar() as progress:
+    with process_pool(jobs) as pool, progress_bar() as progress:
         followed = series.trend(
             paths,
             baseline_count=baseline_count,

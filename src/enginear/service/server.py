@@ -18,9 +18,9 @@ import uvicorn
 
 from enginear.errors import BadOption
 from enginear.model.model import load
+from enginear.parallel import IdleWorkers
 from enginear.service import limits
 from enginear.service.errors import CannotServe
-from enginear.service.fleet.helpers import Helpers
 from enginear.service.fleet.live import LiveSessions
 from enginear.service.fleet.machines import overviews
 from enginear.service.fleet.site import Site
@@ -147,6 +147,6 @@ def _open(settings: Settings, folder: DataFolder, port: int, stack: ExitStack) -
         tls = Https(partial(certificates.own_certificate, folder.secrets, hosts, reached_as=reached_as))
     access = Access.of(folder.secrets, given=settings.token, renew=settings.new_token, lan=address.is_shared)
     wakes = {output.name: output.wake for output in settings.outputs}
-    site = Site(folder, database, model=model, outputs=wakes, run_apart=Helpers().run)
+    site = Site(folder, database, model=model, outputs=wakes, run_apart=IdleWorkers().run)
     phones, warnings = Phones(database, access, folder), Warnings(wakes.values())
     return Context(site, access, phones, address, tls, LiveSessions(), settings.outputs, warnings)

@@ -2,10 +2,10 @@
 
 import io
 import shutil
-import sys
 import threading
 import zipfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -20,21 +20,10 @@ from enginear.service.jobs import retraining
 from enginear.service.jobs.upkeep import renew_models
 from enginear.service.store import machines, models, points
 from enginear.service.store.files import DataFolder
+from tests import training_spies
 
 pytestmark = pytest.mark.slow
 RELEASED = Path(__file__).parents[2] / "released/0.2.0/data"
-# The training process, which also notes what kind of microphone it trains for.
-SPY = """
-import sys
-from enginear.service.jobs import training, training_process
-log, train = sys.argv.pop(1), training.train
-def noting(*arguments, **options):
-    with open(log, "a") as file:
-        print(options["fixed_microphone"], file=file)
-    return train(*arguments, **options)
-training.train = noting
-training_process.main()
-"""
 
 
 class Aged:
@@ -54,7 +43,9 @@ def site(tmp_path, monkeypatch):
         "model",
         lambda folder, one: Aged(read(folder, one), is_outdated=(RELEASED / "models" / one.file).exists()),
     )
-    monkeypatch.setattr(retraining, "_COMMAND", (sys.executable, "-c", SPY, tmp_path / "fixed.log"))
+    monkeypatch.setattr(
+        retraining, "_in_worker", partial(training_spies.note_microphone, tmp_path / "fixed.log")
+    )
     with (folder := DataFolder(shutil.copytree(RELEASED, tmp_path / "data"))).opened() as database:
         yield Site(folder, database)
 

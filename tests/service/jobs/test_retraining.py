@@ -1,5 +1,4 @@
 import os
-import sys
 import threading
 from functools import partial
 
@@ -11,6 +10,7 @@ from enginear.service.jobs.worker import working
 from enginear.service.store import machines, points
 from enginear.service.store.database import Database
 from enginear.service.store.files import DataFolder
+from tests import training_spies
 
 
 def test_the_longest_wait_trains_first_and_a_busy_machine_starves_no_other():
@@ -36,18 +36,15 @@ def test_talk_that_is_marked_as_healthy_is_left_out(machine, real_data):
     assert "holds talk" in model["warnings"][0]
 
 
-# In place of the training process: it notes its niceness once it would begin, and goes on until it is ended.
-WAITING = """
-import os, sys, time
-from enginear.service.jobs import training, training_process
-log = sys.argv.pop(1)
-def train_stored(*arguments, **options):
-    with open(log, "a") as file:
-        print(os.nice(0), file=file)
-    time.sleep(600)
-training.train_stored = train_stored
-training_process.main()
-"""
+def test_a_training_that_crashes_is_told_with_its_exit_code(tmp_path, monkeypatch):
+    monkeypatch.setattr(retraining, "_in_worker", training_spies.crash)
+    with (folder := DataFolder(tmp_path)).opened() as database:
+        with database.transaction() as db:
+            points.ask_for_training(db, machine_id := machines.create(db, machines.Details("Fan")).id)
+        retraining.retrain_next(Site(folder, database), threading.Event())
+        with database.reading() as db:
+            error = points.get(db, machine_id).training_error
+    assert (error.code, error.values) == ("training-stopped", {"exit_code": 7})
 
 
 @pytest.mark.slow
@@ -63,7 +60,7 @@ def test_a_first_model_has_the_servers_priority_and_a_retraining_gives_way_to_it
         return machine_id
 
     (log := tmp_path / "log").touch()
-    monkeypatch.setattr(retraining, "_COMMAND", (sys.executable, "-c", WAITING, log))
+    monkeypatch.setattr(retraining, "_in_worker", partial(training_spies.note_niceness_and_wait, log))
     with (folder := DataFolder(tmp_path / "data")).opened() as database:
         site, stop = Site(folder, database), threading.Event()
         with working(partial(retraining.retrain_next, site, stop), wake=site.training_owed, stop=stop):

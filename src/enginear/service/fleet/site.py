@@ -26,7 +26,7 @@ class Site:
     summaries_lapsed: threading.Event = field(default_factory=threading.Event)
     # More threads than cores would only slow one another, and each holds decoded sound.
     cores: FairSemaphore = field(default_factory=lambda: FairSemaphore(min(os.cpu_count() or 1, 4)))
-    run_apart: Callable[[Callable[[], Any]], Any] = operator.call  # a server gives Helpers.run
+    run_apart: Callable[[Callable[[], Any]], Any] = operator.call  # a server gives IdleWorkers.run
     # The ids of the machines that may have old recordings to judge or measure, in turn.
     # It is touched within transactions alone.
     behind: dict[str, None] = field(default_factory=dict)

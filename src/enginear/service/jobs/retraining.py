@@ -1,18 +1,17 @@
 """Retrain one listening point at a time, in a process of its own, so that uploads stay quick."""
 
-import io
-import json
 import logging
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
+from multiprocessing.connection import wait
 from pathlib import Path
 
 from enginear.errors import EnginearError
-from enginear.messages import Message, from_stored
+from enginear.messages import Message
+from enginear.parallel import Worker
 from enginear.service import limits
 from enginear.service.errors import Conflict, NotFound, Refused
 from enginear.service.fleet.changes import changing
@@ -23,7 +22,8 @@ from enginear.service.store import points
 from enginear.service.store.points import Point
 from enginear.service.store.recordings import StoredSound
 
-_COMMAND = sys.executable, "-P", "-m", "enginear.service.jobs.training_process"
+# The recordings that a model was trained on, and the doubts about their labels.
+Outcome = tuple[list[StoredSound], dict[str, Message]]
 _LOOK_EVERY_S = 0.25
 # A first model gets a fair share of a busy computer, since somebody may stand waiting for it.
 # A later one gets a third of a share: until it is there, a machine's OKs may not count.
@@ -62,41 +62,33 @@ def retrain_next(site: Site, stop: threading.Event) -> float | None:
 
 def _train(
     site: Site, point: Point, chosen: Sequence[StoredSound], draft: Path, stop: threading.Event
-) -> tuple[list[StoredSound], dict[str, Message]]:
-    """The recordings that the model in `draft` was trained on, and the doubts about their labels."""
-    order = {
-        "rows": [vars(sound) for sound in chosen],
-        "fixed_microphone": point.sensor_id is not None,
-        "niceness": _NICENESS_LATER if point.model_version else _NICENESS_FIRST,
-    }
-    with site.folder.draft(io.BytesIO(json.dumps(order).encode())) as exchange:
-        try:
-            process = subprocess.Popen(
-                [*_COMMAND, site.folder.root, exchange, draft],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-            )
-        except OSError as error:
-            raise Refused(Message("training-not-started", cause=error.strerror)) from error
-        with process:
-            try:
-                _wait(process, site, point, stop)
-            finally:
-                process.kill()
-        if process.returncode:
-            raise Refused(Message("training-stopped", exit_code=process.returncode))
-        outcome = json.loads(exchange.read_text())
-    if "error" in outcome:
-        raise Refused(from_stored(outcome["error"]))
-    doubts = {one: from_stored(doubt) for one, doubt in outcome["doubts"].items()}
-    return [sound for sound in chosen if sound.id in outcome["trained_on"]], doubts
+) -> Outcome:
+    try:
+        worker = Worker(niceness=_NICENESS_LATER if point.model_version else _NICENESS_FIRST)
+    except OSError as error:
+        raise Refused(Message("training-not-started", cause=error.strerror)) from error
+    try:
+        worker.give(partial(_in_worker, site.folder.root, draft, chosen, point.sensor_id is not None))
+        _wait(worker, site, point, stop)
+        outcome: Outcome | Message = worker.result()
+    except ChildProcessError as error:
+        raise Refused(Message("training-stopped", exit_code=error.errno)) from error
+    finally:
+        worker.stop()
+    if isinstance(outcome, Message):
+        raise Refused(outcome)
+    return outcome
 
 
-def _wait(process: subprocess.Popen[bytes], site: Site, point: Point, stop: threading.Event) -> None:
+def _in_worker(root: Path, draft: Path, chosen: Sequence[StoredSound], is_fixed: bool) -> Outcome | Message:
+    from enginear.service.jobs.training import train_stored  # the server itself need not hold this in memory
+
+    return train_stored(root, draft, chosen, fixed_microphone=is_fixed)
+
+
+def _wait(worker: Worker, site: Site, point: Point, stop: threading.Event) -> None:
     deadline = time.monotonic() + limits.TRAINING_S
-    while process.poll() is None:
-        with suppress(subprocess.TimeoutExpired):
-            process.communicate(timeout=_LOOK_EVERY_S)  # which also keeps its pipe from filling
+    while not wait([worker.pipe], _LOOK_EVERY_S):
         with site.database.reading() as db:
             if stop.is_set() or points.get(db, point.id).training_ticket != point.training_ticket:
                 raise Conflict(Message("training-overtaken"))

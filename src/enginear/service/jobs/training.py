@@ -1,6 +1,6 @@
 """Train on stored recordings. One that is damaged or unfit is left out, and must not stop the others."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,9 +8,8 @@ from typing import Any
 from enginear.datasets.example import Example
 from enginear.diagnosis.gate import inspect_sound
 from enginear.errors import CannotWrite, EnginearError, NotAMachine
-from enginear.messages import Message, to_stored
+from enginear.messages import Message, as_message
 from enginear.model.model import Model
-from enginear.progress import Progress
 from enginear.service.errors import Refused
 from enginear.service.fleet.teaching import HEALTHY_NEEDED
 from enginear.service.store.files import DataFolder
@@ -20,26 +19,26 @@ from enginear.training.train import train
 
 
 def train_stored(
-    root: Path, model_file: Path, *, rows: list[dict[str, Any]], fixed_microphone: bool, progress: Progress
-) -> dict[str, object]:
-    """The outcome as JSON data: an `error`, or else `trained_on` and `doubts`."""
-    sounds = [StoredSound(**row) for row in rows]
+    root: Path, model_file: Path, sounds: Sequence[StoredSound], *, fixed_microphone: bool
+) -> tuple[list[StoredSound], dict[str, Message]] | Message:
+    """Gives the recordings that it learnt and the doubts about their labels, or else why it failed."""
     titles = {sound.id: sound.title() for sound in sounds}
     try:
         examples, left_out = _usable(DataFolder(root), sounds)
-        model, examples = _train(examples, left_out, titles, progress, fixed_microphone=fixed_microphone)
+        model, examples = _train(examples, left_out, titles, fixed_microphone=fixed_microphone)
         warnings = model.summary.warnings
         summary = replace(model.summary, warnings=(*left_out, *(_titled(w, titles) for w in warnings)))
         replace(model, summary=summary).save(model_file)
     except CannotWrite:
-        return {"error": to_stored(Message("model-unwritten"))}
+        return Message("model-unwritten")
     except EnginearError as error:
-        return {"error": to_stored(_titled(error.message, titles))}
-    doubts = {w.values["name"]: to_stored(_titled(w, titles)) for w in warnings if w.code in DOUBTS}
-    return {"trained_on": [example.group for example in examples], "doubts": doubts}
+        return as_message(_titled(error.message, titles))
+    doubts = {w.values["name"]: _titled(w, titles) for w in warnings if w.code in DOUBTS}
+    learnt = {example.group for example in examples}
+    return [sound for sound in sounds if sound.id in learnt], doubts
 
 
-def _usable(folder: DataFolder, sounds: list[StoredSound]) -> tuple[list[Example], list[Message]]:
+def _usable(folder: DataFolder, sounds: Sequence[StoredSound]) -> tuple[list[Example], list[Message]]:
     """They go by their ids, so that a warning can be traced to its recording."""
     examples, left_out = [], []
     for sound in sounds:
@@ -59,13 +58,12 @@ def _train(
     examples: list[Example],
     left_out: list[Message],
     titles: Mapping[str, Message],
-    progress: Progress,
     *,
     fixed_microphone: bool,
 ) -> tuple[Model, list[Example]]:
     while sum(example.label == HEALTHY for example in examples) >= HEALTHY_NEEDED:
         try:
-            model = train(examples, healthy=[HEALTHY], fixed_microphone=fixed_microphone, progress=progress)
+            model = train(examples, healthy=[HEALTHY], fixed_microphone=fixed_microphone)
             return model, examples
         except NotAMachine as error:
             left_out += [Message("left-out-talk", name=titles[group]) for group in error.groups]
