@@ -52,14 +52,13 @@ def train(
     jobs: Cores = None,
 ) -> None:
     """Learn a machine's conditions from a few recordings of each, or from healthy ones alone."""
-    from enginear.datasets.finding import find_examples
     from enginear.model.archive import may_be_replaced
 
     if not may_be_replaced(output):
         raise BadOption(f"{output} exists and is not a model. Give -o the name of a new file.")
     with progress_bar() as progress:
         model = enginear.train(
-            find_examples(data, rate_hz=rate, channel=channel, healthy=healthy or ()),
+            data,
             recipe=recipe,
             events=events,
             fixed_microphone=fixed_microphone,

@@ -61,8 +61,11 @@ def evaluate(
     asked, paper = _find_recipes(recipes, events), PAPER.for_events() if events else PAPER
     if fixed_microphone:
         asked, paper = [recipe.for_fixed_microphone() for recipe in asked], paper.for_fixed_microphone()
-    examples = list(dict.fromkeys(as_examples(data, rate, channel)))
-    test_examples = [] if test is None else [_as_test(each) for each in as_examples(test, rate, channel)]
+    called = [] if healthy is None else [healthy]
+    examples = list(dict.fromkeys(as_examples(data, rate, channel, called)))
+    test_examples = (
+        [] if test is None else [_as_test(each) for each in as_examples(test, rate, channel, called)]
+    )
     labels = tuple(sorted({example.label for example in examples}))
     if len({label_key(label) for label in labels}) < len(labels):
         raise BadOption(f"Some of the labels {labels} differ only in case or spacing. Spell each one way.")

@@ -1,7 +1,7 @@
 """The forms in which callers may hand over labelled recordings."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,9 +14,11 @@ from enginear.errors import BadDataset
 Data = str | os.PathLike[str] | Mapping[str, Iterable[Source]] | Iterable[Example]
 
 
-def as_examples(data: Data, rate: float | None, channel: int | str | None) -> list[Example]:
+def as_examples(
+    data: Data, rate: float | None, channel: int | str | None, healthy: Collection[str] = ()
+) -> list[Example]:
     if isinstance(data, str | os.PathLike):
-        return find_examples(Path(data), rate_hz=rate, channel=channel)
+        return find_examples(Path(data), rate_hz=rate, channel=channel, healthy=healthy)
     if isinstance(data, Mapping):
         examples = [x for label, sources in data.items() for x in _labelled(label, sources, rate, channel)]
     else:

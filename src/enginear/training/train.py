@@ -59,9 +59,10 @@ def train(
         raise BadOption(f"jobs is {jobs}. Use 1 or more.")
     asked = find_recipe(recipe).for_events() if events else find_recipe(recipe)
     asked = asked.for_fixed_microphone() if fixed_microphone else asked
-    examples = as_examples(data, rate, channel)
+    healthy = [healthy] if isinstance(healthy, str) else list(healthy)
+    examples = as_examples(data, rate, channel, healthy)
     labels = sorted({example.label for example in examples})
-    healthy = healthy_among(labels, [healthy] if isinstance(healthy, str) else healthy)
+    healthy = healthy_among(labels, healthy)
     given = list(
         enumerate([sisters] if isinstance(sisters, str | os.PathLike | Mapping | Model) else sisters)
     )

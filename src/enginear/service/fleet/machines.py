@@ -81,10 +81,10 @@ def describe(site: Site, machine_id: str, changes: Mapping[str, Any], *, seen: M
         new = {name: value for name, value in changes.items() if name not in seen or seen[name] != value}
         check_unchanged(stored, seen=seen, new=new)
         machines.describe(db, machine_id, Details.from_flat(**stored | new))
-        _follow_sisters(db, machine_id)
+        follow_type(db, machine_id)
 
 
-def _follow_sisters(db: Db, machine_id: str) -> None:
+def follow_type(db: Db, machine_id: str) -> None:
     """The faults that its verdicts name may no longer be those of its sisters."""
     for point in points.of_machine(db, machine_id):
         mark_withdrawn(db, point.id)
@@ -104,7 +104,7 @@ def undelete(site: Site, machine_id: str) -> None:
         if (machine := machines.get(db, machine_id, deleted_too=True)).deleted_at:
             machines.undelete(db, machine)
             audit.note(db, "machine-restored", machine_id)
-            _follow_sisters(db, machine_id)
+            follow_type(db, machine_id)
     refresh(site, machine_id)
     renew_models_of(site, machine_id)
 

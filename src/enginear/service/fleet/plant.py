@@ -9,9 +9,10 @@ from enginear.datasets.labels import folded, label_key
 from enginear.errors import EnginearError
 from enginear.messages import Message
 from enginear.service.errors import Refused
-from enginear.service.fleet import machines as fleet
+from enginear.service.fleet.changes import settle
+from enginear.service.fleet.machines import follow_type
 from enginear.service.fleet.site import Site
-from enginear.service.store import machines
+from enginear.service.store import machines, summaries
 from enginear.service.store.machines import Details, Machine
 from enginear.service.store.schema import Db
 
@@ -56,21 +57,22 @@ def import_rows(
 ) -> list[Step]:
     """`problems` are those of the rows that could not be read. Raises Refused if there are any.
 
-    The list is tried first and taken back, so a preview has just what the store's own rules will give.
+    A preview is an import that is taken back, so it has just what the store's own rules will give.
     """
     found = list(problems)
     with site.database.transaction() as db:
         every = machines.every(db)
         pairs = _matched(rows, every, found)
         writes = [(row, known) for row, known in pairs if known is None or (update and _differs(row, known))]
-        ids = _try(db, writes, found)
+        ids = _write(db, writes, found)
         after = {machine.id: machine for machine in machines.every(db)}
-        db.rollback()
-    if found:
-        shown = sorted(found, key=lambda problem: problem.values["line"])[:_N_SHOWN]
-        raise Refused(Message("bad-list", n=len(found), problems=tuple(shown)))
-    if not dry_run:
-        _write(site, writes)
+        if found:
+            shown = sorted(found, key=lambda problem: problem.values["line"])[:_N_SHOWN]
+            raise Refused(Message("bad-list", n=len(found), problems=tuple(shown)))
+        if dry_run:
+            db.rollback()
+        else:
+            _follow(site, db, [known.id if known else ids[row.line] for row, known in writes])
     steps = [
         Step(row.line, known, after[known.id], not update and _differs(row, known))
         if known
@@ -151,7 +153,7 @@ def _in_the_way(writes: Sequence[_Pair]) -> list[Machine]:
     return blockers
 
 
-def _try(db: Db, writes: Sequence[_Pair], problems: list[Message]) -> dict[int, str]:
+def _write(db: Db, writes: Sequence[_Pair], problems: list[Message]) -> dict[int, str]:
     """Gives the ids of the new machines, by line."""
     ids = {}
     for machine in _in_the_way(writes):
@@ -168,11 +170,10 @@ def _try(db: Db, writes: Sequence[_Pair], problems: list[Message]) -> dict[int, 
     return ids
 
 
-def _write(site: Site, writes: Sequence[_Pair]) -> None:
-    for machine in _in_the_way(writes):
-        fleet.describe(site, machine.id, {"name": machine.id}, seen={})
-    for row, known in writes:
-        if known is None:
-            fleet.add(site, Details.from_flat(**row.applied_to(None)))
-        else:
-            fleet.describe(site, known.id, {"name": known.name, **row.cells}, seen={})
+def _follow(site: Site, db: Db, machine_ids: Sequence[str]) -> None:
+    """No sound is read in a transaction, so a machine that needs judging again is left to the background."""
+    for machine_id in machine_ids:
+        follow_type(db, machine_id)
+        if settle(site, db, machine_id):
+            summaries.lapse(db, machine_id)
+            site.summaries_lapsed.set()
