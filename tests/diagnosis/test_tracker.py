@@ -16,11 +16,11 @@ from enginear.diagnosis.verdict import Verdict
 from enginear.messages import Message
 from enginear.monitoring.monitor import Monitor
 from enginear.monitoring.timeline import divide
-from enginear.sensor.condition import Condition
+from enginear.sensor.condition import SensorCondition
 from enginear.sensor.listener import Listener
 from enginear.sensor.protocol import Assignment, ModelId
 from enginear.sensor.spool import Spool
-from enginear.service.fleet.live import LiveSession
+from enginear.service.fleet.verdicts.live import LiveSession
 
 RANKS = {"ok": 0, "check": 1, "alarm": 2}
 # A letter is a window of 2 s: its status, its best guess, and its dB below the running machine.
@@ -205,7 +205,7 @@ def test_the_modes_agree(scripted, parts):
     middle = "".join(parts)
     # Mostly healthy, so that only what lasts can make the file anything but OK.
     script = "H" * (len(middle) + 3) + middle + "HHH"
-    live, sensor, sensed = updates(scripted, script), Condition(), []
+    live, sensor, sensed = updates(scripted, script), SensorCondition(), []
     for update in live:
         sensor.step(update.heard)
         sensed.append(sensor.tracker.state)

@@ -4,7 +4,7 @@ import pytest
 
 from enginear.errors import CannotWrite
 from enginear.sensor import spool as module
-from enginear.sensor.client import Away, Refused
+from enginear.sensor.client import Away, RefusedByService
 from enginear.sensor.folder import MachineFolder
 from enginear.sensor.listener import Listener
 from enginear.sensor.protocol import Assignment, Report
@@ -80,18 +80,22 @@ def sent(service, *spools):
 @pytest.mark.parametrize(("status", "still_owed"), [(503, [1, 2]), (507, [1, 2]), (422, [])])
 def test_a_change_does_not_wait_for_its_sound(tmp_path, status, still_owed):
     spool = filled(tmp_path / "a", "alarm change", b"sound")
-    service = Service(lambda _, sound: sound and Refused(status, "any", ""))
+    service = Service(lambda _, sound: sound and RefusedByService(status, "any", ""))
     assert (sent(service, spool), order(spool)) == ([("a", 1), ("a", 2)], still_owed)
 
 
-@pytest.mark.parametrize("error", [Away(""), Refused(401, "wrong-token", ""), Refused(413, "", "a proxy")])
+@pytest.mark.parametrize(
+    "error", [Away(""), RefusedByService(401, "wrong-token", ""), RefusedByService(413, "", "a proxy")]
+)
 def test_nothing_is_dropped_while_the_service_is_away(tmp_path, error):
     spool = filled(tmp_path / "a", "alarm summary", b"sound")
     assert (sent(Service(lambda *_: error), spool), order(spool)) == ([], [1, 2])
 
 
 def test_a_deleted_machine_holds_up_no_other(tmp_path):
-    service = Service(lambda report, _: report.machine_id == "a" and Refused(404, "not-this-sensors", ""))
+    service = Service(
+        lambda report, _: report.machine_id == "a" and RefusedByService(404, "not-this-sensors", "")
+    )
     assert sent(service, filled(tmp_path / "a", "alarm"), filled(tmp_path / "b", "summary")) == [("b", 1)]
 
 

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from enginear.audio.chunks import without_leading_tag
 from enginear.audio.exports.delimited import Watch, read_delimited
-from enginear.audio.exports.table import MAX_VALUES, Table
+from enginear.audio.exports.table import MAX_VALUES, ExportTable
 from enginear.audio.exports.workbooks import is_workbook
 from enginear.audio.formats import HEAD_BYTES, Format, identify
 from enginear.audio.track import Refusal, Track
@@ -30,7 +30,9 @@ _EXPORTS = {
 }
 
 
-def open_file(path: Path, notes: list[str], stack: ExitStack, watch: Watch | None = None) -> Track | Table:
+def open_file(
+    path: Path, notes: list[str], stack: ExitStack, watch: Watch | None = None
+) -> Track | ExportTable:
     """`stack` closes what is opened. Decoders are imported on demand, as most are slow to load."""
     file = stack.enter_context(_open_regular(path))
     kind = identify(head := file.read(HEAD_BYTES))
@@ -68,9 +70,9 @@ def _refuse_other_kinds(kind: Format, file: BinaryIO) -> None:
         raise Refusal("is-a-picture")
 
 
-def _read_export(file: BinaryIO, notes: list[str], kind: str, reader: str) -> Table:
+def _read_export(file: BinaryIO, notes: list[str], kind: str, reader: str) -> ExportTable:
     try:
-        table: Table = pkgutil.resolve_name(f"enginear.audio.exports.{reader}")(file, notes)
+        table: ExportTable = pkgutil.resolve_name(f"enginear.audio.exports.{reader}")(file, notes)
     except ImportError as error:
         raise Refusal("reader-missing", kind=kind, remedy=str(MissingExtra("It", "exports"))) from error
     except Refusal:

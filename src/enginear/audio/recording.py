@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from enginear.arrays import Samples
 from enginear.audio.channels import asked_channel, live_channel, tidy_channel
 from enginear.audio.exports.signal import table_track
-from enginear.audio.exports.table import Table
+from enginear.audio.exports.table import ExportTable
 from enginear.audio.files import open_file
 from enginear.audio.memory import as_frames, memory_track
 from enginear.audio.samples import as_samples
@@ -118,7 +118,7 @@ class Recording:
             if self.rate_hz is None:
                 raise Refusal("array-without-rate")
             opened = memory_track(samples, self.rate_hz)
-        if isinstance(opened, Table):
+        if isinstance(opened, ExportTable):
             return table_track(opened, channel=channel, rate_hz=self.rate_hz, notes=notes), 0
 
         index = asked_channel(channel, opened.n_channels, notes)
@@ -129,7 +129,7 @@ class Recording:
             notes[:] = lasting  # what the decoder noted on this pass, it will note again
         return opened, index
 
-    def _watch_table(self, start: Table, n_rows: int) -> None:
+    def _watch_table(self, start: ExportTable, n_rows: int) -> None:
         """Stops the parsing of a table that is too long, at the rate that its first rows give."""
         if self.longest_s is None and self.most_samples is None:
             return

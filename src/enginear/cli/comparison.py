@@ -42,7 +42,7 @@ def _conclude(headlines: Iterable[str], notes: Sequence[str]) -> None:
         paragraph(note, bullet="  - ")
 
 
-def show_table(shown: wording.Table, *, intervals_from: int = 0) -> None:
+def show_table(shown: wording.TextTable, *, intervals_from: int = 0) -> None:
     """Rows from `intervals_from` on get a second line, with their intervals."""
     rows = table(*shown.headers)
     rows.padding = 0, 1, 0, 0  # with headers on two lines, the paper's eight conditions fit 80 columns
@@ -63,14 +63,14 @@ def _cell(cell: wording.Cell) -> str:
     )
 
 
-def _confusions(evaluation: Evaluation) -> wording.Table:
+def _confusions(evaluation: Evaluation) -> wording.TextTable:
     """Columns are numbered, since their names would not fit."""
     scores, labels = evaluation.naming[0], evaluation.labels
     matrix = wording.confusion_matrix(scores, labels)
     numbers = {
         guess: str(at) if guess is not None else "none" for at, guess in enumerate(matrix[labels[0]], start=1)
     }
-    return wording.Table(
+    return wording.TextTable(
         f"Confusion matrix of {scores.method}",
         "Recordings, by true condition in rows and best guess in columns.",
         ["Condition", *numbers.values()],

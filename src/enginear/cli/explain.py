@@ -30,7 +30,7 @@ _STYLES = {"fault": "bold red", "watch": "bold yellow", "note": "bold"}
 _point = partial(paragraph, bullet="- ")
 
 
-class FailOn(StrEnum):
+class FailOnSeverity(StrEnum):
     WATCH = "watch"
     FAULT = "fault"
 
@@ -59,7 +59,7 @@ def explain(
     unit: machine.Unit = None,
     scale: machine.Scale = 1.0,
     fail_on: Annotated[
-        FailOn | None,
+        FailOnSeverity | None,
         typer.Option(help="Exit with 3 if a recording has this severity or worse, or cannot be judged."),
     ] = None,
     limit: Annotated[

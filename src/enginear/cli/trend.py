@@ -21,7 +21,7 @@ _STYLES = {"severe": "bold red", "worsening": "bold yellow"}
 _LAST_SHOWN = 10
 
 
-class FailOn(StrEnum):
+class FailOnStage(StrEnum):
     WORSENING = "worsening"
     SEVERE = "severe"
 
@@ -50,7 +50,7 @@ def trend(
     unit: machine.Unit = None,
     scale: machine.Scale = 1.0,
     fail_on: Annotated[
-        FailOn | None, typer.Option(help="Exit with 3 if the last recording is at this stage, or worse.")
+        FailOnStage | None, typer.Option(help="Exit with 3 if the last recording is at this stage, or worse.")
     ] = None,
     json: Json = False,
     report: Report = None,

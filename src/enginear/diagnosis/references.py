@@ -17,7 +17,7 @@ _N_NEAREST = 6  # more references would only find chance likenesses, and slowly
 _TINY = np.float32(1e-9)
 
 
-class Comparison(NamedTuple):
+class RawDistances(NamedTuple):
     """Of some profiles with the references."""
 
     distances: Floats  # (n_profiles, n_cues)
@@ -33,7 +33,7 @@ class References:
 
     def compare(
         self, profiles: Floats, *, among: Integers | None = None, in_orders: bool = True
-    ) -> Comparison:
+    ) -> RawDistances:
         """With the nearest references, or with those in each profile's row of `among`.
 
         `in_orders` measures the speed first, and moves the references' lines to it.
@@ -50,7 +50,7 @@ class References:
         for number, cue in enumerate(self._cues):
             gaps.append(_counted(by_view[cue.view], cue))
             distances[:, number] = _NORMS[cue.norm](np.abs(gaps[-1]))
-        return Comparison(distances, gaps, speeds)
+        return RawDistances(distances, gaps, speeds)
 
     def _nearest(self, profiles: Floats) -> Integers:
         if len(self._profiles) <= _N_NEAREST:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from enginear.datasets.example import Example
 from enginear.errors import BadDataset
 from enginear.evaluation.grouping import GroupedExample, file_of, groups_of, labels_of
-from enginear.evaluation.scores import Naming
+from enginear.evaluation.scores import NamingScores
 from enginear.evaluation.splits import Split, apart_from
 from enginear.messages import Message
 from enginear.method import METHOD
@@ -93,7 +93,7 @@ def about_units(n_good: int, splits: Sequence[Split]) -> Iterator[str]:
         )
 
 
-def about_loudness(naming: Sequence[Naming], n_conditions: int) -> Iterator[str]:
+def about_loudness(naming: Sequence[NamingScores], n_conditions: int) -> Iterator[str]:
     for scores in naming:
         if scores.kind == "control" and scores.accuracy and scores.accuracy.low > 1 / n_conditions:
             yield (

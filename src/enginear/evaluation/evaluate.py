@@ -17,7 +17,7 @@ from enginear.errors import BadOption
 from enginear.evaluation import caveats
 from enginear.evaluation.grouping import GroupedExample, group_examples, groups_of, labels_of
 from enginear.evaluation.limits import Reach, reach_finder, study_limits
-from enginear.evaluation.methods import FittedModel, Loudness, Method
+from enginear.evaluation.methods import ComparedMethod, FittedModel, Loudness
 from enginear.evaluation.reading import Reader
 from enginear.evaluation.result import Evaluation
 from enginear.evaluation.rivals import make_rivals
@@ -85,11 +85,11 @@ def evaluate(
         watches = _detection_splits(grouped, tests, healthy, shots)
 
         hmms, control = [base if r == paper else reader.method(r) for r in asked], Loudness(base.described)
-        namers: list[Method] = []
+        namers: list[ComparedMethod] = []
         if len(labels) > 1:
             namers = [*hmms, *make_rivals(base.described, events=events), control]
         named = _try_all(namers, splits, "Training and testing", jobs, progress)
-        detectors: list[Method] = []
+        detectors: list[ComparedMethod] = []
         if healthy is not None and watches:
             detectors = [*(replace(method, healthy=(healthy,)) for method in hmms), control]
         watched = _try_all(
@@ -167,14 +167,14 @@ def _detection_splits(
 
 
 class _Tried(NamedTuple):
-    method: Method
+    method: ComparedMethod
     trials: list[Trial]
     reaches: list[Reach]  # one for each trial, where the limits were tried
     model: Model | None  # any that it trained on the first split
 
 
 def _try_all(
-    methods: Sequence[Method],
+    methods: Sequence[ComparedMethod],
     splits: Sequence[Split],
     step: str,
     jobs: int,

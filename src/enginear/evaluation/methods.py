@@ -27,7 +27,7 @@ class Described:
     notes: tuple[str, ...]
 
 
-class Method(Protocol):
+class ComparedMethod(Protocol):
     @property
     def name(self) -> str: ...
 

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from enginear.evaluation.limits import LimitStudy
-from enginear.evaluation.scores import Detection, Naming
+from enginear.evaluation.scores import Detection, NamingScores
 from enginear.evaluation.splits import Split
 from enginear.model.model import Model
 
@@ -15,7 +15,9 @@ class Evaluation:
     shots: int | None
     labels: tuple[str, ...]  # those trained on
     splits: tuple[Split, ...]
-    naming: tuple[Naming, ...]  # the recipes, the rivals, then the control; empty for data of one condition
+    naming: tuple[
+        NamingScores, ...
+    ]  # the recipes, the rivals, then the control; empty for data of one condition
     healthy: str | None  # the condition that the detectors were trained on
     detection_splits: tuple[Split, ...]
     detection: tuple[Detection, ...]
@@ -38,7 +40,7 @@ class Evaluation:
         }
 
 
-def _plain_scores(scores: Naming | Detection) -> dict[str, Any]:
+def _plain_scores(scores: NamingScores | Detection) -> dict[str, Any]:
     trials = [
         {
             "path": trial.example.name,

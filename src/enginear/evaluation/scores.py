@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from enginear.diagnosis.verdict import Status, Verdict
 from enginear.evaluation.grouping import GroupedExample
-from enginear.evaluation.methods import Kind, Method
+from enginear.evaluation.methods import ComparedMethod, Kind
 from enginear.evaluation.metrics import (
     ConfidenceBin,
     Outcome,
@@ -32,21 +32,21 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Confusion:
+class Mistake:
     label: str
     taken_for: str | None  # None where there was no guess
     n_recordings: float  # a recording tested in several splits is shared among its guesses
 
 
 @dataclass(frozen=True)
-class Naming:
+class NamingScores:
     """Only `fooled` counts recordings of conditions that were never trained."""
 
     method: str
     kind: Kind
     accuracy: Share | None  # of the best guess whatever its status, averaged over conditions
     conditions: dict[str, Share]
-    confusions: tuple[Confusion, ...]
+    confusions: tuple[Mistake, ...]
     answered: Share | None  # said "match"
     right_when_answered: Share | None
     confidence_bins: tuple[ConfidenceBin, ...]
@@ -71,13 +71,13 @@ class Detection:
     trials: tuple[Trial, ...]
 
 
-def score_naming(method: Method, trials: Sequence[Trial]) -> Naming:
+def score_naming(method: ComparedMethod, trials: Sequence[Trial]) -> NamingScores:
     known = [trial for trial in trials if trial.trained]
     guesses = [Outcome(trial.example, trial.right) for trial in known]
     bins = confidence_bins(
         [(t.example, t.verdict.confidence, t.right) for t in known if t.verdict.confidence is not None]
     )
-    return Naming(
+    return NamingScores(
         method.name,
         method.kind,
         accuracy=share(guesses, by_condition=True),
@@ -92,7 +92,7 @@ def score_naming(method: Method, trials: Sequence[Trial]) -> Naming:
     )
 
 
-def score_detection(method: Method, trials: Sequence[Trial]) -> Detection:
+def score_detection(method: ComparedMethod, trials: Sequence[Trial]) -> Detection:
     novelties: dict[int, tuple[list[Outcome], list[Outcome]]] = defaultdict(lambda: ([], []))
     for trial in trials:
         if trial.verdict.novelty is not None:
@@ -123,9 +123,9 @@ def _by_condition(outcomes: Sequence[Outcome]) -> dict[str, Share]:
     return {label: found for label, found in shares.items() if found}
 
 
-def _confusions(trials: Sequence[Trial]) -> tuple[Confusion, ...]:
+def _confusions(trials: Sequence[Trial]) -> tuple[Mistake, ...]:
     n_repeats = Counter(trial.example for trial in trials)
     cells: dict[tuple[str, str | None], float] = defaultdict(float)
     for trial in trials:
         cells[trial.example.label, trial.verdict.best_guess] += 1 / n_repeats[trial.example]
-    return tuple(Confusion(label, guess, round(n, 6)) for (label, guess), n in cells.items())
+    return tuple(Mistake(label, guess, round(n, 6)) for (label, guess), n in cells.items())

@@ -8,7 +8,7 @@ from enginear.evaluation.grouping import groups_of
 from enginear.evaluation.limits import LimitStudy
 from enginear.evaluation.metrics import Share
 from enginear.evaluation.result import Evaluation
-from enginear.evaluation.scores import Naming
+from enginear.evaluation.scores import NamingScores
 from enginear.evaluation.splits import Split
 from enginear.method import METHOD
 from enginear.text import counted
@@ -17,7 +17,7 @@ Cell = Share | str | None  # None where there was nothing to count
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     title: str
     caption: str
     headers: Sequence[str]
@@ -70,7 +70,7 @@ def headlines(evaluation: Evaluation) -> Iterator[str]:
         )
 
 
-def comparison(evaluation: Evaluation) -> Table:
+def comparison(evaluation: Evaluation) -> TextTable:
     """Laid out like the paper's tables 2 and 3 together."""
     naming = evaluation.naming
     rows: list[list[Cell]] = []
@@ -78,7 +78,7 @@ def comparison(evaluation: Evaluation) -> Table:
         shares = [scores.conditions.get(label) for scores in naming]
         n_tested = shares[0].n_recordings if shares[0] else 0
         rows.append([label, _n_trained(label, evaluation.splits), str(n_tested), *shares])
-    return Table(
+    return TextTable(
         "Accuracy by condition",
         "How often the best guess is right, whatever its status. Train and Test count recordings, and ranges "
         f"are 95% intervals. Chance is {percent(1 / len(evaluation.labels))}.",
@@ -87,7 +87,7 @@ def comparison(evaluation: Evaluation) -> Table:
     )
 
 
-def answers(evaluation: Evaluation) -> Table:
+def answers(evaluation: Evaluation) -> TextTable:
     unseen = {t.example.label for t in evaluation.naming[0].trials if not t.trained}
     rows: list[list[Cell]] = [
         [s.method, s.answered, s.right_when_answered, _points(s.calibration_error), s.fooled]
@@ -103,11 +103,11 @@ def answers(evaluation: Evaluation) -> Table:
         names = ", ".join(f"'{label}'" for label in sorted(unseen))
         caption += f" Fooled is a 'match' for a condition never trained ({names}); these count nowhere else."
     headers = ["Method", "Answers", "Right when it answers", "Calibration error", "Fooled"]
-    return Table("Knowing when it does not know", caption, headers[shown], [row[shown] for row in rows])
+    return TextTable("Knowing when it does not know", caption, headers[shown], [row[shown] for row in rows])
 
 
-def detection(evaluation: Evaluation) -> Table:
-    return Table(
+def detection(evaluation: Evaluation) -> TextTable:
+    return TextTable(
         f"Trained on '{evaluation.healthy}' alone",
         "AUC is how often a faulty recording is more novel than a healthy one; chance is 50%. Partial "
         "AUC covers false-alarm rates up to 10%, and is scaled as in DCASE, so chance is 50% too. An alarm "
@@ -136,9 +136,9 @@ def detection(evaluation: Evaluation) -> Table:
     )
 
 
-def catches(evaluation: Evaluation) -> Table:
+def catches(evaluation: Evaluation) -> TextTable:
     detectors = [scores for scores in evaluation.detection if scores.kind == "hmm"]
-    return Table(
+    return TextTable(
         "Faults caught, by condition",
         "How often each raised the alarm of a model that had heard no fault.",
         ["Condition", "Tested", *(scores.method for scores in detectors)],
@@ -149,7 +149,7 @@ def catches(evaluation: Evaluation) -> Table:
     )
 
 
-def limits(study: LimitStudy) -> Table:
+def limits(study: LimitStudy) -> TextTable:
     has_repeats = study.rows[0].unsteady is not None
     shown = slice(None if has_repeats else -1)
     rows: list[list[Cell]] = [
@@ -159,7 +159,7 @@ def limits(study: LimitStudy) -> Table:
         ][shown]
         for row in study.rows
     ]
-    return Table(
+    return TextTable(
         "Limits for a test bench",
         "An escape is a faulty recording that passes. A false reject is a healthy one that does not. "
         + "An unsteady unit passes in only some of its recordings. " * has_repeats
@@ -195,7 +195,7 @@ def limit_advice(study: LimitStudy) -> Iterator[str]:
     )
 
 
-def confusion_matrix(scores: Naming, labels: Sequence[str]) -> dict[str, dict[str | None, float]]:
+def confusion_matrix(scores: NamingScores, labels: Sequence[str]) -> dict[str, dict[str | None, float]]:
     """Recordings by true condition, then by best guess. None is a column only where there was no guess."""
     cells = {(c.label, c.taken_for): c.n_recordings for c in scores.confusions}
     guesses = [*labels, *[None] * any(guess is None for _, guess in cells)]

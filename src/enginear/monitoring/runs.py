@@ -8,29 +8,29 @@ from enginear.diagnosis.episodes import Episode
 from enginear.diagnosis.tracker import DOUBT_S, Heard
 
 
-class Sound(NamedTuple):
+class RunKind(NamedTuple):
     kind: Literal["healthy", "abnormal", "idle", "flawed", "mixed"]
     label: str | None = None
 
 
 class Run(NamedTuple):
-    sound: Sound
+    sound: RunKind
     heard: Sequence[Heard]
     episode: Episode | None  # with only the causes that lie in this run
 
 
-IDLE, MIXED = Sound("idle"), Sound("mixed")
+IDLE, MIXED = RunKind("idle"), RunKind("mixed")
 
 
-def sound_of(heard: Heard) -> Sound | None:
+def sound_of(heard: Heard) -> RunKind | None:
     """None for doubt, which belongs to whatever is around it."""
     if heard.stopped or heard.window.flaw == "silent":
         return IDLE
     if heard.kind == "healthy":
-        return Sound("healthy", heard.verdict.label)
+        return RunKind("healthy", heard.verdict.label)
     if heard.kind == "abnormal":
-        return Sound("abnormal", heard.fault)
-    return None if heard.window.flaw in (None, "short", "fading") else Sound("flawed")
+        return RunKind("abnormal", heard.fault)
+    return None if heard.window.flaw in (None, "short", "fading") else RunKind("flawed")
 
 
 def runs(heard: Sequence[Heard], episodes: Sequence[Episode], hold_s: float) -> list[Run]:
@@ -51,14 +51,14 @@ def runs(heard: Sequence[Heard], episodes: Sequence[Episode], hold_s: float) -> 
     return found
 
 
-def _held(heard: Sequence[Heard], hold_s: float) -> list[Sound | None]:
+def _held(heard: Sequence[Heard], hold_s: float) -> list[RunKind | None]:
     """Brief doubt does not interrupt a sound. A stop, or a whole window of silence, is never a door."""
     sounds = [sound_of(one) for one in heard]
     for doubt in _gaps(sounds):
         if _seconds(heard, doubt) >= DOUBT_S:
             sounds[doubt.start : doubt.stop] = [None if heard[i].kind == "ramp" else MIXED for i in doubt]
     window_s = max(_seconds(heard, [index]) for index in range(len(heard)))
-    held: list[Sound | None] = [None] * len(heard)
+    held: list[RunKind | None] = [None] * len(heard)
     for sound, group in groupby((i for i, one in enumerate(sounds) if one), key=sounds.__getitem__):
         own = list(group)
         is_idle = sound == IDLE and (any(heard[i].stopped for i in own) or _seconds(heard, own) >= window_s)
@@ -69,7 +69,7 @@ def _held(heard: Sequence[Heard], hold_s: float) -> list[Sound | None]:
 
 
 def _mark_episode(
-    sounds: list[Sound | None], causes: list[int], heard: Sequence[Heard], hold_s: float
+    sounds: list[RunKind | None], causes: list[int], heard: Sequence[Heard], hold_s: float
 ) -> None:
     """The running between its bursts is part of it. A scrap beside lasting abnormal sound joins that."""
     span, own = range(causes[0], causes[-1] + 1), set(causes)
@@ -84,7 +84,7 @@ def _mark_episode(
         sounds[piece[0] : piece[-1] + 1] = [beside[0] if is_scrap else MIXED] * len(piece)
 
 
-def _fill_gap(sounds: list[Sound | None], gap: range, heard: Sequence[Heard], hold_s: float) -> None:
+def _fill_gap(sounds: list[RunKind | None], gap: range, heard: Sequence[Heard], hold_s: float) -> None:
     """Ramps join a stop. Other sound joins a running neighbour: any if it is brief, or else a healthy one."""
     before = sounds[gap.start - 1] if gap.start else None
     after = sounds[gap.stop] if gap.stop < len(sounds) else None
@@ -101,7 +101,7 @@ def _fill_gap(sounds: list[Sound | None], gap: range, heard: Sequence[Heard], ho
         sounds[index] = takers[position * len(takers) // len(rest)]
 
 
-def _gaps(sounds: Sequence[Sound | None]) -> list[range]:
+def _gaps(sounds: Sequence[RunKind | None]) -> list[range]:
     gaps = [list(group) for sound, group in groupby(range(len(sounds)), sounds.__getitem__) if not sound]
     return [range(gap[0], gap[-1] + 1) for gap in gaps]
 

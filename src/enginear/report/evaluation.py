@@ -9,7 +9,7 @@ from enginear.evaluation import wording
 from enginear.evaluation.dcase import wording as dcase_wording
 from enginear.evaluation.dcase.result import DcaseEvaluation
 from enginear.evaluation.result import Evaluation
-from enginear.evaluation.scores import Detection, Naming, Trial
+from enginear.evaluation.scores import Detection, NamingScores, Trial
 from enginear.report.page import render
 from enginear.report.plots import ACCENT, BAD, GOOD, MUTED, PALETTE, drawing, embedded
 from enginear.text import printable
@@ -37,7 +37,7 @@ def evaluation_page(evaluation: Evaluation | DcaseEvaluation, *, title: str) -> 
     )
 
 
-def _misses(scores: Naming) -> list[Trial]:
+def _misses(scores: NamingScores) -> list[Trial]:
     """Each recording once, and the confident mistakes first."""
     wrong = [t for t in scores.trials if not t.right and (t.trained or t.verdict.status == "match")]
     wrong.sort(key=lambda trial: (trial.verdict.status != "match", -(trial.verdict.confidence or 0)))
@@ -47,7 +47,7 @@ def _misses(scores: Naming) -> list[Trial]:
     return list(worst.values())
 
 
-def _draw_calibration(methods: Sequence[Naming]) -> str:
+def _draw_calibration(methods: Sequence[NamingScores]) -> str:
     with drawing(width_in=8, height_in=2.9) as figure:
         axes = figure.subplots()
         axes.plot(

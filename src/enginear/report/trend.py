@@ -12,7 +12,7 @@ from enginear.arrays import Floats
 from enginear.evidence.wording import indicator_phrases
 from enginear.report.page import render
 from enginear.report.plots import ACCENT, BAD, INK, MUTED, WARN, drawing, embedded
-from enginear.wear.series import Point, Trend, waterfall_top_hz
+from enginear.wear.series import SeriesPoint, Trend, waterfall_top_hz
 from enginear.wear.stages import SIGN_NAMES
 
 _STAGE_COLOURS = {"baseline": MUTED, "worsening": WARN, "severe": BAD}
@@ -96,11 +96,11 @@ def _waterfall_figure(followed: Trend) -> str:
         return embedded(figure)
 
 
-def _is_timed(points: Sequence[Point]) -> bool:
+def _is_timed(points: Sequence[SeriesPoint]) -> bool:
     return points[0].time is not None and points[0].time != points[-1].time
 
 
-def _places(points: Sequence[Point]) -> Floats:
+def _places(points: Sequence[SeriesPoint]) -> Floats:
     if not _is_timed(points):
         return np.arange(1.0, len(points) + 1)
     here = [point.time.astimezone().replace(tzinfo=None) for point in points if point.time]
@@ -113,7 +113,7 @@ def _edges(places: Floats) -> Floats:
     return np.concatenate([[places[0] - half_step], (places[1:] + places[:-1]) / 2, [places[-1] + half_step]])
 
 
-def _time_axis(axes: Axes, points: Sequence[Point]) -> None:
+def _time_axis(axes: Axes, points: Sequence[SeriesPoint]) -> None:
     if _is_timed(points):
         locator = dates.AutoDateLocator()  # type: ignore[no-untyped-call]
         axes.xaxis.set_major_locator(locator)

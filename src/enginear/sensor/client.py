@@ -29,7 +29,7 @@ class Untrusted(Away):
     """The certificate is not the service's."""
 
 
-class Refused(EnginearError):
+class RefusedByService(EnginearError):
     """The service answered, and said no."""
 
     def __init__(self, status: int, reason: str, detail: str) -> None:
@@ -90,9 +90,11 @@ class Client:
                 raise Revoked(problem["detail"])
             if problem["code"] == "wrong-token":
                 raise ShutOut(_UNKNOWN_TOKEN)
-            raise Refused(answer.status_code, problem["code"], problem["detail"])
+            raise RefusedByService(answer.status_code, problem["code"], problem["detail"])
         except (ValueError, KeyError, TypeError):
-            raise Refused(answer.status_code, "", f"{self._url} answered {answer.status_code}.") from None
+            raise RefusedByService(
+                answer.status_code, "", f"{self._url} answered {answer.status_code}."
+            ) from None
 
     def _trust(self) -> ssl.SSLContext:
         config = self._config

@@ -22,7 +22,7 @@ def flaw_of(verdict: Verdict, *, knows_microphone: bool) -> str | None:
     return None if verdict.code == "narrow-band" and not knows_microphone else verdict.code
 
 
-class Condition:
+class SensorCondition:
     """Neither a restart nor a new model clears or repeats an alarm, since the tracker goes on."""
 
     def __init__(self, last: Report | None = None) -> None:

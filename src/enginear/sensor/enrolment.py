@@ -8,7 +8,7 @@ import logging
 import socket
 
 from enginear.atomic import write_atomically
-from enginear.sensor.client import Client, Refused
+from enginear.sensor.client import Client, RefusedByService
 from enginear.sensor.config import Config
 from enginear.sensor.protocol import Assignment
 
@@ -23,7 +23,7 @@ def sign_in(client: Client, config: Config, given: str) -> list[Assignment]:
     client.token = kept.read_text().strip() if kept.exists() else given
     try:
         return client.assignments()
-    except Refused as refused:
+    except RefusedByService as refused:
         if refused.reason != "sensors-only":
             raise
     token = _enrol(client, machine_ids)

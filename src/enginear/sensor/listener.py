@@ -14,7 +14,7 @@ import numpy as np
 from enginear.arrays import Samples
 from enginear.model.model import Model
 from enginear.monitoring.monitor import Monitor, MonitorUpdate
-from enginear.sensor.condition import TROUBLES, Condition, flaw_of
+from enginear.sensor.condition import TROUBLES, SensorCondition, flaw_of
 from enginear.sensor.gathering import Gatherer
 from enginear.sensor.protocol import (
     SILENT_AFTER_S,
@@ -27,7 +27,7 @@ from enginear.sensor.protocol import (
 )
 from enginear.sensor.recent import CLIP_S, LONGEST_CLIP_S, RecentSound
 from enginear.sensor.spool import Spool
-from enginear.sensor.trial import Trial
+from enginear.sensor.trial import SensorTrial
 
 DEAF_AFTER_S = 30.0  # a stream that comes back sooner is no news
 ROUTINE_EVERY_S = 3600.0
@@ -62,14 +62,14 @@ class Listener:
         self._n_waiting, self._rate_hz = 0, 0.0
 
     def _begin(self, last: Report | None) -> None:
-        self._condition, self._recognised = Condition(last), last.model if last else None
+        self._condition, self._recognised = SensorCondition(last), last.model if last else None
         self._alarm_id, self._label = (last.alarm_id, last.label) if last else (None, None)
         self._trouble: Trouble | None = last.trouble if last else None
         self._is_learning = bool(last and last.hearing == "learning")
         self._told = (last.state, last.label, last.hearing, last.trouble) if last else None
         if last and not 0 <= time.time() - last.at < SILENT_AFTER_S:
             self._condition.tracker.lose_track()
-        self._trial = Trial()
+        self._trial = SensorTrial()
         self._recent: RecentSound | None = None
         self._level_db: float | None = None
         self._change: float | None = None
@@ -84,7 +84,7 @@ class Listener:
             if assignment.epoch != self.assignment.epoch:
                 self._begin(None)
             if assignment.model != self.assignment.model:
-                self._trial = Trial()
+                self._trial = SensorTrial()
             self._forget_false_alarm(self.spool.last, assignment)
             if model and self._label not in model.labels:  # renamed or withdrawn
                 self._label = self._condition.tracker.label = None

@@ -12,7 +12,7 @@ from enginear.errors import BadOption, UnreadableSound
 from enginear.model.model import Model
 from enginear.sensor import sources
 from enginear.sensor.backoff import Backoff
-from enginear.sensor.client import Away, Client, Refused, Untrusted
+from enginear.sensor.client import Away, Client, RefusedByService, Untrusted
 from enginear.sensor.config import Config, Source
 from enginear.sensor.enrolment import sign_in
 from enginear.sensor.folder import MachineFolder
@@ -80,9 +80,11 @@ def _assignments(
                 else (kept[key], folder.model(kept[key]))
                 for key, folder in folders.items()
             }
-        except (Away, Refused) as error:
+        except (Away, RefusedByService) as error:
             is_first = kept.keys() != folders.keys()
-            is_refusal = isinstance(error, Refused) and error.status < 500 and (error.reason or is_first)
+            is_refusal = (
+                isinstance(error, RefusedByService) and error.status < 500 and (error.reason or is_first)
+            )
             if is_refusal or (isinstance(error, Untrusted) and is_first):
                 raise
             if not is_first:

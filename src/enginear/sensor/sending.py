@@ -9,7 +9,7 @@ from dataclasses import replace
 from enginear.errors import CannotWrite, EnginearError
 from enginear.model.model import Model
 from enginear.sensor.backoff import Backoff
-from enginear.sensor.client import Client, Refused, ShutOut
+from enginear.sensor.client import Client, RefusedByService, ShutOut
 from enginear.sensor.folder import MachineFolder
 from enginear.sensor.listener import Listener
 from enginear.sensor.protocol import URGENT, Assignment, Report
@@ -33,7 +33,7 @@ def fetch_model(client: Client, folder: MachineFolder, assignment: Assignment) -
         folder.keep(assignment)
     except CannotWrite as error:
         _log.warning("%s", error)
-    except Refused as refused:
+    except RefusedByService as refused:
         if refused.reason != "version-damaged":
             raise
         _log.warning("%s", refused)
@@ -46,7 +46,7 @@ class Sender:
         self._backoff, self._complaint = Backoff(), ""
         self._sound_due_at: dict[tuple[str, int], float] = {}  # of reports that went without their sound
         self._refused_until: dict[MachineFolder, float] = {}
-        self.refusal: Refused | None = None  # while the service will not have this sensor's reports
+        self.refusal: RefusedByService | None = None  # while the service will not have this sensor's reports
 
     def step(self) -> float | None:
         """A report for each machine, or only the changes if there are any. Gives the seconds to wait."""
@@ -58,10 +58,10 @@ class Sender:
             raise
         except EnginearError as error:
             self._complain(f"{error} Reports wait on this computer.")
-            if isinstance(error, Refused) and error.reason == "disk-full":
+            if isinstance(error, RefusedByService) and error.reason == "disk-full":
                 self._show_alarms()
-            is_refusal = isinstance(error, Refused) and error.status in (401, 403)
-            self.refusal = error if isinstance(error, Refused) and is_refusal else None
+            is_refusal = isinstance(error, RefusedByService) and error.status in (401, 403)
+            self.refusal = error if isinstance(error, RefusedByService) and is_refusal else None
             return self._backoff.next_s()
         return 0 if due else None
 
@@ -84,7 +84,7 @@ class Sender:
         listener, key = self._listeners[folder], (report.machine_id, report.sequence)
         try:
             assignment = self._deliver(report, listener.spool.sound(report))
-        except Refused as refused:
+        except RefusedByService as refused:
             if refused.reason in ("no-such-machine", "not-this-sensors"):  # the others must go on
                 self._complain(f"{listener.assignment.name}: {refused}")
                 self._refused_until[folder], self.refusal = time.monotonic() + _SOUND_RETRY_S, refused
@@ -114,7 +114,7 @@ class Sender:
         except EnginearError as error:
             failure = error
         assignment = self._client.send(report, None)
-        if isinstance(failure, Refused) and failure.status in _FOR_GOOD:
+        if isinstance(failure, RefusedByService) and failure.status in _FOR_GOOD:
             _log.warning("A recording was refused: %s", failure)
         else:
             self._sound_due_at[key] = time.monotonic() + _SOUND_RETRY_S
@@ -125,7 +125,7 @@ class Sender:
         is_same = replace(assignment, last=None, name="") == replace(listener.assignment, last=None, name="")
         if is_same and not listener.lacks_model:
             return
-        with suppress(Refused):  # a newer version has come meanwhile, and the next answer names it
+        with suppress(RefusedByService):  # a newer version has come meanwhile, and the next answer names it
             model = fetch_model(self._client, folder, assignment)
             if model or not is_same:
                 listener.assign(assignment, model)

@@ -10,7 +10,7 @@ _LEAST_MATCHED_S, _EARLY_SHARE = 6.0, 0.6
 _LATE_SHARE = 0.9  # given days, a strange microphone would pass a laxer test by chance
 
 
-class Trial:
+class SensorTrial:
     """A trained fault counts in the first minute, so that a machine which is faulty already gets its alarm.
 
     After that only a whole minute of healthy sound does: the machine may have stood still at first.

@@ -21,9 +21,9 @@ from enginear.model.model import load
 from enginear.parallel import IdleWorkers
 from enginear.service import limits
 from enginear.service.errors import CannotServe
-from enginear.service.fleet.live import LiveSessions
-from enginear.service.fleet.machines import overviews
+from enginear.service.fleet.machines.managing import overviews
 from enginear.service.fleet.site import Site
+from enginear.service.fleet.verdicts.live import LiveSessions
 from enginear.service.jobs.catching_up import catch_up_next
 from enginear.service.jobs.clock import follow_clock
 from enginear.service.jobs.retraining import retrain_next

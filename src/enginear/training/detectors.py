@@ -12,7 +12,7 @@ from enginear.diagnosis.detector import Detector, combined, recipe_limits
 from enginear.diagnosis.references import References
 from enginear.features.feature_set import FeatureSet, pool, profile_of
 from enginear.method import METHOD
-from enginear.training.extraction import ExampleFeatures, Segment
+from enginear.training.extraction import ExampleFeatures, TrainingSegment
 from enginear.training.holdout import N_FOLDS
 
 _Item = TypeVar("_Item")
@@ -78,11 +78,11 @@ def _count_named_groups(examples: Sequence[ExampleFeatures]) -> int:
     return 0 if groups == {None} else len(groups)
 
 
-def _profiles(segments: Sequence[Segment]) -> Floats:
+def _profiles(segments: Sequence[TrainingSegment]) -> Floats:
     return np.array([segment.profile[0] for segment in segments])
 
 
-def _weights(segments: Sequence[Segment], features: FeatureSet) -> Floats:
+def _weights(segments: Sequence[TrainingSegment], features: FeatureSet) -> Floats:
     """A few recordings say little of one column's variance, so its view as a whole has a say."""
     some = _some(segments)
     variances = _profiles(some).var(axis=0, ddof=min(1, len(some) - 1)) + np.float32(1e-6)
@@ -95,7 +95,7 @@ def _weights(segments: Sequence[Segment], features: FeatureSet) -> Floats:
 
 
 def _between_groups(
-    segments: Sequence[Segment], groups: Sequence[str], features: FeatureSet, cues: Sequence[Cue]
+    segments: Sequence[TrainingSegment], groups: Sequence[str], features: FeatureSet, cues: Sequence[Cue]
 ) -> dict[str, Floats]:
     """Each group's distances from the others: (2, n_cues), for a segment and for one window."""
     names, between = list(dict.fromkeys(groups)), {}
@@ -112,7 +112,7 @@ def _between_groups(
 
 
 def _within(
-    segments: Sequence[Segment], features: FeatureSet, cues: Sequence[Cue], weights: Floats
+    segments: Sequence[TrainingSegment], features: FeatureSet, cues: Sequence[Cue], weights: Floats
 ) -> list[Floats]:
     """Each window's distances from the rest of its segment, laid out as those of a group.
 
@@ -127,7 +127,7 @@ def _within(
     return distances or [np.zeros((2, len(cues)))]
 
 
-def _from_copies(segments: Sequence[Segment], references: References, n_cues: int) -> Floats:
+def _from_copies(segments: Sequence[TrainingSegment], references: References, n_cues: int) -> Floats:
     """How far copies lie from their own segment: (2, 2, n_cues), laid out as `Detector.units`."""
     if not (segments[0].copies and n_cues):
         return np.zeros((2, 2, n_cues))

@@ -35,7 +35,7 @@ _WAVEFORM_SAMPLES = 3000
 
 
 @dataclass(frozen=True)
-class Segment:
+class TrainingSegment:
     """A few windows of one recording, as sequences of observations."""
 
     clean: list[Floats]
@@ -56,7 +56,7 @@ class ExampleFeatures:
     label: str
     group: str
     has_named_group: bool
-    segments: list[Segment]
+    segments: list[TrainingSegment]
     sound_s: float
     rate_hz: float
     waveform: Floats  # its start, at unit length: finds copies at any gain or in any format
@@ -183,7 +183,7 @@ def _extract(
     example: Example, features: FeatureSet, noises: Sequence[Background], *, most_segments: int
 ) -> ExampleFeatures:
     notes: list[str] = []
-    segments: list[Segment] = []
+    segments: list[TrainingSegment] = []
     sound_s, waveform, stride = 0.0, np.empty(0), 1
     for number, windows in enumerate(_usable_windows(example.recording, features, notes=notes)):
         _check_amount(sound_s := sound_s + sum(window.result.sound_s for window in windows))
@@ -225,7 +225,7 @@ def _segment(
     noises: Sequence[Background],
     *,
     first: bool,
-) -> Segment:
+) -> TrainingSegment:
     samples, recipe = [window.samples for window in windows], features.recipe
     # Seeded by the sound itself, so that neither names nor order nor the number of cores changes a model.
     rng = np.random.default_rng(zlib.crc32(samples[0].tobytes()))
@@ -235,7 +235,7 @@ def _segment(
     voiced = [copies[VOICES][k * len(samples) :][: len(samples)] for k in range(n_rounds)] if noises else []
     visits = _visits(samples, features, noises, n_rounds + first, rng) if noises else []
     observed = [window.observed for window in windows]
-    return Segment(
+    return TrainingSegment(
         clean=[each.sequence for each in observed],
         copies=[[copy.sequence for copy in kind] for kind in copies],
         signatures=np.array([each.signature for each in observed]),

@@ -10,7 +10,7 @@ from enginear.diagnosis.classifier import Classifier, Scaling
 from enginear.features.feature_set import FeatureSet
 from enginear.hmm.baum_welch import equal_segments, fit_hmm
 from enginear.hmm.parameters import stack
-from enginear.training.extraction import Segment
+from enginear.training.extraction import TrainingSegment
 
 _COPY_VARIANCE_SHARE = 0.01  # keeps a feature that only noise moves from being blown up
 _LEAST_SHRINKAGE_SHARE = 0.5  # of the recipe's, however many segments there are
@@ -18,7 +18,10 @@ _LEAST_DEVIATION = 1e-4  # of a feature, relative to its size: a constant must n
 
 
 def fit_classifier(
-    conditions: Sequence[Sequence[Segment]], features: FeatureSet, *, background: Sequence[Floats] = ()
+    conditions: Sequence[Sequence[TrainingSegment]],
+    features: FeatureSet,
+    *,
+    background: Sequence[Floats] = (),
 ) -> Classifier:
     """`background` holds sequences of noise and voices with no machine, which get an HMM of their own."""
     recipe = features.recipe

@@ -52,7 +52,7 @@ class Measurement:
 
 
 @dataclass(frozen=True, eq=False)
-class Point:
+class SeriesPoint:
     name: str
     time: datetime | None
     measurement: Measurement | None = None  # or else there is an error
@@ -70,8 +70,8 @@ class Trend:
     nameplate: Nameplate
     unit: str | None
     baseline_count: int
-    points: tuple[Point, ...]  # those that were measured, oldest first
-    skipped: tuple[Point, ...]  # those with an error
+    points: tuple[SeriesPoint, ...]  # those that were measured, oldest first
+    skipped: tuple[SeriesPoint, ...]  # those with an error
     unlearnt: Message | None = None  # why no model could be trained on the baseline
 
     @property
@@ -95,7 +95,7 @@ class Trend:
         return {sign: self._last.rises_db[sign] for sign in self._last.over_limit}
 
     @property
-    def since(self) -> Point | None:
+    def since(self) -> SeriesPoint | None:
         """The recording in which the present wear began to show."""
         return None if self._last is None or self._last.since is None else self.points[self._last.since]
 
@@ -105,7 +105,7 @@ class Trend:
         return norms(self._baseline) | ({"change": CHANGE_NORM} if has_change else {})
 
     @property
-    def changes(self) -> list[Point]:
+    def changes(self) -> list[SeriesPoint]:
         """The recordings at which a stage begins."""
         stages = [point.assessment and point.assessment.stage for point in self.points]
         return [point for at, point in enumerate(self.points) if at == 0 or stages[at] != stages[at - 1]]
@@ -222,15 +222,15 @@ def waterfall_top_hz(nameplate: Nameplate) -> float:
 
 def _read(
     nameplate: Nameplate, calibration: Calibration, timed: TimedRecording, *, needs_time: bool
-) -> Point:
+) -> SeriesPoint:
     name = timed.recording.name
     try:
         measurement = _measure(Parts(timed.recording, calibration), nameplate)
     except EnginearError as error:
-        return Point(name, timed.time, error=error.message)
+        return SeriesPoint(name, timed.time, error=error.message)
     if needs_time and timed.time is None:
-        return Point(name, None, error=Message("no-time", name=name))
-    return Point(name, timed.time, measurement)
+        return SeriesPoint(name, None, error=Message("no-time", name=name))
+    return SeriesPoint(name, timed.time, measurement)
 
 
 def _measure(parts: Parts, nameplate: Nameplate) -> Measurement:
@@ -247,7 +247,7 @@ def _measure(parts: Parts, nameplate: Nameplate) -> Measurement:
     return Measurement(parts.highest, worst, row, parts.notes, heard_s if parts.count > 1 else {})
 
 
-def _with_change(model: Model, point: Point, timed: TimedRecording) -> Point:
+def _with_change(model: Model, point: SeriesPoint, timed: TimedRecording) -> SeriesPoint:
     assert point.measurement
     try:
         verdict = model.diagnose(timed.recording)
@@ -269,7 +269,7 @@ def _waterfall_row(surveyed: Survey) -> Floats:
     return row
 
 
-def _assessed(points: Sequence[Point], baseline_count: int) -> tuple[Point, ...]:
+def _assessed(points: Sequence[SeriesPoint], baseline_count: int) -> tuple[SeriesPoint, ...]:
     series = [
         Entry(point.measurement.signs, point.time.timestamp() if point.time else None, at < baseline_count)
         for at, point in enumerate(points)

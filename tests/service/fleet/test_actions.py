@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from enginear.service.fleet.urgency import grows_fast, urgency_of, urgency_points
+from enginear.service.fleet.actions.urgency import grows_fast, urgency_of, urgency_points
 
 DAY_S = 24 * 3600
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from enginear.service.fleet.healthy_words import may_mean_healthy, only_means_healthy
+from enginear.service.fleet.recordings.healthy_words import may_mean_healthy, only_means_healthy
 
 
 def log_of(machine):

@@ -36,14 +36,14 @@ from enginear.service.fleet import (
     wear,
 )
 from enginear.service.fleet.changes import changing
-from enginear.service.fleet.dating import Times
-from enginear.service.fleet.facts import Facts
-from enginear.service.fleet.intake import Upload, accept
-from enginear.service.fleet.labels import Naming
-from enginear.service.fleet.machines import overview
+from enginear.service.fleet.machines.managing import overview
+from enginear.service.fleet.recordings.dating import Times
+from enginear.service.fleet.recordings.intake import Upload, accept
+from enginear.service.fleet.recordings.labels import Naming
 from enginear.service.fleet.site import Site
-from enginear.service.fleet.state import headline
-from enginear.service.fleet.summarising import summarise
+from enginear.service.fleet.states.facts import Facts
+from enginear.service.fleet.states.of_recordings import headline
+from enginear.service.fleet.states.summarising import summarise
 from enginear.service.jobs.catching_up import catch_up_next
 from enginear.service.jobs.clock import follow_clock
 from enginear.service.jobs.thinning import thin

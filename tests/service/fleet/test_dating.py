@@ -8,7 +8,7 @@ import pytest
 import soundfile
 
 from enginear.datasets.simulated import RATE_HZ, simulate
-from enginear.service.fleet.dating import Times
+from enginear.service.fleet.recordings.dating import Times
 
 NOON = datetime(2025, 3, 1, 12, tzinfo=UTC).timestamp()
 

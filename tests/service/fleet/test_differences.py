@@ -7,7 +7,7 @@ from scipy.signal import butter, sosfilt
 from enginear.audio.recording import as_recording
 from enginear.diagnosis.verdict import Difference
 from enginear.evidence.parts import read_excerpt
-from enginear.service.fleet.differences import nearest, picture_of
+from enginear.service.fleet.verdicts.differences import nearest, picture_of
 
 RATE_HZ = 48_000
 TIME_S = np.arange(4 * RATE_HZ) / RATE_HZ

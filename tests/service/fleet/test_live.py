@@ -7,10 +7,10 @@ from enginear.datasets.simulated import RATE_HZ, simulate
 from enginear.monitoring.monitor import watch
 from enginear.service import limits
 from enginear.service.errors import NotFound
-from enginear.service.fleet.intake import Upload
-from enginear.service.fleet.live import LiveSessions
-from enginear.service.fleet.models import install_imported
+from enginear.service.fleet.learning.models import install_imported
+from enginear.service.fleet.recordings.intake import Upload
 from enginear.service.fleet.site import Site
+from enginear.service.fleet.verdicts.live import LiveSessions
 from enginear.service.store import machines
 from enginear.service.store.files import DataFolder
 

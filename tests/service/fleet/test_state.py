@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from enginear.diagnosis.verdict import Verdict
 from enginear.messages import Message
-from enginear.service.fleet import state as rules
-from enginear.service.fleet.facts import Facts
+from enginear.service.fleet.states import of_machines as rules
+from enginear.service.fleet.states.facts import Facts
 from enginear.service.store import machines, recordings
 from enginear.service.store.database import Database
 from enginear.service.store.judgements import Judgement, Opinion

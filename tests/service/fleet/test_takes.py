@@ -18,15 +18,17 @@ from enginear.messages import CATALOGUE, Message
 from enginear.model.summary import Condition, Summary
 from enginear.recipe import DEFAULT
 from enginear.service.errors import Conflict, NotFound
-from enginear.service.fleet import corrections, deleting, judging, models, takes
 from enginear.service.fleet.changes import refresh
-from enginear.service.fleet.dating import Times
-from enginear.service.fleet.facts import Facts
-from enginear.service.fleet.intake import Upload, accept
-from enginear.service.fleet.labels import Naming
-from enginear.service.fleet.machines import describe, overview
+from enginear.service.fleet.learning import models
+from enginear.service.fleet.machines.managing import describe, overview
+from enginear.service.fleet.recordings import corrections, deleting, takes
+from enginear.service.fleet.recordings.dating import Times
+from enginear.service.fleet.recordings.intake import Upload, accept
+from enginear.service.fleet.recordings.labels import Naming
 from enginear.service.fleet.site import Site
-from enginear.service.fleet.state import machine_state
+from enginear.service.fleet.states.facts import Facts
+from enginear.service.fleet.states.of_machines import machine_state
+from enginear.service.fleet.verdicts import judging
 from enginear.service.outputs.timing import timing
 from enginear.service.store import machines, outbox, recordings
 from enginear.service.store.files import DataFolder
@@ -115,7 +117,7 @@ class Motor:
     def shown(self, recording=None):
         if recording:
             return answers.recording_answer(self.site, corrections.stored(self.site, recording.id))
-        return answers.Machine.of(overview(self.site, self.id))
+        return answers.MachineAnswer.of(overview(self.site, self.id))
 
     @property
     def state(self):

@@ -9,7 +9,7 @@ import enginear
 from enginear.audio.recording import Recording
 from enginear.datasets.simulated import RATE_HZ, simulate
 from enginear.evidence.nameplate import Nameplate
-from enginear.service.fleet import wear
+from enginear.service.fleet.verdicts import wear
 from enginear.service.store import machines, points, recordings, signs
 from enginear.service.store.database import Database
 from enginear.wear.signs import WearSigns, measure_wear

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from enginear.service.fleet import machines as fleet
-from enginear.service.fleet.intake import Upload, accept
-from enginear.service.fleet.labels import Naming
-from enginear.service.fleet.models import ask_for_training, restore
-from enginear.service.fleet.points import assignment
+from enginear.service.fleet.learning.models import ask_for_training, restore
+from enginear.service.fleet.machines import managing as fleet
+from enginear.service.fleet.recordings.intake import Upload, accept
+from enginear.service.fleet.recordings.labels import Naming
+from enginear.service.fleet.sensors.assignments import assignment
 from enginear.service.fleet.site import Site
 from enginear.service.jobs import retraining
 from enginear.service.jobs.upkeep import renew_models

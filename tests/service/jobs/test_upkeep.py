@@ -2,8 +2,8 @@ import io
 import time
 
 from enginear.service import limits
-from enginear.service.fleet import deleting
-from enginear.service.fleet.intake import Upload, accept
+from enginear.service.fleet.recordings import deleting
+from enginear.service.fleet.recordings.intake import Upload, accept
 from enginear.service.fleet.site import Site
 from enginear.service.jobs.upkeep import keep_up
 from enginear.service.store import audit, backup, machines

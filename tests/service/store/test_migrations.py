@@ -15,7 +15,7 @@ import pytest
 
 from enginear.messages import CATALOGUE, from_stored, in_app_words
 from enginear.service.errors import CannotServe
-from enginear.service.fleet.state import recording_state
+from enginear.service.fleet.states.of_recordings import recording_state
 from enginear.service.store import baselines, migrations, models, recordings, schema
 from enginear.service.store.database import Database
 from enginear.service.store.migrations import version1_sentences

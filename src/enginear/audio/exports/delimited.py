@@ -19,7 +19,7 @@ from enginear.audio.exports.layout import (
     number_in,
 )
 from enginear.audio.exports.rates import rates_in_titles
-from enginear.audio.exports.table import Column, Table, check_value_count
+from enginear.audio.exports.table import Column, ExportTable, check_value_count
 from enginear.audio.exports.timing import may_name_signal
 from enginear.audio.track import MAX_CHANNELS, Numbers, Refusal
 from enginear.messages import Message
@@ -29,7 +29,9 @@ MAX_LINE_CHARS = 64_000_000
 _HEAD_BYTES, _MIDDLE_BYTES, _HEAD_LINES, _BATCH_LINES = 2**16, 2**13, 600, 8192
 _MAX_FOOTER_LINES, _MAX_SETTINGS, _MAX_NOTES = 100, 16, 3
 
-Watch = Callable[[Table, int], None]  # gets the table's start and the rows read so far, and may raise to stop
+Watch = Callable[
+    [ExportTable, int], None
+]  # gets the table's start and the rows read so far, and may raise to stop
 
 
 def check_text_size(file: BinaryIO) -> int:
@@ -39,7 +41,7 @@ def check_text_size(file: BinaryIO) -> int:
     return n_bytes
 
 
-def read_delimited(file: BinaryIO, notes: list[str], watch: Watch | None = None) -> Table:
+def read_delimited(file: BinaryIO, notes: list[str], watch: Watch | None = None) -> ExportTable:
     n_bytes, encoding = check_text_size(file), text_encoding(file.read(_HEAD_BYTES))
     file.seek(n_bytes * 3 // 8 * 2)  # even, for UTF-16
     later = file.read(_MIDDLE_BYTES).decode(encoding, "replace").splitlines()[1:-1]
@@ -50,20 +52,20 @@ def read_delimited(file: BinaryIO, notes: list[str], watch: Watch | None = None)
             raise Refusal("is-other-text")
         titles, body = head[: layout.first_row], chain(head[layout.first_row :], lines)
         if len(layout.shape) > MAX_CHANNELS:
-            return Table(list(_read_across(body, layout)), titles)
+            return ExportTable(list(_read_across(body, layout)), titles)
         notes += _flawed_rows(titles, layout)
         parts, n_rows = [], 0
         for part in _read_down(body, layout, notes):
             parts.append(part)
             check_value_count((n_rows := n_rows + len(part)) * part.shape[1])
             if watch and len(parts) % 16 == 0:
-                watch(Table(_columns(parts[0], layout, []), titles), n_rows)
+                watch(ExportTable(_columns(parts[0], layout, []), titles), n_rows)
     columns = _columns(np.concatenate(parts), layout, notes)
     # Words matter only where they say whose sample a row is, which some of the rows show.
     rows = [cells_of(line, layout.separator) for line in chain(head[layout.first_row :], later)]
     for at in (at for at, is_number in enumerate(layout.shape) if not is_number):
         columns.append(Column(layout.names[at], np.array([r[at][:40] for r in rows if len(r) > at], str)))
-    return Table(columns, titles)
+    return ExportTable(columns, titles)
 
 
 def _flawed_rows(titles: list[str], layout: Layout) -> list[Message]:

@@ -11,14 +11,14 @@ from enginear.audio.encoding import text_encoding
 from enginear.audio.exports.delimited import check_text_size, read_delimited
 from enginear.audio.exports.layout import find_layout
 from enginear.audio.exports.rates import rates_in_titles
-from enginear.audio.exports.table import MAX_VALUES, MIN_SIGNAL_FRAMES, Column, Table, check_value_count
+from enginear.audio.exports.table import MAX_VALUES, MIN_SIGNAL_FRAMES, Column, ExportTable, check_value_count
 from enginear.audio.exports.variables import table_of_variables
 from enginear.audio.exports.workbooks import sheets_of
 from enginear.audio.track import Refusal
 from enginear.messages import Message
 
 
-def read_hdf5(file: BinaryIO, notes: list[str]) -> Table:
+def read_hdf5(file: BinaryIO, notes: list[str]) -> ExportTable:
     import h5py
 
     with h5py.File(file, "r") as root:
@@ -43,7 +43,7 @@ def _is_no_number(item: Any) -> bool:
     return is_marked or item.attrs.get("MATLAB_class") in (b"char", b"logical")
 
 
-def read_tdms(file: BinaryIO, notes: list[str]) -> Table:
+def read_tdms(file: BinaryIO, notes: list[str]) -> ExportTable:
     from nptdms import TdmsFile
 
     tdms = TdmsFile.open(file)
@@ -60,7 +60,7 @@ def read_tdms(file: BinaryIO, notes: list[str]) -> Table:
     return table_of_variables([*((path, each[:]) for path, each in channels.items()), *facts])
 
 
-def read_parquet(file: BinaryIO, notes: list[str]) -> Table:
+def read_parquet(file: BinaryIO, notes: list[str]) -> ExportTable:
     from pyarrow.parquet import ParquetFile
 
     parquet = ParquetFile(file)
@@ -73,7 +73,7 @@ def read_parquet(file: BinaryIO, notes: list[str]) -> Table:
     return table_of_variables([*facts, *columns])
 
 
-def read_uff(file: BinaryIO, notes: list[str]) -> Table:
+def read_uff(file: BinaryIO, notes: list[str]) -> ExportTable:
     import pyuff
 
     file.seek(max(check_text_size(file) - 256, 0))
@@ -92,10 +92,10 @@ def read_uff(file: BinaryIO, notes: list[str]) -> Table:
         raise ValueError("no data set")
     if functions and not columns:
         raise Refusal("is-a-spectrum", sign=f"function type {functions[0]['func_type']}")
-    return Table(columns)
+    return ExportTable(columns)
 
 
-def read_lvm(file: BinaryIO, notes: list[str]) -> Table:
+def read_lvm(file: BinaryIO, notes: list[str]) -> ExportTable:
     import lvm_read
 
     check_text_size(file)
@@ -115,10 +115,10 @@ def read_lvm(file: BinaryIO, notes: list[str]) -> Table:
     rates = rates_in_titles([f"dt {step} s" for step in steps])
     units = iter(filter(None, first.get("Y_Unit_Label", ())))
     names = ["time (s)" if n == "X_Value" else f"{n} ({next(units, '')})".removesuffix(" ()") for n in names]
-    return Table([Column(name, each, rates=rates) for name, each in zip(names, values.T, strict=True)])
+    return ExportTable([Column(name, each, rates=rates) for name, each in zip(names, values.T, strict=True)])
 
 
-def read_workbook(file: BinaryIO, notes: list[str]) -> Table:
+def read_workbook(file: BinaryIO, notes: list[str]) -> ExportTable:
     """Each sheet is read as the text that it would be saved as. Small sheets and notes count as titles."""
     tables, titles = {}, []
     for name, rows in sheets_of(file, most_cells=MAX_VALUES, hidden_too=True):
@@ -135,4 +135,4 @@ def read_workbook(file: BinaryIO, notes: list[str]) -> Table:
         for name, t in tables.items()
         for c in t.columns
     ]
-    return Table(columns, titles + [line for table in tables.values() for line in table.titles])
+    return ExportTable(columns, titles + [line for table in tables.values() for line in table.titles])

@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from scipy.io import matlab
 
-from enginear.audio.exports.table import Table, check_value_count
+from enginear.audio.exports.table import ExportTable, check_value_count
 from enginear.audio.exports.variables import arrays_in, table_of_variables
 from enginear.audio.track import Numbers
 
@@ -19,7 +19,7 @@ _VALUES_PER_ARRAY = 640  # an array takes as long to unpack as this many values
 _NUMBER_TYPES = frozenset({1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18})
 
 
-def read_matlab(file: BinaryIO, notes: list[str]) -> Table:
+def read_matlab(file: BinaryIO, notes: list[str]) -> ExportTable:
     check_value_count(file.seek(0, io.SEEK_END) // 8)
     file.seek(0)
     content = file.read()

@@ -7,19 +7,19 @@ from zipfile import ZipFile
 import numpy as np
 from numpy.lib import format as npy
 
-from enginear.audio.exports.table import Table, check_value_count
+from enginear.audio.exports.table import ExportTable, check_value_count
 from enginear.audio.exports.variables import table_of_variables
 from enginear.audio.track import Numbers, Refusal
 from enginear.messages import Message
 
 
-def read_npy(file: BinaryIO, notes: list[str]) -> Table:
+def read_npy(file: BinaryIO, notes: list[str]) -> ExportTable:
     if (array := _read_array(file, notes)).dtype.kind not in "fiuV":
         raise Refusal("npy-not-real", kind=array.dtype.name)
     return table_of_variables([("", array)])
 
 
-def read_npz(file: BinaryIO, notes: list[str]) -> Table:
+def read_npz(file: BinaryIO, notes: list[str]) -> ExportTable:
     with ZipFile(file) as archive:
         members = [member for member in archive.infolist() if member.filename.endswith(".npy")]
         check_value_count(sum(member.file_size for member in members) // 8)

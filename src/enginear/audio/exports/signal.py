@@ -6,7 +6,7 @@ import numpy as np
 
 from enginear.audio.channels import Channel, asked_channel
 from enginear.audio.exports.rates import rate_of_setting, rates_in_titles, settle_rate, words
-from enginear.audio.exports.table import Column, Table
+from enginear.audio.exports.table import Column, ExportTable
 from enginear.audio.exports.timing import is_axis, rate_of_times, unevenness
 from enginear.audio.exports.waveform import check_channels, check_waveform
 from enginear.audio.memory import memory_track
@@ -18,7 +18,7 @@ _MAX_LISTED = 20
 
 
 @np.errstate(all="ignore")  # values that are not finite are refused later, if they are the ones read
-def table_track(table: Table, *, channel: Channel, rate_hz: float | None, notes: list[str]) -> Track:
+def table_track(table: ExportTable, *, channel: Channel, rate_hz: float | None, notes: list[str]) -> Track:
     """The one column that is the sound. Channels are numbered without the time and index columns."""
     axes, signals, stated = [], [], rates_in_titles(table.titles)
     for column in (

@@ -19,7 +19,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Table:
+class ExportTable:
     columns: Sequence[Column]
     titles: Sequence[str] = ()  # the lines above the samples
 

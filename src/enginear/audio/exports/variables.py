@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from enginear.audio.exports.rates import StatedRate, rate_of_setting, words
-from enginear.audio.exports.table import MIN_SIGNAL_FRAMES, Column, Table
+from enginear.audio.exports.table import MIN_SIGNAL_FRAMES, Column, ExportTable
 from enginear.audio.memory import as_frames
 from enginear.audio.track import MAX_CHANNELS, Numbers, check_channel_count
 
@@ -31,7 +31,7 @@ def arrays_in(name: str, value: Any) -> Iterator[tuple[str, Numbers]]:
             yield from (each for part in parts.items() for each in arrays_in(*part))
 
 
-def table_of_variables(variables: Iterable[tuple[str, Any]]) -> Table:
+def table_of_variables(variables: Iterable[tuple[str, Any]]) -> ExportTable:
     found = {path: array for each in variables for path, array in arrays_in(*each) if array.size}
     arrays = {path: array for path, array in found.items() if array.ndim and array.dtype.kind in "fiumM"}
     arrays = {path: a for path, a in arrays.items() if max(a.shape) >= MIN_SIGNAL_FRAMES} or arrays
@@ -46,7 +46,7 @@ def table_of_variables(variables: Iterable[tuple[str, Any]]) -> Table:
             channels, rates = as_frames(array).T, _rates(path, arrays, settings)
             for index, name in enumerate(_names(path, len(channels), texts)):
                 columns.append(Column(name, channels[index], len(channels) > 1 and not index, rates))
-    return Table(columns)
+    return ExportTable(columns)
 
 
 def _names(path: str, n: int, texts: Mapping[str, Numbers]) -> list[str]:

@@ -19,7 +19,7 @@ class Scored(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Figures:
+class DcaseFigures:
     machine: str
     section: str
     domain: str | None  # None for the whole section
@@ -38,7 +38,7 @@ class Means:
     score: float | None  # of all those AUCs and partial AUCs together: the official score
 
 
-def section_figures(section: Section, scored: Sequence[Scored]) -> Iterator[Figures]:
+def section_figures(section: Section, scored: Sequence[Scored]) -> Iterator[DcaseFigures]:
     """From 2022, a domain's normal clips are ranked against the anomalies of both domains."""
     for domain in sorted({one.clip.domain for one in scored if one.clip.domain}):
         shares_anomalies = section.edition == "2022"
@@ -48,7 +48,7 @@ def section_figures(section: Section, scored: Sequence[Scored]) -> Iterator[Figu
         yield _figures(section, None, scored)
 
 
-def means(figures: Sequence[Figures], edition: Edition) -> Means:
+def means(figures: Sequence[DcaseFigures], edition: Edition) -> Means:
     """From 2022, each domain's AUC counts, and each whole section's partial AUC."""
     aucs = [one.auc for one in figures if edition != "2022" or one.domain]
     partial_aucs = [one.partial_auc for one in figures if edition != "2022" or not one.domain]
@@ -62,11 +62,11 @@ def means(figures: Sequence[Figures], edition: Edition) -> Means:
     return Means(mean(aucs), mean(partial_aucs), mean([*aucs, *partial_aucs]) if aucs else None)
 
 
-def _figures(section: Section, domain: str | None, scored: Sequence[Scored]) -> Figures:
+def _figures(section: Section, domain: str | None, scored: Sequence[Scored]) -> DcaseFigures:
     truths, scores = [one.clip.is_anomaly for one in scored], [one.score for one in scored]
     n_normal, n_anomalous = truths.count(False), truths.count(True)
     auc, partial_auc = (
         float(roc_auc_score(truths, scores, max_fpr=up_to)) if n_normal and n_anomalous else None
         for up_to in (None, PARTIAL_FALSE_ALARMS)
     )
-    return Figures(section.machine, section.name, domain, n_normal, n_anomalous, auc, partial_auc)
+    return DcaseFigures(section.machine, section.name, domain, n_normal, n_anomalous, auc, partial_auc)

@@ -11,7 +11,7 @@ from typing import Any
 
 from enginear.atomic import write_atomically
 from enginear.datasets.dcase import Edition, Section
-from enginear.evaluation.dcase.figures import Figures, Means, Scored, means, section_figures
+from enginear.evaluation.dcase.figures import DcaseFigures, Means, Scored, means, section_figures
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class DcaseEvaluation:
     notes: tuple[str, ...]
 
     @cached_property
-    def figures(self) -> tuple[Figures, ...]:
+    def figures(self) -> tuple[DcaseFigures, ...]:
         return tuple(one for section, scored in self.sections for one in section_figures(section, scored))
 
     @property
@@ -35,7 +35,9 @@ class DcaseEvaluation:
         """In 2020, machine types were ranked apart, so each has an equal say whatever its number of units."""
         if self.edition != "2020":
             return means(self.figures, self.edition)
-        types = [Figures(name, "", None, 0, 0, x.auc, x.partial_auc) for name, x in self.machines.items()]
+        types = [
+            DcaseFigures(name, "", None, 0, 0, x.auc, x.partial_auc) for name, x in self.machines.items()
+        ]
         return means(types, self.edition)
 
     def write_submission(self, folder: str | os.PathLike[str]) -> list[Path]:

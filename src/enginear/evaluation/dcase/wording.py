@@ -1,7 +1,7 @@
 """A DCASE evaluation in words and tables, the same on a terminal and on a page."""
 
 from enginear.evaluation.dcase.result import DcaseEvaluation
-from enginear.evaluation.wording import Table
+from enginear.evaluation.wording import TextTable
 
 _DEFINITIONS = {
     "2020": "As in DCASE 2020. The means are arithmetic, over units and then over machine types.",
@@ -11,10 +11,10 @@ _DEFINITIONS = {
 }
 
 
-def tables(evaluation: DcaseEvaluation) -> list[Table]:
+def tables(evaluation: DcaseEvaluation) -> list[TextTable]:
     if not any(one.n_normal or one.n_anomalous for one in evaluation.figures):
         return []
-    each = Table(
+    each = TextTable(
         f"Recipe '{evaluation.recipe}', trained on each unit's or section's normal clips",
         "Partial AUC covers false-alarm rates up to 10%. Chance is 50% for both figures.",
         ["Test set", "Normal", "Anomalous", "AUC", "Partial AUC"],
@@ -32,7 +32,7 @@ def tables(evaluation: DcaseEvaluation) -> list[Table]:
     rows = [[name, *map(_percent, (x.auc, x.partial_auc, x.score))] for name, x in means]
     return [
         each,
-        Table("Means", _DEFINITIONS[evaluation.edition], ["Machine", "AUC", "Partial AUC", "Both"], rows),
+        TextTable("Means", _DEFINITIONS[evaluation.edition], ["Machine", "AUC", "Partial AUC", "Both"], rows),
     ]
 
 

@@ -8,17 +8,17 @@ from contextlib import contextmanager, suppress
 from enginear.errors import BadModel, UnreadableSound
 from enginear.messages import Message
 from enginear.service.errors import Conflict, DiskFull, NotFound
-from enginear.service.fleet.actions import follow_action
-from enginear.service.fleet.announcing import announce
-from enginear.service.fleet.facts import Facts
-from enginear.service.fleet.judging import judge, judge_together
-from enginear.service.fleet.sisters import follow_lessons
+from enginear.service.fleet.actions.following import follow_action
+from enginear.service.fleet.learning.teaching import mark_withdrawn
+from enginear.service.fleet.recordings.takes import follow_takes
 from enginear.service.fleet.site import Site
-from enginear.service.fleet.state import lapses_at, machine_state, next_to_judge
-from enginear.service.fleet.summarising import summarise
-from enginear.service.fleet.takes import follow_takes
-from enginear.service.fleet.teaching import mark_withdrawn
-from enginear.service.fleet.wear import follow_wear
+from enginear.service.fleet.states.announcing import announce
+from enginear.service.fleet.states.facts import Facts
+from enginear.service.fleet.states.of_machines import lapses_at, machine_state, next_to_judge
+from enginear.service.fleet.states.summarising import summarise
+from enginear.service.fleet.verdicts.judging import judge, judge_together
+from enginear.service.fleet.verdicts.sisters import follow_lessons
+from enginear.service.fleet.verdicts.wear import follow_wear
 from enginear.service.store import discarded, lessons, machines, models, points, recordings, summaries
 from enginear.service.store.judgements import Judgement
 from enginear.service.store.points import Point

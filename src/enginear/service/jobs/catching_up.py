@@ -5,7 +5,7 @@ from contextlib import suppress
 from enginear.service.errors import NotFound
 from enginear.service.fleet.changes import judge_backlog, refresh
 from enginear.service.fleet.site import Site
-from enginear.service.fleet.wear import measure_owed
+from enginear.service.fleet.verdicts.wear import measure_owed
 from enginear.service.store import points
 
 

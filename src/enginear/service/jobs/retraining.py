@@ -15,9 +15,9 @@ from enginear.parallel import Worker
 from enginear.service import limits
 from enginear.service.errors import Conflict, NotFound, Refused
 from enginear.service.fleet.changes import changing
-from enginear.service.fleet.models import install_trained
+from enginear.service.fleet.learning.models import install_trained
+from enginear.service.fleet.learning.teaching import owed_training_set
 from enginear.service.fleet.site import Site
-from enginear.service.fleet.teaching import owed_training_set
 from enginear.service.store import points
 from enginear.service.store.points import Point
 from enginear.service.store.recordings import StoredSound

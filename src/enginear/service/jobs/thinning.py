@@ -8,7 +8,8 @@ from contextlib import suppress
 from enginear.service.errors import DiskFull, NotFound
 from enginear.service.fleet.changes import changing, remove_discarded
 from enginear.service.fleet.site import Site
-from enginear.service.fleet.state import DAY_S, recording_state
+from enginear.service.fleet.states.of_machines import DAY_S
+from enginear.service.fleet.states.of_recordings import recording_state
 from enginear.service.store import machines, recordings, thinnable
 from enginear.service.store.schema import Db
 from enginear.service.store.thinnable import Thinnable

@@ -11,7 +11,7 @@ from enginear.errors import CannotWrite, EnginearError, NotAMachine
 from enginear.messages import Message, as_message
 from enginear.model.model import Model
 from enginear.service.errors import Refused
-from enginear.service.fleet.teaching import HEALTHY_NEEDED
+from enginear.service.fleet.learning.teaching import HEALTHY_NEEDED
 from enginear.service.store.files import DataFolder
 from enginear.service.store.models import DOUBTS
 from enginear.service.store.recordings import HEALTHY, StoredSound

@@ -4,11 +4,11 @@ import time
 from contextlib import suppress
 
 from enginear.service.errors import DiskFull, NotFound
-from enginear.service.fleet import deleting
 from enginear.service.fleet.changes import refresh
-from enginear.service.fleet.deleting import kept_until
-from enginear.service.fleet.machines import purge
-from enginear.service.fleet.models import renew_models_of
+from enginear.service.fleet.learning.models import renew_models_of
+from enginear.service.fleet.machines.managing import purge
+from enginear.service.fleet.recordings import deleting
+from enginear.service.fleet.recordings.deleting import kept_until
 from enginear.service.fleet.site import Site
 from enginear.service.store import deleted_recordings, machines
 

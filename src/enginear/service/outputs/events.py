@@ -5,7 +5,7 @@ import time
 import uuid
 
 from enginear.messages import in_app_words
-from enginear.service.fleet.dating import iso_time
+from enginear.service.fleet.recordings.dating import iso_time
 from enginear.service.outputs.warnings import ServiceWarning
 from enginear.service.store.outbox import StateChange
 

@@ -3,7 +3,7 @@
 from importlib.metadata import version
 from typing import Any
 
-from enginear.service.fleet.state import WORST_FIRST
+from enginear.service.fleet.states.of_recordings import WORST_FIRST
 from enginear.service.store.machines import Machine
 
 _VERSION = version("enginear")

@@ -9,9 +9,9 @@ from prometheus_client import Metric
 from prometheus_client.registry import Collector
 
 from enginear.sensor.protocol import SILENT_AFTER_S, Hearing
-from enginear.service.fleet.machines import Overview, overviews
+from enginear.service.fleet.machines.managing import Overview, overviews
 from enginear.service.fleet.site import Site
-from enginear.service.fleet.state import WORST_FIRST
+from enginear.service.fleet.states.of_recordings import WORST_FIRST
 from enginear.service.outputs.output import Output
 from enginear.service.outputs.status import Status, statuses
 from enginear.service.store import points

@@ -16,8 +16,8 @@ from typing import Any
 
 from enginear.messages import Message, in_app_words
 from enginear.service.errors import NotFound
-from enginear.service.fleet.dating import iso_time
-from enginear.service.fleet.machines import overview
+from enginear.service.fleet.machines.managing import overview
+from enginear.service.fleet.recordings.dating import iso_time
 from enginear.service.fleet.site import Site
 from enginear.service.outputs.broker import OFFLINE, ONLINE, Broker, BrokerTrouble, Connection
 from enginear.service.outputs.events import change_event, trial_event, warning_event

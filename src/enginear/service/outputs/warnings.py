@@ -12,9 +12,9 @@ from enginear.messages import Message
 from enginear.sensor.protocol import SILENT_AFTER_S, Report
 from enginear.service import limits
 from enginear.service.errors import DiskFull
-from enginear.service.fleet.reports import assignments
+from enginear.service.fleet.actions.urgency import urgency_of, urgency_points
+from enginear.service.fleet.sensors.reports import assignments
 from enginear.service.fleet.site import Site
-from enginear.service.fleet.urgency import urgency_of, urgency_points
 from enginear.service.store import machines
 from enginear.service.store.outbox import StateChange, naming
 

@@ -178,18 +178,18 @@ def undelivered(db: Db, running: Collection[str]) -> list[Delivery]:
 
 
 @dataclass(frozen=True)
-class Backlog:
+class OutputBacklog:
     n_owed: int
     n_given_up: int
     last_error: Message | None  # of the newest one that is still tried
 
 
-def backlog(db: Db, output: str) -> Backlog:
+def backlog(db: Db, output: str) -> OutputBacklog:
     counts = "SELECT count(due_at), count(*) - count(due_at) FROM outbox WHERE output = ?"
     errors = f"SELECT last_error FROM outbox WHERE {_OWED} AND last_error IS NOT NULL ORDER BY position DESC"
     n_owed, n_given_up = db.execute(counts, (output,)).fetchone()
     failing = db.execute(errors, (output,)).fetchone()
-    return Backlog(n_owed, n_given_up, read_message(failing and failing["last_error"]))
+    return OutputBacklog(n_owed, n_given_up, read_message(failing and failing["last_error"]))
 
 
 def dismiss(db: Db, change_id: str, running: Collection[str]) -> bool:

@@ -51,7 +51,7 @@ class Point:
     removed: bool = False
 
 
-class Stretch(NamedTuple):
+class HeardStretch(NamedTuple):
     starts_at: float
     heard: Heard  # the worst in it
     level_db: float | None
@@ -154,7 +154,7 @@ def note_deafness(db: Db, point_id: str, *, now: float, apart_s: float) -> bool:
     return bool(is_new)
 
 
-def note_stretch(db: Db, point_id: str, stretch: Stretch) -> None:
+def note_stretch(db: Db, point_id: str, stretch: HeardStretch) -> None:
     number = int(stretch.starts_at // STRETCH_S)
     query = """
         INSERT INTO hours VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (point_id, place) DO UPDATE SET
@@ -166,8 +166,8 @@ def note_stretch(db: Db, point_id: str, stretch: Stretch) -> None:
     db.execute(query, (point_id, place, number * STRETCH_S, gravity, stretch.level_db, stretch.change))
 
 
-def last_hours(db: Db, point_id: str, *, now: float) -> list[Stretch]:
+def last_hours(db: Db, point_id: str, *, now: float) -> list[HeardStretch]:
     """Oldest first. A stretch without a report is left out."""
     query = "SELECT starts_at, gravity, level_db, change FROM hours WHERE point_id = ? AND starts_at > ?"
     rows = db.execute(f"{query} ORDER BY starts_at", (point_id, now - N_STRETCHES * STRETCH_S))
-    return [Stretch(starts_at, _BY_GRAVITY[gravity], *figures) for starts_at, gravity, *figures in rows]
+    return [HeardStretch(starts_at, _BY_GRAVITY[gravity], *figures) for starts_at, gravity, *figures in rows]

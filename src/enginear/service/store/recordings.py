@@ -18,10 +18,10 @@ from enginear.wear.stages import Stage
 
 HEALTHY = "healthy"
 WITHHELD = "withheld_label"  # among its signatures, where it came as healthy and sounded faulty
-# Who says when it was recorded. `fleet/dating.py` has the rule for how far each is trusted.
+# Who says when it was recorded. `fleet/recordings/dating.py` has the rule for how far each is trusted.
 TimeSource = Literal["sender", "file", "person", "unknown"]
 DOUBTFUL: tuple[TimeSource, ...] = "file", "unknown"
-# Its part in a visit, as `fleet/takes.py` finds it. Most recordings have none.
+# Its part in a visit, as `fleet/recordings/takes.py` finds it. Most recordings have none.
 Take = Literal[
     "open",  # a Check that a second take may settle
     "first",  # such a Check, for which its second take now speaks

@@ -23,7 +23,7 @@ _SELECT = """
 """
 
 
-class Measured(NamedTuple):
+class StoredSigns(NamedTuple):
     id: str
     recorded_at: float
     label: str | None
@@ -50,10 +50,10 @@ def _values(point: Point, **more: object) -> dict[str, object]:
     return {"id": point.id, "baseline_at": point.baseline_at} | more
 
 
-def _measured(db: Db, condition: str, values: dict[str, object]) -> list[Measured]:
+def _measured(db: Db, condition: str, values: dict[str, object]) -> list[StoredSigns]:
     rows = db.execute(f"{_SELECT} WHERE {condition} ORDER BY recorded_at, received_at", values)
     return [
-        Measured._make((*row, signs and WearSigns.from_dict(json.loads(signs)).with_change(change, state)))
+        StoredSigns._make((*row, signs and WearSigns.from_dict(json.loads(signs)).with_change(change, state)))
         for *row, signs, change, state in rows
     ]
 
@@ -80,7 +80,7 @@ def owed(db: Db, point: Point, figures: Figures, *, n_latest: int = -1) -> list[
     return [one for (one,) in db.execute(query, values)]
 
 
-def series(db: Db, point: Point, *, since: float = 0) -> list[Measured]:
+def series(db: Db, point: Point, *, since: float = 0) -> list[StoredSigns]:
     """Oldest first."""
     return _measured(db, _IN_SERIES, _values(point, baseline_at=max(since, point.baseline_at)))
 
@@ -101,7 +101,7 @@ def start_of_run(db: Db, point: Point, *, before: float, n_calm: int) -> float:
     return point.baseline_at
 
 
-def healthy_before(db: Db, point: Point, at: float, *, n_earliest: int, n_latest: int) -> list[Measured]:
+def healthy_before(db: Db, point: Point, at: float, *, n_earliest: int, n_latest: int) -> list[StoredSigns]:
     """Those that count as labelled healthy before a time, oldest first. An undated one always does."""
     healthy = f"""
         SELECT id FROM recordings INDEXED BY recordings_labelled WHERE {_IN_SERIES} AND label = 'healthy'

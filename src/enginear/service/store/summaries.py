@@ -1,4 +1,4 @@
-"""How each machine is, as `fleet/summarising.py` derived it at its last change. Lists read nothing else."""
+"""How each machine is, as it was derived at its last change. Lists read nothing else."""
 
 import json
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""As much of each recording as `fleet/takes.py` needs."""
+"""As much of each recording as `fleet/recordings/takes.py` needs."""
 
 import json
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from enginear.service.store.recordings import Take
 from enginear.service.store.schema import Db
 
 
-class Heard(NamedTuple):
+class TakeFacts(NamedTuple):
     id: str
     recorded_at: float
     label: str | None
@@ -28,7 +28,7 @@ class Heard(NamedTuple):
     states: set[RecordingState]  # of the opinions
 
 
-def newest_first(db: Db, machine_id: str) -> Iterator[Heard]:
+def newest_first(db: Db, machine_id: str) -> Iterator[TakeFacts]:
     """What people recorded or labelled. It reads only as far as it is asked."""
     query = """
         SELECT id, recorded_at, label, second_take_of, stands_alone, take, other_take_id,
@@ -41,4 +41,4 @@ def newest_first(db: Db, machine_id: str) -> Iterator[Heard]:
     """
     for *row, first, latest in db.execute(query, (machine_id,)):
         *judged, opinions = json.loads(latest)
-        yield Heard._make((*row, *json.loads(first), *judged, {one["state"] for one in opinions}))
+        yield TakeFacts._make((*row, *json.loads(first), *judged, {one["state"] for one in opinions}))

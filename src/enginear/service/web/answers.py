@@ -12,13 +12,13 @@ from enginear.diagnosis.verdict import Difference
 from enginear.messages import Message, as_message, in_app_words
 from enginear.model.summary import Condition
 from enginear.sensor.protocol import Purpose
-from enginear.service.fleet.dating import iso_time
-from enginear.service.fleet.day_one import warning_against_healthy
-from enginear.service.fleet.exports import file_name, measured_fault
-from enginear.service.fleet.machines import Overview, overview
-from enginear.service.fleet.models import wide_baseline
+from enginear.service.fleet.learning.models import wide_baseline
+from enginear.service.fleet.learning.teaching import HEALTHY_NEEDED, days_missing
+from enginear.service.fleet.machines.exports import file_name, measured_fault
+from enginear.service.fleet.machines.managing import Overview, overview
+from enginear.service.fleet.recordings.dating import iso_time
 from enginear.service.fleet.site import Site
-from enginear.service.fleet.state import (
+from enginear.service.fleet.states.of_recordings import (
     advice,
     caveat,
     headline,
@@ -28,7 +28,7 @@ from enginear.service.fleet.state import (
     shown_take,
     worst_opinion,
 )
-from enginear.service.fleet.teaching import HEALTHY_NEEDED, days_missing
+from enginear.service.fleet.verdicts.day_one import warning_against_healthy
 from enginear.service.store import judgements, lessons, recordings
 from enginear.service.store.actions import Urgency
 from enginear.service.store.judgements import RecordingState
@@ -58,7 +58,7 @@ class Problem(BaseModel):
     fields: dict[str, str] = Field({}, description="With `bad-fields`, what is wrong with each.")
 
 
-class Verdict(BaseModel):
+class VerdictAnswer(BaseModel):
     """As `enginear diagnose --json` prints it."""
 
     model_config = ConfigDict(extra="allow")  # so that it never lacks a key that the command prints
@@ -77,13 +77,13 @@ class Verdict(BaseModel):
     code: str | None = Field(description="The reason, as a stable word.")
 
 
-class Signature(BaseModel):
+class SignatureAnswer(BaseModel):
     by: str | None = Field(description="Null for the site's own token.")
     at: str
 
 
-class Judgement(BaseModel):
-    verdict: Verdict
+class JudgementAnswer(BaseModel):
+    verdict: VerdictAnswer
     difference: Difference | None = Field(description="What has changed most, and in which band.")
     together_with: str | None = Field(description="The first take, where this is the verdict on both.")
     heard_as: RecordingState = Field(description="From the verdict and `measured_fault`, whatever the label.")
@@ -114,7 +114,7 @@ class LearntOn(BaseModel):
     recording_id: str | None = Field(description="Of that fault. Null where the sister's model was imported.")
 
 
-class Recording(Judgement):
+class RecordingAnswer(JudgementAnswer):
     """With what was first said of it. `state`, `headline` and `advice` are as things now stand."""
 
     id: str
@@ -127,7 +127,9 @@ class Recording(Judgement):
     state: RecordingState = Field(description="From the label where there is one, else the latest judgement.")
     headline: str
     advice: str
-    judged_again: Judgement | None = Field(description="By a later model, or together with a first take.")
+    judged_again: JudgementAnswer | None = Field(
+        description="By a later model, or together with a first take."
+    )
     named_fault: str | None = Field(description="The name that a model or a sister now gives its fault.")
     learnt_on: LearntOn | None
     second_take_of: str | None = Field(description="As it was sent.")
@@ -143,7 +145,7 @@ class Recording(Judgement):
     before_baseline: bool = Field(description="Then it has no say in the machine's state.")
     label: str | None = Field(description="Given by a person.")
     note: str
-    signatures: dict[str, Signature] = Field(
+    signatures: dict[str, SignatureAnswer] = Field(
         description="Who set `sound`, `label`, `note` and `recorded_at`."
     )
     reading_notes: list[str]
@@ -193,11 +195,11 @@ class Recording(Judgement):
         )
 
 
-def recording_answer(site: Site, recording: StoredRecording) -> Recording:
+def recording_answer(site: Site, recording: StoredRecording) -> RecordingAnswer:
     return recording_answers(site, recording.machine_id, [recording])[0]
 
 
-def recording_answers(site: Site, machine_id: str, some: Sequence[StoredRecording]) -> list[Recording]:
+def recording_answers(site: Site, machine_id: str, some: Sequence[StoredRecording]) -> list[RecordingAnswer]:
     owner = overview(site, machine_id)
     with site.database.reading() as db:
         speakers = [recordings.speaking_for(db, recording) for recording in some]
@@ -209,7 +211,7 @@ def recording_answers(site: Site, machine_id: str, some: Sequence[StoredRecordin
         if one.machine_id != machine_id
     }
     return [
-        Recording.of(recording, speaker, owner, sources.get(speaker.guess or ""))
+        RecordingAnswer.of(recording, speaker, owner, sources.get(speaker.guess or ""))
         for recording, speaker in zip(some, speakers, strict=True)
     ]
 
@@ -277,7 +279,7 @@ class Doubt(BaseModel):
     warning: str
 
 
-class Visit(BaseModel):
+class VisitAnswer(BaseModel):
     """The minutes after a Check or an Alarm."""
 
     recording_id: str = Field(description="Send it as `second_take_of` with a recording that is made now.")
@@ -306,7 +308,7 @@ class MachineDetails(NameplateFigures):
     criticality: Criticality
 
 
-class Machine(MachineDetails):
+class MachineAnswer(MachineDetails):
     id: str
     machine_id: str = Field(description="The same, unless it was asked for by the id of a sensor's point.")
     simulated: bool
@@ -324,7 +326,7 @@ class Machine(MachineDetails):
     due: bool = Field(description="Whether a round should take it in.")
     due_at: str | None
     next_step: str
-    visit: Visit | None
+    visit: VisitAnswer | None
     changes: list[float] = Field(description="The `change` of its latest recordings, oldest first.")
     doubts: list[Doubt] = Field(description="Recordings that look mislabelled.")
     n_healthy: int = Field(description="Recordings labelled healthy since the baseline began.")
@@ -361,7 +363,9 @@ class Machine(MachineDetails):
             due=overview.is_due,
             due_at=_time(overview.due_at),
             next_step=in_app_words(summary.next_step),
-            visit=Visit.model_validate(vars(visit) | {"ends_at": iso_time(visit.ends_at)}) if visit else None,
+            visit=VisitAnswer.model_validate(vars(visit) | {"ends_at": iso_time(visit.ends_at)})
+            if visit
+            else None,
             changes=summary.changes,
             doubts=[Doubt(recording_id=one, warning=in_app_words(why)) for one, why in point.doubts.items()],
             n_healthy=point.n_healthy,

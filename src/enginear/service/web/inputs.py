@@ -12,8 +12,8 @@ from enginear.datasets.labels import label_key, tidy_label
 from enginear.messages import Message
 from enginear.service import limits
 from enginear.service.errors import Forbidden, Refused
-from enginear.service.fleet.live import LiveSessions
 from enginear.service.fleet.site import Site
+from enginear.service.fleet.verdicts.live import LiveSessions
 from enginear.service.outputs.output import Output
 from enginear.service.outputs.warnings import Warnings
 from enginear.service.store.machines import USUAL_INTERVAL_DAYS, Criticality

@@ -12,8 +12,8 @@ from enginear.datasets.tables import Body, read_body, read_sheets
 from enginear.messages import Message
 from enginear.service import limits
 from enginear.service.errors import Refused, TooLarge
-from enginear.service.fleet.exports import machines_csv
-from enginear.service.fleet.plant import Row
+from enginear.service.fleet.machines.exports import machines_csv
+from enginear.service.fleet.machines.importing import Row
 from enginear.service.web.faults import describe_faults
 from enginear.service.web.inputs import MachineInput
 from enginear.service.web.list_cells import EMPTY, QUANTITIES, Unclear, criticality_of, value_of

@@ -9,11 +9,11 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from enginear.messages import Message, in_app_words
 from enginear.service.errors import Refused
-from enginear.service.fleet import work
-from enginear.service.fleet.dating import iso_time
-from enginear.service.fleet.labels import Naming
-from enginear.service.fleet.machines import Overview, overview
-from enginear.service.fleet.month import month_of
+from enginear.service.fleet.actions import work
+from enginear.service.fleet.actions.month import month_of
+from enginear.service.fleet.machines.managing import Overview, overview
+from enginear.service.fleet.recordings.dating import iso_time
+from enginear.service.fleet.recordings.labels import Naming
 from enginear.service.store.actions import Outcome, Urgency
 from enginear.service.store.machines import Criticality, Machine
 from enginear.service.store.summaries import ActionSummary, State

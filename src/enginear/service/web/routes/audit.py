@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from enginear.service.fleet.dating import iso_time
+from enginear.service.fleet.recordings.dating import iso_time
 from enginear.service.store import audit
 from enginear.service.web.inputs import TheSite
 

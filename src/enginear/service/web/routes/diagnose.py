@@ -4,17 +4,17 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Response, UploadFile
 
-from enginear.service.fleet import intake
-from enginear.service.fleet.evidence import quick_check
-from enginear.service.fleet.pictures import pictures
+from enginear.service.fleet.recordings import intake
+from enginear.service.fleet.verdicts.evidence import quick_check
+from enginear.service.fleet.verdicts.pictures import pictures
 from enginear.service.store.machines import Figures
-from enginear.service.web.answers import Verdict
+from enginear.service.web.answers import VerdictAnswer
 from enginear.service.web.inputs import STRICT_FORM, TheSite, name_of
 
 router = APIRouter(tags=["diagnose"])
 
 
-class Diagnosis(Verdict):
+class Diagnosis(VerdictAnswer):
     path: str
 
 

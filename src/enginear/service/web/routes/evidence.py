@@ -8,9 +8,9 @@ from fastapi.responses import FileResponse, HTMLResponse
 
 from enginear.messages import Message
 from enginear.service.errors import Forbidden
-from enginear.service.fleet import corrections
-from enginear.service.fleet.evidence import Basis, evidence_of, pictures_of, playable
+from enginear.service.fleet.recordings import corrections
 from enginear.service.fleet.site import Site
+from enginear.service.fleet.verdicts.evidence import Basis, evidence_of, pictures_of, playable
 from enginear.service.store import recordings
 from enginear.service.web.answers import attachment
 from enginear.service.web.inputs import TheCaller, TheSite, Zone

@@ -4,10 +4,10 @@ from fastapi import APIRouter, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
-from enginear.service.fleet import exports
-from enginear.service.fleet.dating import iso_time
-from enginear.service.fleet.history import MarkKind, marks
-from enginear.service.fleet.state import recording_state
+from enginear.service.fleet.machines import exports
+from enginear.service.fleet.machines.history import MarkKind, marks
+from enginear.service.fleet.recordings.dating import iso_time
+from enginear.service.fleet.states.of_recordings import recording_state
 from enginear.service.store import baselines, machines, points, recordings
 from enginear.service.store.judgements import RecordingState
 from enginear.service.store.recordings import TimeSource
@@ -18,7 +18,7 @@ from enginear.wear.stages import Stage
 router = APIRouter(prefix="/machines/{machine_id}", tags=["history"])
 
 
-class Point(BaseModel):
+class TrendPoint(BaseModel):
     id: str
     recorded_at: str
     time_source: TimeSource
@@ -29,7 +29,7 @@ class Point(BaseModel):
     model_version: int | None
 
 
-class Mark(BaseModel):
+class TrendMark(BaseModel):
     kind: MarkKind
     at: str
     by: str | None
@@ -38,13 +38,13 @@ class Mark(BaseModel):
     set_aside: bool = Field(description="A baseline that is not in use, since an older model was restored.")
 
 
-class Trend(BaseModel):
-    points: list[Point]
-    marks: list[Mark]
+class TrendAnswer(BaseModel):
+    points: list[TrendPoint]
+    marks: list[TrendMark]
 
 
 @router.get("/trend")
-def get_trend(site: TheSite, machine_id: str) -> Trend:
+def get_trend(site: TheSite, machine_id: str) -> TrendAnswer:
     """Every recording but repeated files, as last judged, with baselines and repairs. Oldest first.
 
     Two takes that were judged together are one point.
@@ -52,9 +52,9 @@ def get_trend(site: TheSite, machine_id: str) -> Trend:
     with site.database.reading() as db:
         history = recordings.history(db, machines.get(db, machine_id).id)[::-1]
         started = baselines.history(db, machine_id)
-    return Trend(
+    return TrendAnswer(
         points=[
-            Point(
+            TrendPoint(
                 id=one.id,
                 recorded_at=iso_time(one.recorded_at),
                 time_source=one.time_source,
@@ -68,7 +68,8 @@ def get_trend(site: TheSite, machine_id: str) -> Trend:
             if not one.repeated and one.take != "first"
         ],
         marks=[
-            Mark.model_validate(vars(mark) | {"at": iso_time(mark.at)}) for mark in marks(history, started)
+            TrendMark.model_validate(vars(mark) | {"at": iso_time(mark.at)})
+            for mark in marks(history, started)
         ],
     )
 

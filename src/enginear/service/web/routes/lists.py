@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from enginear.messages import Message, in_app_words
 from enginear.service.errors import Refused
-from enginear.service.fleet import plant
+from enginear.service.fleet.machines import importing as plant
 from enginear.service.web.answers import MachineDetails
 from enginear.service.web.inputs import ADMIN, STRICT_FORM, TheSite
 from enginear.service.web.machine_list import open_list, read_list

@@ -6,13 +6,14 @@ import segno
 from fastapi import APIRouter, Query, Response
 from pydantic import AwareDatetime, BaseModel, Field
 
-from enginear.service.fleet import baselines, exports
-from enginear.service.fleet import machines as fleet
-from enginear.service.fleet.dating import iso_time
-from enginear.service.fleet.deleting import kept_until
+from enginear.service.fleet.learning import baselines
+from enginear.service.fleet.machines import exports
+from enginear.service.fleet.machines import managing as fleet
+from enginear.service.fleet.recordings.dating import iso_time
+from enginear.service.fleet.recordings.deleting import kept_until
 from enginear.service.store import machines
 from enginear.service.store.machines import Details
-from enginear.service.web.answers import Machine, attachment
+from enginear.service.web.answers import MachineAnswer, attachment
 from enginear.service.web.inputs import (
     ADMIN,
     Input,
@@ -42,9 +43,9 @@ class DeletedMachine(BaseModel):
 
 
 @router.get("/machines")
-def list_machines(site: TheSite) -> list[Machine]:
+def list_machines(site: TheSite) -> list[MachineAnswer]:
     """Worst first; within a state, the one that has gone longest without a recording."""
-    return [Machine.of(one) for one in fleet.overviews(site)]
+    return [MachineAnswer.of(one) for one in fleet.overviews(site)]
 
 
 @router.get("/machines.csv", response_class=Response)
@@ -56,17 +57,17 @@ def export_machines(site: TheSite) -> Response:
 
 
 @router.post("/machines", status_code=201)
-def add_machine(site: TheSite, machine: MachineInput) -> Machine:
+def add_machine(site: TheSite, machine: MachineInput) -> MachineAnswer:
     return get_machine(site, fleet.add(site, Details.from_flat(**machine.model_dump())))
 
 
 @router.get("/machines/{machine_id}")
-def get_machine(site: TheSite, machine_id: str) -> Machine:
-    return Machine.of(fleet.overview(site, machine_id), machine_id)
+def get_machine(site: TheSite, machine_id: str) -> MachineAnswer:
+    return MachineAnswer.of(fleet.overview(site, machine_id), machine_id)
 
 
 @router.put("/machines/{machine_id}")
-def describe_machine(site: TheSite, machine_id: str, machine: MachineChanges) -> Machine:
+def describe_machine(site: TheSite, machine_id: str, machine: MachineChanges) -> MachineAnswer:
     """Replace its name, speed, supply, poles and bearing. Its other details stay if they are left out."""
     kept = MachineInput.model_fields.keys() - _ALWAYS_REPLACED - machine.model_fields_set
     seen = machine.seen.model_dump(exclude_unset=True) if machine.seen else {}
@@ -108,7 +109,7 @@ def list_deleted_machines(site: TheSite) -> list[DeletedMachine]:
 
 
 @router.post("/machines/{machine_id}/undelete", dependencies=ADMIN)
-def undelete_machine(site: TheSite, machine_id: str) -> Machine:
+def undelete_machine(site: TheSite, machine_id: str) -> MachineAnswer:
     fleet.undelete(site, machine_id)
     return get_machine(site, machine_id)
 
@@ -116,7 +117,7 @@ def undelete_machine(site: TheSite, machine_id: str) -> Machine:
 @router.post("/machines/{machine_id}/baseline")
 def start_new_baseline(
     site: TheSite, caller: TheCaller, machine_id: str, baseline: BaselineInput | None = None
-) -> Machine:
+) -> MachineAnswer:
     """After a repair: learn the healthy sound anew. History and named faults are kept."""
     baselines.start(site, machine_id, note=baseline.note if baseline else "", by=caller.name)
     return get_machine(site, machine_id)
@@ -129,7 +130,7 @@ def undo_baseline(
     seen: Annotated[
         AwareDatetime | None, Query(description="Its `baseline_at`. 409 if that has changed.")
     ] = None,
-) -> Machine:
+) -> MachineAnswer:
     """Go back to the baseline and the model from before."""
     baselines.undo(site, machine_id, seen_at=seen.timestamp() if seen else None)
     return get_machine(site, machine_id)

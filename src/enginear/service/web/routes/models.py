@@ -8,11 +8,11 @@ from enginear.errors import BadModel
 from enginear.messages import Message
 from enginear.service import limits
 from enginear.service.errors import NotFound
-from enginear.service.fleet.intake import Upload
-from enginear.service.fleet.models import ask_for_training, install_imported, restore
-from enginear.service.fleet.sisters import Sisters
+from enginear.service.fleet.learning.models import ask_for_training, install_imported, restore
+from enginear.service.fleet.recordings.intake import Upload
+from enginear.service.fleet.verdicts.sisters import Sisters
 from enginear.service.store import machines, models, points
-from enginear.service.web.answers import Machine, ModelVersion, attachment, point_name
+from enginear.service.web.answers import MachineAnswer, ModelVersion, attachment, point_name
 from enginear.service.web.inputs import ADMIN, STRICT_FORM, TheSite, name_of
 from enginear.service.web.routes.machines import get_machine
 
@@ -40,7 +40,7 @@ def import_model(
     healthy_label: Annotated[
         list[str] | None, Form(description="Unless `healthy`, `normal` or the like. May be repeated.")
     ] = None,
-) -> Machine:
+) -> MachineAnswer:
     """Use a model made by `enginear train`: the file, or without one the server's `--model`."""
     upload = Upload(content=file.file, name=name_of(file)) if file else None
     install_imported(site, machine_id, upload, healthy=healthy_label or ())
@@ -65,14 +65,14 @@ def download_model(site: TheSite, machine_id: str, version: Number) -> Response:
 
 
 @router.post("/models/{version}/restore")
-def restore_model(site: TheSite, machine_id: str, version: Number) -> Machine:
+def restore_model(site: TheSite, machine_id: str, version: Number) -> MachineAnswer:
     """Use an earlier version and its baseline, until a label changes."""
     restore(site, machine_id, version)
     return get_machine(site, machine_id)
 
 
 @router.post("/retrain", status_code=202)
-def retrain(site: TheSite, machine_id: str) -> Machine:
+def retrain(site: TheSite, machine_id: str) -> MachineAnswer:
     """Train on the labelled recordings in the background, also in place of an imported model."""
     ask_for_training(site, machine_id)
     return get_machine(site, machine_id)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from enginear.messages import Message
 from enginear.service.errors import Forbidden
-from enginear.service.fleet.dating import iso_time
+from enginear.service.fleet.recordings.dating import iso_time
 from enginear.service.store.tokens import Role, Token
 from enginear.service.web.inputs import ADMIN, Input, Name, TheCaller, TheContext
 

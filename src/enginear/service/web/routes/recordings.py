@@ -9,13 +9,13 @@ from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter, ValidationErr
 
 from enginear.messages import Message
 from enginear.service.errors import Forbidden, Refused
-from enginear.service.fleet import corrections, deleting
-from enginear.service.fleet.dating import Times, iso_time
-from enginear.service.fleet.intake import Upload, accept
-from enginear.service.fleet.labels import Naming
+from enginear.service.fleet.recordings import corrections, deleting
+from enginear.service.fleet.recordings.dating import Times, iso_time
+from enginear.service.fleet.recordings.intake import Upload, accept
+from enginear.service.fleet.recordings.labels import Naming
 from enginear.service.store import deleted_recordings, machines, recordings
 from enginear.service.store.judgements import RecordingState
-from enginear.service.web.answers import Recording, recording_answer, recording_answers
+from enginear.service.web.answers import RecordingAnswer, recording_answer, recording_answers
 from enginear.service.web.inputs import (
     ID_PATTERN,
     STRICT_FORM,
@@ -101,7 +101,7 @@ def add_recording(
     second_take_of: Annotated[
         str | None, Form(pattern=ID_PATTERN, description="The Check that it follows, from another spot.")
     ] = None,
-) -> Recording:
+) -> RecordingAnswer:
     """Keep and judge a recording. Answers once it is on the disk: 201, or 200 for a repeated `id`."""
     try:
         settings = _CAPTURE.validate_json(capture)
@@ -133,7 +133,7 @@ def list_recordings(
     machine_id: str,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
-) -> list[Recording]:
+) -> list[RecordingAnswer]:
     """Newest first."""
     with site.database.reading() as db:
         history = recordings.history(db, machines.get(db, machine_id).id, limit=limit, offset=offset)
@@ -141,14 +141,14 @@ def list_recordings(
 
 
 @router.get("/recordings/{recording_id}")
-def get_recording(site: TheSite, recording_id: str) -> Recording:
+def get_recording(site: TheSite, recording_id: str) -> RecordingAnswer:
     return recording_answer(site, corrections.stored(site, recording_id))
 
 
 @router.patch("/recordings/{recording_id}")
 def correct_recording(
     site: TheSite, caller: TheCaller, recording_id: str, body: RecordingChanges, keep_model: KeepModel = False
-) -> Recording:
+) -> RecordingAnswer:
     """Say what was found, write a note, or correct its time. A new label retrains the model."""
     seen = body.seen.model_dump(exclude_unset=True) if body.seen else {}
     if "recorded_at" in seen:
@@ -162,7 +162,7 @@ def correct_recording(
 @router.post("/recordings/{recording_id}/move")
 def move_recording(
     site: TheSite, recording_id: str, to: Destination, keep_model: KeepModel = False
-) -> Recording:
+) -> RecordingAnswer:
     """To the machine that it was really made at, whose model judges it."""
     recording = corrections.stored(site, recording_id)
     return recording_answer(site, corrections.move(site, recording, to.machine_id, keep_model=keep_model))
@@ -207,6 +207,6 @@ def list_deleted_recordings(site: TheSite, machine_id: str | None = None) -> lis
 
 
 @router.post("/recordings/{recording_id}/undelete")
-def undelete_recording(site: TheSite, recording_id: str) -> Recording:
+def undelete_recording(site: TheSite, recording_id: str) -> RecordingAnswer:
     deleting.undelete(site, recording_id)
     return get_recording(site, recording_id)

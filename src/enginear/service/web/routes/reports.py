@@ -9,7 +9,7 @@ from enginear.messages import Message
 from enginear.sensor.protocol import Assignment, ModelId, Report
 from enginear.service import limits
 from enginear.service.errors import Refused
-from enginear.service.fleet import reports
+from enginear.service.fleet.sensors import reports
 from enginear.service.web.faults import describe_faults
 from enginear.service.web.inputs import STRICT_FORM, Input, TheCaller, TheContext, TheSite
 from enginear.text import printable

@@ -9,12 +9,12 @@ from pydantic import BaseModel, Field
 from enginear.messages import in_app_words
 from enginear.sensor.protocol import Hearing
 from enginear.service import limits
-from enginear.service.fleet import sensors
-from enginear.service.fleet.dating import iso_time
+from enginear.service.fleet.recordings.dating import iso_time
+from enginear.service.fleet.sensors import managing as sensors
 from enginear.service.fleet.site import Site
-from enginear.service.fleet.state import WORST_FIRST
+from enginear.service.fleet.states.of_recordings import WORST_FIRST
 from enginear.service.store import tokens
-from enginear.service.store.points import Heard, Stretch
+from enginear.service.store.points import Heard, HeardStretch
 from enginear.service.store.summaries import State
 from enginear.service.store.tokens import Token
 from enginear.service.web.inputs import ADMIN, Context, Input, Name, TheCaller, TheContext, TheSite
@@ -44,7 +44,7 @@ class SensorStretch(BaseModel):
     change: float | None
 
     @classmethod
-    def of(cls, stretch: Stretch) -> Self:
+    def of(cls, stretch: HeardStretch) -> Self:
         return cls.model_validate(stretch._asdict() | {"starts_at": iso_time(stretch.starts_at)})
 
 

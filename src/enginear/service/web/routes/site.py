@@ -10,11 +10,12 @@ from enginear.datasets.simulated import CONDITIONS
 from enginear.messages import Message, in_app_words
 from enginear.service import limits
 from enginear.service.errors import NotFound
-from enginear.service.fleet import demo, labels
-from enginear.service.fleet.dating import iso_time
+from enginear.service.fleet.machines import demo
+from enginear.service.fleet.recordings import labels
+from enginear.service.fleet.recordings.dating import iso_time
 from enginear.service.store import audit, faults, machines, outbox, types
 from enginear.service.store.tokens import Role
-from enginear.service.web.answers import Machine, Recording, recording_answer
+from enginear.service.web.answers import MachineAnswer, RecordingAnswer, recording_answer
 from enginear.service.web.inputs import ADMIN, Input, Label, TheCaller, TheContext, TheSite
 from enginear.service.web.routes.machines import get_machine
 
@@ -130,12 +131,12 @@ def dismiss_alert(site: TheSite, alert_id: str) -> None:
 
 
 @router.post("/demo", status_code=201, dependencies=ADMIN)
-def add_demo_motor(site: TheSite) -> Machine:
+def add_demo_motor(site: TheSite) -> MachineAnswer:
     """A simulated motor with ten days of simulated history."""
     return get_machine(site, demo.add_demo_motor(site))
 
 
 @router.post("/machines/{machine_id}/simulated", status_code=201)
-def record_simulated(site: TheSite, machine_id: str, simulation: Simulation) -> Recording:
+def record_simulated(site: TheSite, machine_id: str, simulation: Simulation) -> RecordingAnswer:
     """A new recording of the demo motor, in one of `simulated_conditions`."""
     return recording_answer(site, demo.record_simulated(site, machine_id, simulation.condition))

@@ -3,10 +3,10 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from enginear.service.fleet import types as fleet
+from enginear.service.fleet.machines import types as fleet
 from enginear.service.store import faults, lessons, machines, types
 from enginear.service.store.machines import Figures
-from enginear.service.web.answers import LearntOn, Machine, NameplateFigures
+from enginear.service.web.answers import LearntOn, MachineAnswer, NameplateFigures
 from enginear.service.web.inputs import Name, NameplateInput, TheSite
 
 router = APIRouter(prefix="/types", tags=["types"])
@@ -26,7 +26,7 @@ class SharedFault(LearntOn):
 
 
 class RankedMachine(BaseModel):
-    machine: Machine
+    machine: MachineAnswer
     recording_id: str | None = Field(description="Its latest usable one, which the two figures are of.")
     change: float | None = Field(description="The distance from its own baseline, where 1 is the alarm.")
     oddness: float | None = Field(
@@ -67,7 +67,7 @@ def get_type(site: TheSite, type_id: str) -> TypeOverview:
         ]
     ranked = [
         RankedMachine(
-            machine=Machine.of(one.overview),
+            machine=MachineAnswer.of(one.overview),
             recording_id=one.recording_id,
             change=one.change,
             oddness=one.oddness,

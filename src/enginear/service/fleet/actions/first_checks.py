@@ -1,0 +1,45 @@
+"""What to check first on a machine in trouble, from the most telling thing that is known."""
+
+from enginear.messages import Message
+from enginear.service.fleet.states.of_machines import MachineState
+from enginear.service.store.recordings import StoredRecording
+
+_BY_FINDING = {
+    **dict.fromkeys(("outer-race", "inner-race", "ball", "cage", "bearing"), Message("first-bearing")),
+    "unbalance": Message("first-unbalance"),
+    "misalignment": Message("first-misalignment"),
+    "supply": Message("first-supply"),
+    "rotor-bars": Message("first-rotor-bars"),
+    "looseness": Message("first-looseness"),
+    "gear": Message("first-gear"),
+    "blades": Message("first-blades"),
+    "misfire": Message("first-misfire"),
+}
+_BY_DIFFERENCE = {
+    "knocking": Message("first-for-knocking"),
+    "new-tone": Message("first-for-tone"),
+    "rhythm": Message("first-for-rhythm"),
+}
+
+
+def for_finding(code: str) -> Message | None:
+    return _BY_FINDING.get(code)
+
+
+def first_check(
+    current: MachineState, recording: StoredRecording | None, fault: str | None
+) -> Message | None:
+    """None where the machine's next step says it better, as for a Check that wants another take."""
+    if recording and recording.label:
+        return Message("first-repair", label=recording.label)
+    if current.wants_date:
+        return None
+    if fault:
+        return Message("first-named-fault", label=fault)
+    if recording and (damage := recording.latest.damage):
+        remedy = for_finding(damage.code) or Message("first-inspect")
+        return Message("first-measured", title=damage.title, remedy=remedy)
+    if current.state != "alarm":
+        return None
+    difference = recording.latest.verdict.difference if recording else None
+    return _BY_DIFFERENCE.get(difference.kind if difference else "", Message("first-for-change"))

@@ -1,0 +1,1 @@
+"""What each listening point's model learns from, and which model is in use."""

@@ -1,0 +1,1 @@
+"""Machines and their types: adding, changing, importing and exporting them."""

@@ -1,0 +1,92 @@
+"""Simulated motors to try the app on. Their labels come from the simulation."""
+
+import io
+import secrets
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import soundfile
+
+from enginear.datasets import simulated
+from enginear.messages import Message
+from enginear.service.errors import Conflict
+from enginear.service.fleet.machines.managing import add, overview
+from enginear.service.fleet.recordings.dating import Times
+from enginear.service.fleet.recordings.intake import Upload, accept
+from enginear.service.fleet.recordings.labels import Naming
+from enginear.service.fleet.site import Site
+from enginear.service.fleet.states.of_machines import DAY_S
+from enginear.service.store.machines import Details, Figures
+from enginear.service.store.recordings import HEALTHY, StoredRecording
+
+_MOTOR = Details(
+    "Demo motor (simulated)",
+    Figures(simulated.NAMEPLATE_RPM, simulated.SUPPLY_HZ, simulated.POLES, "6205"),
+    type="Demo motor type (simulated)",
+)
+_N_DAYS, _N_LABELLED = 10, 5
+_FAULT, _FAULT_NAME = "angular-misalignment", "misalignment"
+_Day = tuple[str, str | None]  # the simulated condition, and what a person said of it
+_TAUGHT: _Day = HEALTHY, HEALTHY
+# Each machine's last days. One sister had a fault and was repaired. The other has that fault now.
+_HISTORY = [_TAUGHT] * _N_LABELLED + [(HEALTHY, None)] * (_N_DAYS - _N_LABELLED)
+_SISTERS: dict[str, list[_Day]] = {
+    "Demo sister A (simulated)": [*[_TAUGHT] * 3, *[(_FAULT, _FAULT_NAME)] * 3, _TAUGHT],
+    "Demo sister B (simulated)": [*[_TAUGHT] * 4, (_FAULT, None)],
+}
+
+
+def add_demo_motor(site: Site) -> str:
+    """With two sisters, unless they are there already. Gives the motor's id."""
+    motor_id = _add(site, _MOTOR, _HISTORY, first_seed=0)
+    for number, (name, history) in enumerate(_SISTERS.items(), 1):
+        with suppress(Conflict):
+            _add(site, replace(_MOTOR, name=name), history, first_seed=100 * number)
+    return motor_id
+
+
+def _add(site: Site, details: Details, history: Sequence[_Day], *, first_seed: int) -> str:
+    machine_id = add(site, details, simulated=True)
+    # The labelled ones last, so that training starts when all are in.
+    for day, (condition, label) in reversed(list(enumerate(history))):
+        at = time.time() - (len(history) - day) * DAY_S
+        _record(site, machine_id, condition, seed=first_seed + day, at=at, label=label)
+    return machine_id
+
+
+def record_simulated(site: Site, machine_id: str, condition: str) -> StoredRecording:
+    """After a Check that wants a second take, it is that take."""
+    if not (motor := overview(site, machine_id)).machine.simulated:
+        raise Conflict(Message("not-simulated"))
+    seed, first_id = _N_DAYS + secrets.randbits(32), None
+    if (visit := motor.summary.visit) and visit.wants_second_take:
+        first_id = visit.recording_id
+    return _record(site, machine_id, condition, seed=seed, at=time.time(), second_take_of=first_id)
+
+
+def _record(
+    site: Site,
+    machine_id: str,
+    condition: str,
+    *,
+    seed: int,
+    at: float,
+    label: str | None = None,
+    second_take_of: str | None = None,
+) -> StoredRecording:
+    content = io.BytesIO()
+    soundfile.write(
+        content, simulated.simulate(condition, seed=seed, duration_s=10), simulated.RATE_HZ, format="WAV"
+    )
+    content.seek(0)
+    upload = Upload(
+        content=content,
+        name="simulated.wav",
+        times=Times(time.time(), at),
+        label=Naming(label, confirmed=True) if label else None,
+        note=f"Simulated: {condition}",
+        second_take_of=second_take_of,
+    )
+    return accept(site, machine_id, upload)[0]

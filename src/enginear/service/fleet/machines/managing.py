@@ -1,0 +1,120 @@
+"""A machine as a whole: how it is, and changing or deleting it."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from enginear.service.fleet.changes import changing, check_unchanged, refresh, remove_discarded, settle
+from enginear.service.fleet.learning.models import renew_models_of
+from enginear.service.fleet.learning.teaching import mark_withdrawn
+from enginear.service.fleet.site import Site
+from enginear.service.fleet.states.facts import Facts
+from enginear.service.fleet.states.of_machines import DAY_S
+from enginear.service.fleet.states.of_recordings import WORST_FIRST
+from enginear.service.fleet.states.summarising import summarise
+from enginear.service.fleet.verdicts.sisters import follow_lessons
+from enginear.service.store import audit, machines, points, summaries
+from enginear.service.store.machines import Details, Machine
+from enginear.service.store.schema import Db
+from enginear.service.store.summaries import MachineSummary, PointSummary
+
+
+@dataclass(frozen=True)
+class Overview:
+    machine: Machine
+    summary: MachineSummary
+
+    def point(self, point_id: str | None = None) -> PointSummary:
+        """By default the phones'."""
+        return next(one for one in self.summary.points if one.id == (point_id or self.machine.id))
+
+    @property
+    def due_at(self) -> float | None:
+        """None where there is no usable recording yet, which is due at once."""
+        if self.summary.is_watched:  # which counts as a check, also on a phone out of reach
+            return time.time() + self.machine.interval_days * DAY_S
+        return self.summary.due_at
+
+    @property
+    def is_due(self) -> bool:
+        """Whether a round should take it in."""
+        is_late = self.due_at is None or self.due_at <= time.time()
+        return not self.summary.is_watched and (self.summary.wants_sound or is_late)
+
+
+def overview(site: Site, point_id: str) -> Overview:
+    """Of the machine that has this point. A machine's id is that of its phones' point."""
+    with site.database.reading() as db:
+        machine = machines.get(db, points.get(db, point_id).machine_id)
+        return _overview(site, db, machine, summaries.current(db, [machine.id], now=time.time()))
+
+
+def overviews(site: Site, machine_ids: Sequence[str] | None = None) -> list[Overview]:
+    """Worst first; within a state, the one that has gone longest without a recording."""
+    with site.database.reading() as db:
+        stored = summaries.current(db, machine_ids, now=time.time())
+        wanted = machines.every(db) if machine_ids is None else machines.among(db, machine_ids)
+        found = [_overview(site, db, machine, stored) for machine in wanted]
+    return sorted(found, key=lambda o: (WORST_FIRST.index(o.summary.state), o.summary.last_recorded_at or 0))
+
+
+def _overview(site: Site, db: Db, machine: Machine, stored: Mapping[str, MachineSummary]) -> Overview:
+    """A summary that time has overtaken is derived here, so an OK lapses even if nothing can be written."""
+    if machine.id in stored:
+        return Overview(machine, stored[machine.id])
+    facts = Facts.read(db, machine.id, serving_since=site.started_at)
+    return Overview(machine, summarise(db, facts, now=time.time()))
+
+
+def add(site: Site, details: Details, *, simulated: bool = False) -> str:
+    """Gives its id."""
+    with site.database.transaction() as db:
+        machine_id = machines.create(db, details, simulated=simulated).id
+        settle(site, db, machine_id)
+    return machine_id
+
+
+def describe(site: Site, machine_id: str, changes: Mapping[str, Any], *, seen: Mapping[str, Any]) -> None:
+    """`seen` has the details that the sender started from. Only those that it changed are written."""
+    with changing(site, machine_id) as db:
+        stored = machines.get(db, machine_id).flat()
+        new = {name: value for name, value in changes.items() if name not in seen or seen[name] != value}
+        check_unchanged(stored, seen=seen, new=new)
+        machines.describe(db, machine_id, Details.from_flat(**stored | new))
+        follow_type(db, machine_id)
+
+
+def follow_type(db: Db, machine_id: str) -> None:
+    """The faults that its verdicts name may no longer be those of its sisters."""
+    for point in points.of_machine(db, machine_id):
+        mark_withdrawn(db, point.id)
+
+
+def delete(site: Site, machine_id: str, *, by: str | None) -> None:
+    """It is only put aside, and `purge` removes it later."""
+    with site.database.transaction() as db:
+        state = machines.get(db, machine_id).announced_state
+        audit.note(db, "machine-deleted", machine_id, before={"state": state})
+        machines.change(db, machine_id, deleted_at=time.time(), deleted_by=by)
+        follow_lessons(site, db, machines.get(db, machine_id, deleted_too=True))
+
+
+def undelete(site: Site, machine_id: str) -> None:
+    with site.database.transaction() as db:
+        if (machine := machines.get(db, machine_id, deleted_too=True)).deleted_at:
+            machines.undelete(db, machine)
+            audit.note(db, "machine-restored", machine_id)
+            follow_type(db, machine_id)
+    refresh(site, machine_id)
+    renew_models_of(site, machine_id)
+
+
+def purge(site: Site, machine_id: str) -> None:
+    """With its recordings and models, for good."""
+    with site.database.transaction() as db:
+        machine = machines.get(db, machine_id, deleted_too=True)
+        audit.note(db, "machine-purged", machine_id, before={"state": machine.announced_state})
+        follow_lessons(site, db, replace(machine, deleted_at=time.time()))
+        machines.remove(db, machine_id)
+    remove_discarded(site)

@@ -1,0 +1,1 @@
+"""Recordings: taking them in, and what people change of them."""

@@ -1,0 +1,174 @@
+"""Take in a recording. It is kept once, and before it is acknowledged."""
+
+import time
+import uuid
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+from typing import Any, BinaryIO
+
+from enginear.audio.recording import Recording
+from enginear.datasets.strays import claims_recording
+from enginear.diagnosis.verdict import Verdict
+from enginear.errors import UnreadableSound
+from enginear.messages import Message
+from enginear.sensor.protocol import Purpose
+from enginear.service import limits
+from enginear.service.errors import Conflict
+from enginear.service.fleet.changes import changing
+from enginear.service.fleet.learning.teaching import follow_labels, mark_withdrawn
+from enginear.service.fleet.recordings.corrections import can_be_labelled, move
+from enginear.service.fleet.recordings.dating import Times
+from enginear.service.fleet.recordings.labels import Naming, usual_label
+from enginear.service.fleet.recordings.long_tables import refuse_if_too_long
+from enginear.service.fleet.site import Site
+from enginear.service.fleet.verdicts.day_one import warning_against_healthy
+from enginear.service.fleet.verdicts.judging import judge
+from enginear.service.fleet.verdicts.wear import measure_owed
+from enginear.service.store import audit, machines, recordings, signs
+from enginear.service.store.files import sha256_of
+from enginear.service.store.recordings import DOUBTFUL, HEALTHY, WITHHELD, Signature, StoredRecording
+from enginear.service.store.schema import Db
+from enginear.wear.signs import WearSigns
+
+_MOST_MEASURED = 8  # earlier recordings, while a sender waits
+
+
+@dataclass(frozen=True, kw_only=True)
+class Upload:
+    content: BinaryIO
+    name: str
+    id: str = field(default_factory=lambda: str(uuid.uuid4()))
+    times: Times = field(default_factory=lambda: Times(time.time()))
+    label: Naming | None = None
+    note: str = ""
+    capture: dict[str, Any] = field(default_factory=dict)
+    second_take_of: str | None = None
+    by: str | None = None
+    sensor_id: str | None = None
+    point_id: str | None = None  # where it is not the phones'
+    purpose: Purpose | None = None
+    alarm_id: int | None = None
+    has_talk: bool = False
+
+
+def accept(site: Site, machine_id: str, upload: Upload) -> tuple[StoredRecording, bool]:
+    """The recording, and whether it is new. Raises UnreadableSound or SoundTooLong, keeping nothing."""
+    with site.folder.draft(upload.content) as draft:
+        sha256 = sha256_of(draft)
+        _mend_copies(site, machine_id, draft, sha256)
+        with site.database.reading() as db:
+            earlier = _already_here(db, machine_id, upload.id, sha256)
+            label = usual_label(db, upload.label) if upload.label and not earlier else None
+        if earlier:  # if under another machine, that one was deleted before the phone heard back
+            return earlier if earlier.machine_id == machine_id else move(site, earlier, machine_id), False
+
+        sound = within_limits(site, draft, upload.name)
+        recorded_at, time_source = upload.times.date(draft, upload.name)
+        point_id = upload.point_id or machine_id
+        made_by = upload.times.arrived_at if time_source in DOUBTFUL else recorded_at
+        judgement, wear_signs = judge(site, point_id, sound, made_by=made_by)
+        if wear_signs:  # it may pass, so its stage cannot wait for the background
+            measure_owed(site, point_id, n_latest=_MOST_MEASURED)
+        label = label if can_be_labelled(judgement) else None
+        is_unasked = label == HEALTHY and upload.label is not None and not upload.label.confirmed
+        # A refusal would cost a phone out of reach its recording, so only the label waits for the person.
+        is_withheld = is_unasked and warning_against_healthy(judgement) is not None
+        label = None if is_withheld else label
+        given = {"sound": True, "label": label, "note": upload.note, WITHHELD: is_withheld}
+        with (
+            site.folder.sounds.keeping(draft, _suffix(upload.name)) as name,
+            changing(site, machine_id) as db,
+        ):
+            recording = StoredRecording(
+                id=upload.id,
+                machine_id=machine_id,
+                point_id=point_id,
+                recorded_at=recorded_at,
+                received_at=time.time(),
+                time_source=time_source,
+                file=name,
+                original_name=upload.name,
+                sha256=sha256,
+                repeated=bool(recordings.copies(db, machine_id, sha256)),
+                capture=upload.capture,
+                first=judgement,
+                label=label,
+                note=upload.note,
+                signatures={what: Signature(upload.by, time.time()) for what in given if given[what]},
+                sensor_id=upload.sensor_id,
+                purpose=upload.purpose,
+                alarm_id=upload.alarm_id,
+                has_talk=upload.has_talk,
+                second_take_of=upload.second_take_of,
+            )
+            # A phone that lost the answer may have sent it again while this one was judged.
+            if not (earlier := _already_here(db, machine_id, upload.id, sha256)):
+                _add(db, recording, wear_signs)
+    if earlier:
+        site.folder.sounds.remove(name)
+    with site.database.reading() as db:
+        return recordings.get(db, upload.id), not earlier
+
+
+def diagnose(site: Site, upload: Upload, *, rate_hz: float | None, channel: str | None) -> Verdict:
+    """By the server's own model. Nothing is kept."""
+    if site.model is None:
+        raise Conflict("The server has no model for this route. Start it with --model.")
+    with site.folder.draft(upload.content) as draft, site.cores:
+        try:
+            return site.model.diagnose(within_limits(site, draft, upload.name, rate_hz, channel))
+        except UnreadableSound as error:
+            return Verdict("error", reason=error.message)
+
+
+def _add(db: Db, recording: StoredRecording, wear_signs: WearSigns | None) -> None:
+    recordings.add(db, recording)
+    if recording.sensor_id is None:
+        audit.note(
+            db, "recording-added", recording.machine_id, recording.id, after={"label": recording.label}
+        )
+    if wear_signs:
+        signs.keep(db, recording.id, recording.first.figures, wear_signs)
+    if recording.label:
+        follow_labels(db, recording.point_id)
+    else:
+        mark_withdrawn(db, recording.point_id, only=recording.id)
+
+
+def _mend_copies(site: Site, machine_id: str, draft: Path, sha256: str) -> None:
+    """Sending a file again puts it back where it was lost or damaged."""
+    with site.database.reading() as db:
+        copies = recordings.copies(db, machines.get(db, machine_id).id, sha256)
+    for sound in copies:
+        if not site.folder.is_whole(sound):
+            with draft.open("rb") as content, site.folder.draft(content) as copy:
+                site.folder.sounds.keep(copy, sound.file)
+            with changing(site, machine_id) as db:
+                signs.forget(db, sound.id)
+                if sound.label:
+                    follow_labels(db, recordings.get(db, sound.id).point_id)
+
+
+def within_limits(
+    site: Site, draft: Path, name: str, rate_hz: float | None = None, channel: str | None = None
+) -> Recording:
+    sound = Recording(
+        draft, rate_hz, channel, title=name, longest_s=limits.SOUND_S, most_samples=limits.SOUND_SAMPLES
+    )
+    refuse_if_too_long(site.folder, draft, sound)
+    return sound
+
+
+def _already_here(db: Db, machine_id: str, recording_id: str, sha256: str) -> StoredRecording | None:
+    if (recording := recordings.find(db, recording_id)) is None:
+        return None
+    owner = machines.get(db, recording.machine_id, deleted_too=True)
+    if recording.sha256 != sha256 or not (owner.id == machine_id or owner.deleted_at):
+        raise Conflict(Message("id-in-use", id=recording_id))
+    return recording
+
+
+def _suffix(name: str) -> str:
+    """No other part of a user's file name reaches the disk."""
+    suffix = PurePath(name).suffix.lower()
+    return suffix if suffix.isascii() and (claims_recording(suffix) or suffix == ".csv") else ".dat"

@@ -1,0 +1,1 @@
+"""Sensors: what people do with them, what they are given, and what they report."""
