@@ -23,27 +23,20 @@ from enginear.model.summary import Condition, Summary
 from enginear.recipe import DEFAULT
 from enginear.sensor.protocol import SILENT_AFTER_S, Report
 from enginear.service.errors import Conflict, NotFound
-from enginear.service.fleet import (
-    baselines,
-    corrections,
-    deleting,
-    judging,
-    labels,
-    models,
-    reports,
-    sensors,
-    teaching,
-    wear,
-)
 from enginear.service.fleet.changes import changing
+from enginear.service.fleet.learning import baselines, models, teaching
 from enginear.service.fleet.machines.managing import overview
+from enginear.service.fleet.recordings import corrections, deleting, labels
 from enginear.service.fleet.recordings.dating import Times
 from enginear.service.fleet.recordings.intake import Upload, accept
 from enginear.service.fleet.recordings.labels import Naming
+from enginear.service.fleet.sensors import managing as sensors
+from enginear.service.fleet.sensors import reports
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.states.facts import Facts
 from enginear.service.fleet.states.of_recordings import headline
 from enginear.service.fleet.states.summarising import summarise
+from enginear.service.fleet.verdicts import judging, wear
 from enginear.service.jobs.catching_up import catch_up_next
 from enginear.service.jobs.clock import follow_clock
 from enginear.service.jobs.thinning import thin
