@@ -29,7 +29,8 @@ lint-python: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-lint-app: node_modules/installed
+lint-app: node_modules/installed .venv/installed-dev
+	$(BIN)/python types/api_schema.py | $(NODE_BIN)/json2ts --unreachableDefinitions --no-additionalProperties > types/api.generated.d.ts
 	$(NODE_BIN)/biome check --error-on-warnings
 	$(NODE_BIN)/tsc --project tsconfig.json
 	$(NODE_BIN)/tsc --project types/tsconfig.workers.json

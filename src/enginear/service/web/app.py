@@ -42,6 +42,18 @@ _STATIC = Path(__file__).parent.with_name("static")
 _IN_MEMORY_BYTES = 4_000_000  # holds a recording from the app, which then goes to the disk only once
 
 
+def api_router() -> APIRouter:
+    api = APIRouter(
+        prefix="/api/v1",
+        dependencies=[Depends(HTTPBearer(auto_error=False))],  # for OpenAPI; the guard does the checking
+        responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}},
+    )
+    rounds = diagnose, lists, machines, history, recordings, evidence, models, live
+    for part in (*rounds, actions, types, audit, sensors, reports, site, outputs, pairing):
+        api.include_router(part.router)
+    return api
+
+
 def create_app(context: Context) -> FastAPI:
     app = FastAPI(
         title="enginear",
@@ -67,15 +79,7 @@ def create_app(context: Context) -> FastAPI:
     for status in (404, 405):  # the app's files take whatever no route does, so the two say nothing apart
         app.exception_handler(status)(_tell_unrouted)
 
-    api = APIRouter(
-        prefix="/api/v1",
-        dependencies=[Depends(HTTPBearer(auto_error=False))],  # for OpenAPI; the guard does the checking
-        responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}},
-    )
-    rounds = diagnose, lists, machines, history, recordings, evidence, models, live
-    for part in (*rounds, actions, types, audit, sensors, reports, site, outputs, pairing):
-        api.include_router(part.router)
-    app.include_router(api)
+    app.include_router(api_router())
     app.include_router(monitoring.router)
 
     @app.get("/certificate.crt", include_in_schema=False)

@@ -14,6 +14,7 @@ from enginear.service.fleet.machines import demo
 from enginear.service.fleet.recordings import labels
 from enginear.service.fleet.recordings.dating import iso_time
 from enginear.service.store import audit, faults, machines, outbox, types
+from enginear.service.store.summaries import State
 from enginear.service.store.tokens import Role
 from enginear.service.web.answers import MachineAnswer, RecordingAnswer, recording_answer
 from enginear.service.web.inputs import ADMIN, Input, Label, TheCaller, TheContext, TheSite
@@ -49,7 +50,7 @@ class Alert(BaseModel):
     at: str
     machine_id: str
     machine_name: str
-    state: str
+    state: State
     headline: str
     trouble: str | None = Field(description="Null while it waits behind an earlier one.")
     given_up: bool

@@ -138,7 +138,7 @@ function detailsOf(typed) {
     place: typed.place.trim(),
     type: typed.type.trim(),
     asset_id: typed.asset_id.trim(),
-    criticality: typed.criticality,
+    criticality: /** @type {Machine["criticality"]} */ (typed.criticality),
     interval_days: parseCount(LABELS.interval_days, typed.interval_days) ?? USUAL_INTERVAL_DAYS,
     ...figuresOf(typed),
   };
