@@ -1,7 +1,7 @@
-"""The kinds of array that the package passes around, and their memory. Time is always the first axis."""
+"""The kinds of array that the package passes around, quick statistics of small ones, and their memory."""
 
-from functools import cache
-from typing import Any
+from functools import cache, lru_cache
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,30 @@ Samples = NDArray[np.float32]  # mono sound; full scale is 1.0, though physical 
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
+_Float = TypeVar("_Float", bound=np.floating[Any])
+
+
+def mean(values: NDArray[_Float], axis: Literal[-1, -2] = -1) -> NDArray[_Float]:
+    """Like `values.mean(axis)`. As a product it is several times quicker on short axes and small arrays."""
+    shares = _shares(values.shape[axis], values.dtype)
+    means: NDArray[_Float] = np.vecdot(values, shares) if axis == -1 else shares @ values
+    return means
+
+
+def centred(values: NDArray[_Float], axis: Literal[-1, -2] = -1) -> NDArray[_Float]:
+    """Less their mean along the axis."""
+    means = mean(values, axis)
+    return values - (means[..., None] if axis == -1 else means[..., None, :])
+
+
+def deviation(values: NDArray[_Float], axis: Literal[-1, -2] = -1) -> NDArray[_Float]:
+    """Like `values.std(axis)`."""
+    return np.asarray(np.sqrt(mean(np.square(centred(values, axis)), axis)))
+
+
+@lru_cache(maxsize=64)
+def _shares(count: int, dtype: np.dtype[_Float]) -> NDArray[_Float]:
+    return np.full(count, 1 / count, dtype)
 
 
 @cache

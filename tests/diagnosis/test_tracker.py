@@ -218,7 +218,7 @@ def test_the_modes_agree(scripted, parts):
     may_add_doubt = state == "ok" and set(middle) & set("t_s")
     assert worst(map(state_of, stretches)) in (["ok", "check"] if may_add_doubt else [state])
     assert [stretch.start_s for stretch in stretches] == [0, *(stretch.end_s for stretch in stretches[:-1])]
-    session = LiveSession("m", 16_000, Monitor(scripted, 16_000), model=None)
+    session = LiveSession("m", 16_000, Monitor(scripted, 16_000), judges=None)
     for update in live:
         if update.state in ("check", "alarm") or update.heard.kind == "healthy":
             assert session.told(update).state == (update.state or "ok")

@@ -94,7 +94,7 @@ def _survey(blocks: Iterable[Numbers], rate_hz: float, n_channels: int) -> tuple
     length = min(round(rate_hz), 48_000)
     for second in regroup(blocks, length):
         with np.errstate(all="ignore"):
-            rows = full_scale(second).T.astype(np.result_type(second.dtype, np.float32), order="C")
+            rows = np.asarray(full_scale(second.T.copy()), np.result_type(second.dtype, np.float32))
             centred = [(row - row.mean()).astype(np.float32, copy=False) for row in rows]
             power = np.array([row @ row for row in centred], dtype=np.float64) / len(second)
         if len(second) == length or not n_frames:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from enginear.arrays import Samples
+from enginear.arrays import Samples, mean
 
 LONGEST_FADE_S = 1.5
 _STEP_S = 0.005
@@ -23,8 +23,8 @@ def recorder_fade(samples: Samples, rate_hz: float) -> int:
     if len(steps) < 2 * _PLATEAU_STEPS:
         return 0
     changes = steps[:, 1:] - steps[:, :-1]  # a hum's own level swings within a step
-    levels = np.sqrt(np.einsum("ij,ij->i", changes, changes))
-    if levels[0] >= _EDGE_RATIO * levels.mean():
+    levels = np.sqrt(np.vecdot(changes, changes))
+    if levels[0] >= _EDGE_RATIO * mean(levels):
         return 0
     # Medians ignore knocks. The highest is taken, since a short take may soon fade out again.
     stretches = levels[: len(levels) // _PLATEAU_STEPS * _PLATEAU_STEPS].reshape(-1, _PLATEAU_STEPS)

@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from enginear.arrays import Samples
+from enginear.arrays import Samples, mean
 
 _CELL_S = 0.0004  # a gap of 1 ms always covers a whole cell
 _LEAST_CELL = 6  # samples
@@ -24,10 +24,10 @@ def has_gaps(samples: Samples, rate_hz: float) -> bool:
     """Silence at either end is no gap."""
     lag, cell = max(1, round(rate_hz / _NULL_HZ)), max(_LEAST_CELL, round(_CELL_S * rate_hz))
     changes = samples[lag:] - samples[:-lag]
-    powers = _means(changes * changes, cell)
+    powers = _means(np.square(changes), cell)
     for n_joined, depth, longest_s in _SCALES:
         joined = _means(powers, n_joined)
-        if not len(joined) or joined.min() >= depth * joined.mean():
+        if not len(joined) or joined.min() >= depth * mean(joined):
             continue
         if not len(_dips(joined, depth)):
             continue
@@ -41,8 +41,8 @@ def has_gaps(samples: Samples, rate_hz: float) -> bool:
 
 
 def _means(values: Samples, n: int) -> Samples:
-    """Of each `n` in a row. A product is several times as fast as `mean` on such short rows."""
-    return values if n == 1 else values[: len(values) // n * n].reshape(-1, n) @ np.full(n, 1 / n, np.float32)
+    """Of each `n` in a row. So many short rows are quicker as the columns of one product."""
+    return values if n == 1 else mean(values[: len(values) // n * n].reshape(-1, n).T, -2)
 
 
 def _dips(powers: Samples, depth: float) -> NDArray[np.intp]:

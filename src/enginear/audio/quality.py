@@ -49,9 +49,10 @@ def left_out_note(flaw: Flaw, left_out_s: float) -> Message:
 
 
 def level_flaw(samples: Samples) -> Literal["silent", "clipped"] | None:
-    if np.ptp(samples) < _FEW_LEVELS * _STEP_16_BIT and len(np.unique(samples)) < _FEW_LEVELS:
+    low, high = samples.min(), samples.max()
+    if high - low < _FEW_LEVELS * _STEP_16_BIT and len(np.unique(samples)) < _FEW_LEVELS:
         return "silent"
-    flat = at_limits(samples)
+    flat = _near(samples, low, high)
     # Only neighbours count: a pure tone touches its peaks too, but does not stay there.
     if np.count_nonzero(flat[1:] & flat[:-1]) > _CLIPPED_SHARE * len(samples):
         return "silent" if len(np.unique(samples)) < _FEW_LEVELS else "clipped"
@@ -60,6 +61,9 @@ def level_flaw(samples: Samples) -> Literal["silent", "clipped"] | None:
 
 def at_limits(samples: Samples) -> Flags:
     """The limits are the sound's own, since its gain may have been changed after it was clipped."""
-    low, high = samples.min(), samples.max()
+    return _near(samples, samples.min(), samples.max())
+
+
+def _near(samples: Samples, low: np.float32, high: np.float32) -> Flags:
     margin = (high - low) * 1e-4
     return np.asarray((samples >= high - margin) | (samples <= low + margin))

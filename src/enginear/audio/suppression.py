@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from enginear.arrays import Samples
+from enginear.arrays import Samples, centred, mean
 
 _FRAME_S = 0.032
 _TOP_HZ = 7200.0
@@ -61,16 +61,16 @@ def _taper(length: int) -> Samples:
 
 def _is_speckled(levels_db: Samples) -> bool:
     """Each bin's own level is taken out, so tones do not count. Nor do knocks, which raise a whole band."""
-    bands = (levels_db - levels_db.mean(axis=0)).reshape(-1, _BAND_BINS)
+    bands = centred(levels_db, -2).reshape(-1, _BAND_BINS)
     powers = np.exp(bands * np.float32(np.log(10) / 10))
-    unevenness_db = 10 * np.log10(np.einsum("ij->i", powers) / _BAND_BINS) - bands.mean(axis=1)
+    unevenness_db = 10 * np.log10(mean(powers)) - mean(bands)
     if np.count_nonzero(unevenness_db > _SPECKLE_DB) < len(bands) / 2:
         return False
     return bool(np.ptp(np.quantile(levels_db.mean(axis=1), [0.25, 0.75])) < _STEADY_DB)
 
 
 def _has_sunk(opening_db: Samples, levels_db: Samples) -> bool:
-    if opening_db[:-1].mean(axis=1).min() - np.sort(levels_db.mean(axis=1))[-_N_FRAMES // 4] < _SUNK_DB:
+    if mean(opening_db[:-1]).min() - np.sort(mean(levels_db))[-_N_FRAMES // 4] < _SUNK_DB:
         return False
     drops_db = opening_db.mean(axis=0) - np.median(levels_db, axis=0)
     is_even = drops_db.reshape(-1, _BAND_BINS).mean(axis=1).std() < _SAME_SHAPE_DB

@@ -104,7 +104,7 @@ class WindowCutter:
         if self._fade_in_end is None:
             self._fade_in_end = at + recorder_fade(whole, rate_hz)
         steady = whole[
-            max(0, self._fade_in_end - at) : int(np.clip(self._fade_out_start - at, 0, len(whole)))
+            max(0, self._fade_in_end - at) : int(min(max(self._fade_out_start - at, 0), len(whole)))
         ]
         sound = _without_dropouts(steady, self._gap)
         sound = sound[
@@ -117,7 +117,10 @@ class WindowCutter:
 
 
 def _silent_run(samples: Samples, gap: int, extent: float) -> int:
-    if np.abs(samples[:gap] - samples[0]).max() > extent * _SILENT_RATIO:
+    # One sample usually settles it.
+    if abs(samples[:gap][-1] - samples[0]) > (quiet := extent * _SILENT_RATIO):
+        return 0
+    if np.abs(samples[:gap] - samples[0]).max() > quiet:
         return 0
     # Not the peak this time: one knock must not turn the quiet sound around it into silence.
     swings = np.abs(samples - samples[0])

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from enginear.arrays import Floats
+from enginear.arrays import Floats, Integers
 from enginear.diagnosis.cues import Cue
 from enginear.diagnosis.differences import describe_gaps, describe_tone
 from enginear.diagnosis.new_tones import new_tones_db
@@ -26,11 +27,12 @@ class Sounds(NamedTuple):
     profiles: Floats
     peaks: Floats  # over the full band
     misfits: Floats  # under this condition's HMM
-    n_windows: Floats
+    n_windows: Integers
     talk: Floats  # from 0 with no sign of a voice, to 1 where somebody is talking
 
     def only(self, rows: Sequence[int]) -> "Sounds":
-        return Sounds(*(column[rows] for column in self))
+        """`rows` are in rising order."""
+        return self if len(rows) == len(self.talk) else Sounds(*map(itemgetter(rows), self))
 
 
 @dataclass(frozen=True)
@@ -49,44 +51,54 @@ class Detector:
     alarm: float  # and from which it is unknown
     healthy: bool
 
+    @cached_property
+    def mean_observation(self) -> Floats:
+        return np.asarray(self.profiles[:, : self.features.n_features].mean(axis=0))
+
     def measure(self, sounds: Sounds) -> list[Distance]:
         """The speed takes long to measure, so it is measured only for sound that does not match as it is."""
-        distances = self._measure(sounds, in_orders=False)
+        tones_db = new_tones_db(sounds.peaks, self.ceiling, top_hz=self.features.recipe.sound.top_hz)
+        distances = self._measure(sounds, tones_db, in_orders=False)
         if rows := [row for row, each in enumerate(distances) if max(each.doubt, each.covered) >= 1]:
-            for row, distance in zip(rows, self._measure(sounds.only(rows), in_orders=True), strict=True):
+            again = self._measure(sounds.only(rows), tones_db[rows], in_orders=True)
+            for row, distance in zip(rows, again, strict=True):
                 distances[row] = distance
         return distances
 
-    def _measure(self, sounds: Sounds, *, in_orders: bool) -> list[Distance]:
+    def _measure(self, sounds: Sounds, tones_db: Floats, *, in_orders: bool) -> list[Distance]:
         compared = self._references.compare(sounds.profiles, in_orders=in_orders)
-        by_cue = compared.distances / self._units_for(sounds.n_windows)
-        covered = by_cue[0][:, [cue.role == "covered" for cue in self.cues]].sum(axis=1) / METHOD.covered
+        by_cue = compared.distances / self._units_by_length.take(sounds.n_windows - 1, axis=1)
+        covered = by_cue[0] @ [(cue.role == "covered") / METHOD.covered for cue in self.cues]
         cues = self.cues
         if self.misfit_units:
             misfits = np.sqrt(sounds.misfits) / np.array(self.misfit_units)[:, None]
             by_cue, cues = np.concatenate([by_cue, misfits[..., None]], axis=-1), (*cues, _MISFIT)
-        quiet, as_heard = by_cue[0], by_cue[0] + sounds.talk[:, None] * (by_cue[1] - by_cue[0])
-        # Talk may hide a fault, so it can excuse healthy sound from an alarm but cannot earn it an OK.
-        novelties = combined(as_heard, cues) / self.alarm
-        doubts = combined(quiet if self.healthy else as_heard, cues) / self.edge
-        tones_db = new_tones_db(sounds.peaks, self.ceiling, top_hz=self.features.recipe.sound.top_hz)
-        tone_novelties = 10 ** ((tones_db.max(axis=1) - METHOD.new_tone_db) / 20)
-        tone_doubts = METHOD.new_tone_doubt * tone_novelties
+        by_cue[1] = by_cue[0] + sounds.talk[:, None] * (by_cue[1] - by_cue[0])  # with the talk that was heard
+        quiet, as_heard = combined(by_cue, cues).tolist()
 
         distances = []
-        for row, profile in enumerate(sounds.profiles):
-            difference = None
-            if in_orders and tone_doubts[row] >= 1:
+        for row, tone_db in enumerate(tones_db.max(axis=1).tolist()):
+            # Talk may hide a fault, so it can excuse healthy sound from an alarm but cannot earn it an OK.
+            novelty, doubt = (
+                as_heard[row] / self.alarm,
+                (quiet if self.healthy else as_heard)[row] / self.edge,
+            )
+            tone_novelty = 10 ** ((tone_db - METHOD.new_tone_db) / 20)
+            tone_doubt, profile, difference = METHOD.new_tone_doubt * tone_novelty, sounds.profiles[row], None
+            if in_orders and tone_doubt >= 1:
                 difference = describe_tone(self.features, profile, tones_db[row])
             elif (
-                in_orders and doubts[row] >= 1 and cues[cue := _foremost(as_heard[row], cues)] is not _MISFIT
+                in_orders
+                and doubt >= 1
+                and (cue := _foremost(by_cue[1, row], cues, as_heard[row])) is not _MISFIT
             ):
-                difference = describe_gaps(self.features, profile, cues[cue], compared.gaps[cue][row])
+                gaps = compared.gaps[row, self._references.columns.of_view[cue.view]]
+                difference = describe_gaps(self.features, profile, cue, gaps)
             distances.append(
                 Distance(
-                    novelty=float(max(novelties[row], tone_novelties[row])),
-                    doubt=float(max(doubts[row], tone_doubts[row])),
-                    new_tone=float(tone_novelties[row]),
+                    novelty=max(novelty, tone_novelty),
+                    doubt=max(doubt, tone_doubt),
+                    new_tone=tone_novelty,
                     covered=float(covered[row]),
                     speed=float(compared.speeds[row]),
                     difference=difference,
@@ -94,8 +106,10 @@ class Detector:
             )
         return distances
 
-    def _units_for(self, n_windows: Floats) -> Floats:
-        """(2, n_sounds, n_cues). The variance of pooled windows falls with their number."""
+    @cached_property
+    def _units_by_length(self) -> Floats:
+        """(2, n_lengths, n_cues), from one window to a segment. Pooling lowers the variance."""
+        n_windows = np.arange(1, METHOD.segment_windows + 1)
         shortness = (1 / n_windows - 1 / self.n_windows) / max(1 - 1 / self.n_windows, 1e-9)
         segment, window = self.units[:, :1] ** 2, self.units[:, 1:] ** 2
         return np.asarray(np.sqrt(segment + shortness.clip(0, 1)[:, None] * (window - segment)))
@@ -113,13 +127,14 @@ def recipe_limits(recipe: Recipe) -> tuple[float, float]:
 
 def combined(by_cue: Floats, cues: Sequence[Cue]) -> Floats:
     """One distance from those of the cues, along the last axis. Of the joint cues, the largest count most."""
-    joint, single = (by_cue[..., [cue.role == role for cue in cues]] for role in ("joint", "single"))
-    mean = (joint**METHOD.emphasis).mean(axis=-1) ** (1 / METHOD.emphasis)
-    return np.asarray(np.maximum(mean, METHOD.single_weight * single.max(axis=-1, initial=0)))
+    joint, single = np.array([[cue.role == role for cue in cues] for role in ("joint", "single")], float)
+    mean = (by_cue**METHOD.emphasis @ joint / joint.sum()) ** (1 / METHOD.emphasis)
+    return np.asarray(np.maximum(mean, METHOD.single_weight * (by_cue * single).max(axis=-1)))
 
 
-def _foremost(by_cue: Floats, cues: Sequence[Cue]) -> int:
-    """The number of the cue that best explains the combined distance."""
-    singles = by_cue * [cue.role == "single" for cue in cues]
-    is_single = METHOD.single_weight * singles.max() >= combined(by_cue, cues)
-    return int((singles if is_single else by_cue * [cue.role == "joint" for cue in cues]).argmax())
+def _foremost(by_cue: Floats, cues: Sequence[Cue], distance: float) -> Cue:
+    """The cue that best explains the combined distance."""
+    heard = list(zip(by_cue.tolist(), cues, strict=True))
+    single = max((size for size, cue in heard if cue.role == "single"), default=0)
+    role = "single" if METHOD.single_weight * single >= distance else "joint"
+    return max(heard, key=lambda pair: (pair[1].role == role, pair[0]))[1]

@@ -1,8 +1,7 @@
 """Name what has changed, and in which band, from the columns behind a distance."""
 
 import math
-
-import numpy as np
+from bisect import bisect_left, bisect_right
 
 from enginear.arrays import Floats
 from enginear.diagnosis.cues import Cue
@@ -43,10 +42,11 @@ def describe_tone(features: FeatureSet, profile: Floats, tones_db: Floats) -> Di
 def _tone(features: FeatureSet, profile: Floats, low_hz: float, high_hz: float) -> Difference:
     """Narrowed to the highest line in or beside the band, where the line spectrum covers it."""
     if columns := features.profile_columns.get("line-spectrum"):
-        bands, margin_hz = np.array(features.bands["line-spectrum"]), (high_hz - low_hz) / 4
-        inside = np.flatnonzero((bands[:, 1] > low_hz - margin_hz) & (bands[:, 0] < high_hz + margin_hz))
-        if len(inside) and high_hz <= bands[-1, 1]:
-            low_hz, high_hz = bands[inside[profile[columns][inside].argmax()]].tolist()
+        bands, margin_hz = features.bands["line-spectrum"], (high_hz - low_hz) / 4
+        first = bisect_right(bands, low_hz - margin_hz, key=lambda band: band[1])
+        last = bisect_left(bands, high_hz + margin_hz, key=lambda band: band[0])
+        if first < last and high_hz <= bands[-1][1]:
+            low_hz, high_hz = bands[first + int(profile[columns][first:last].argmax())]
     return Difference("new-tone", round(low_hz), round(high_hz))
 
 

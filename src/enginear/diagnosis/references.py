@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from enginear.arrays import Flags, Floats, Integers
+from enginear.diagnosis.cue_columns import CueColumns
 from enginear.diagnosis.cues import Cue
 from enginear.features.feature_set import FeatureSet
 from enginear.features.spans import SpanLayout
@@ -21,15 +22,16 @@ class RawDistances(NamedTuple):
     """Of some profiles with the references."""
 
     distances: Floats  # (n_profiles, n_cues)
-    gaps: list[Floats]  # for each cue, (n_profiles, n_columns): the signed differences that count
+    gaps: Floats  # (n_profiles, n_columns): the weighted differences, laid out by `CueColumns`
     speeds: Floats  # (n_profiles,): over the closest trained speed, if it lies outside them all; else 1
 
 
 class References:
     def __init__(self, features: FeatureSet, cues: Sequence[Cue], profiles: Floats, weights: Floats) -> None:
         """`profiles` has a row for each segment, and `weights` a number for each column."""
-        self._features, self._cues, self._profiles, self._weights = features, cues, profiles, weights
-        self._columns, self._views = features.profile_columns, {cue.view for cue in cues}
+        self._features, self._profiles, self._weights = features, profiles, weights
+        self.columns = CueColumns.of(features, tuple(cues))
+        self._cue_profiles, self._cue_weights = self.columns.pick(profiles), self.columns.pick(weights)
 
     def compare(
         self, profiles: Floats, *, among: Integers | None = None, in_orders: bool = True
@@ -38,52 +40,52 @@ class References:
 
         `in_orders` measures the speed first, and moves the references' lines to it.
         """
-        nearest, ratios = self._nearest(profiles) if among is None else among, None
         speeds: Floats = np.ones(len(profiles))
-        if in_orders and "line-spectrum" in self._columns:
+        if not self.columns.of_view:
+            return RawDistances(profiles[:, :0], profiles[:, :0], speeds)
+        nearest = self._nearest(profiles) if among is None else among
+        own, references = self.columns.pick(profiles)[:, None], self._cue_profiles[nearest]
+        if in_orders and "line-spectrum" in self._features.profile_columns:
             ratios, is_clear = self._meter.compare(
                 self._patterns(profiles)[:, None], self._own_patterns[nearest]
             )
             speeds = _untaught_speeds(ratios, is_clear)
-        by_view = {view: self._gaps(view, profiles, nearest, ratios) for view in self._views}
-        distances, gaps = np.empty((len(profiles), len(self._cues))), []
-        for number, cue in enumerate(self._cues):
-            gaps.append(_counted(by_view[cue.view], cue))
-            distances[:, number] = _NORMS[cue.norm](np.abs(gaps[-1]))
-        return RawDistances(distances, gaps, speeds)
+            if (ratios != 1).any():
+                for columns, hz in self.columns.lines:
+                    lines = references[..., columns]
+                    lines[:] = _in_orders(own[..., columns], lines, hz, ratios)
+        gaps = self._blended((own - references) * self._cue_weights)
+        return RawDistances(self.columns.distances(gaps), gaps, speeds)
 
     def _nearest(self, profiles: Floats) -> Integers:
         if len(self._profiles) <= _N_NEAREST:
-            return np.tile(np.arange(len(self._profiles)), (len(profiles), 1))
-        scaled = self._observations
+            return np.array([range(len(self._profiles))] * len(profiles))
+        scaled, squares = self._observations
         own = profiles[:, : scaled.shape[1]] * self._weights[: scaled.shape[1]]
-        return np.argpartition((scaled**2).sum(axis=1) - 2 * own @ scaled.T, _N_NEAREST, axis=1)[
-            :, :_N_NEAREST
-        ]
+        return np.argpartition(squares - 2 * own @ scaled.T, _N_NEAREST, axis=1)[:, :_N_NEAREST]
 
-    def _gaps(self, view_id: str, profiles: Floats, nearest: Integers, ratios: Floats | None) -> Floats:
-        """The weighted differences from a blend of the references, which is steadier than any one of them."""
-        columns, lines_hz = self._columns[view_id], self._features.view(view_id).lines_hz
-        own, references = profiles[:, None, columns], self._profiles[:, columns][nearest]
-        if lines_hz and ratios is not None:
-            references = _in_orders(own, references, lines_hz(self._features.layout), ratios)
-        gaps = (own - references) * self._weights[columns]
-        shares = (np.einsum("...i,...i->...", gaps, gaps) + _TINY) ** -1.5
-        return np.asarray(((shares / shares.sum(axis=1, keepdims=True))[:, None] @ gaps)[:, 0])
+    def _blended(self, gaps: Floats) -> Floats:
+        """In each view, the gaps from a blend of the references, which is steadier than any one of them."""
+        shares = (self.columns.sum_by_view(np.square(gaps)) + _TINY) ** -1.5
+        shares /= shares.sum(axis=1, keepdims=True)
+        return np.asarray(np.einsum("prc,prc->pc", self.columns.spread(shares), gaps))
 
     def _patterns(self, profiles: Floats) -> Floats:
-        lines, beats = self._columns["line-spectrum"], self._columns["beat-lines"]
-        return self._meter.patterns(profiles[:, lines], profiles[:, beats])
+        columns = self._features.profile_columns
+        return self._meter.patterns(profiles[:, columns["line-spectrum"]], profiles[:, columns["beat-lines"]])
 
     @cached_property
     def _own_patterns(self) -> Floats:
         return self._patterns(self._profiles)
 
     @cached_property
-    def _observations(self) -> Floats:
-        return (self._profiles * self._weights)[:, : self._features.n_features]
+    def _observations(self) -> tuple[Floats, Floats]:
+        """The references' weighted mean observations, and the squared length of each."""
+        n_features = self._features.n_features
+        scaled = self._profiles[:, :n_features] * self._weights[:n_features]
+        return scaled, (scaled**2).sum(axis=1)
 
-    @property
+    @cached_property
     def _meter(self) -> SpeedMeter:
         return _speed_meter(self._features)
 
@@ -115,18 +117,3 @@ def _in_orders(own: Floats, references: Floats, hz: Floats, ratios: Floats) -> F
     return np.asarray(
         np.minimum(np.maximum(own, np.minimum(references, moved)), np.maximum(references, moved))
     )
-
-
-def _counted(gaps: Floats, cue: Cue) -> Floats:
-    """The harmless direction still counts a little, so that a cue's unit is never near zero."""
-    if cue.direction == "both":
-        return gaps
-    stronger = np.maximum if cue.direction == "rise" else np.minimum
-    return np.asarray(stronger(gaps, gaps * np.float32(METHOD.other_direction)))
-
-
-_NORMS = {
-    "mean": lambda sizes: sizes.sum(axis=1) / sizes.shape[1],
-    "rms": lambda sizes: np.sqrt((sizes**2).mean(axis=1)),
-    "largest": lambda sizes: sizes.max(axis=1),
-}

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from statistics import median
 
 import numpy as np
 
@@ -67,7 +68,7 @@ class Scorer:
         guesses = nearest = misfits.argmin(axis=1)
         if len(self._baselines):
             nearest = self._baselines[misfits[:, self._baselines].argmin(axis=1)]
-        sounds = Sounds(profiles, peaks, misfits.min(axis=1), np.ones(len(talk)), talk)
+        sounds = Sounds(profiles, peaks, misfits.min(axis=1), np.ones(len(talk), int), talk)
         to_guess = self._measure(sounds, guesses)
         matches = [
             sister.matches(analysis.sequences, sounds, self._healthy_of_type) for sister in self._sisters
@@ -126,7 +127,8 @@ class Scorer:
 
 
 def _as_sounds(segments: Collection[Segment]) -> Sounds:
-    columns = zip(*([pool(column) for column in zip(*s.members, strict=True)] for s in segments), strict=True)
-    profiles, peaks, misfits, talk = map(np.array, columns)
-    n_windows = np.array([len(segment.members) for segment in segments], float)
-    return Sounds(profiles, peaks, misfits, n_windows, talk)
+    rows = []
+    for segment in segments:
+        profiles, peaks, misfits, talk = zip(*segment.members, strict=True)
+        rows.append((pool(profiles), pool(peaks), median(misfits), len(segment.members), median(talk)))
+    return Sounds(*map(np.array, zip(*rows, strict=True)))

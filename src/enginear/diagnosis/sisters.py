@@ -12,7 +12,7 @@ from statistics import median
 
 import numpy as np
 
-from enginear.arrays import Floats
+from enginear.arrays import Flags, Floats
 from enginear.diagnosis.classifier import Classifier, probabilities
 from enginear.diagnosis.detector import Detector, Sounds
 from enginear.diagnosis.margins import margins, widened
@@ -42,39 +42,39 @@ class Sister:
         misfits = self.classifier.misfits(sequences)[:, : len(self.labels)]
         chances, leads = probabilities(misfits, self.sharpness), margins(misfits, recipe.stretch)
         sounds = sounds._replace(misfits=misfits.min(axis=1))
-        for label in self.faults:
-            number = self.labels.index(label)
-            detector = self.detectors[number]
-            rows = np.flatnonzero(chances[:, number] >= max(recipe.confidence, 0.5)).tolist()
-            rows = [row for row in rows if self._moved_towards(detector, sequences[row], healthy)]
-            for row, distance in zip(rows, detector.measure(sounds.only(rows)) if rows else [], strict=True):
+        observations = sounds.profiles[:, : healthy.shape[1]]
+        is_named = (chances >= max(recipe.confidence, 0.5)) & self._moved_towards(observations, healthy)
+        for number in np.flatnonzero(is_named.any(axis=0)).tolist():
+            if (label := self.labels[number]) not in self.faults:
+                continue
+            detector, rows = self.detectors[number], np.flatnonzero(is_named[:, number]).tolist()
+            for row, distance in zip(rows, detector.measure(sounds.only(rows)), strict=True):
                 distance = widened(distance, float(leads[row]), detector)
                 if distance.novelty < 1 and distance.doubt < METHOD.sister_edge:
                     found[row] = SisterMatch(self.name, label, float(chances[row, number]), distance.novelty)
         return found
 
-    def _moved_towards(self, fault: Detector, sequence: Floats, healthy: Floats) -> bool:
-        """Whether the sound differs from every healthy one in the way that the fault changed the sister.
+    def _moved_towards(self, observations: Floats, healthy: Floats) -> Flags:
+        """Whether each window differs from every healthy sound in the way that each fault changed the sister.
 
         Otherwise a unit that merely sounds like the faulty sister would get the fault's name.
         """
-        scaled = self.classifier.scaling
-        change = scaled(mean_observation(fault)) - self._own_healthy
-        moves = scaled(sequence.mean(axis=0)) - scaled(healthy)
-        return bool((moves @ change > METHOD.sister_share * (change @ change)).all())
+        directions, lengths = self._changes
+        moves = (observations[:, None] - healthy) @ directions
+        return np.asarray((moves > METHOD.sister_share * lengths).all(axis=1))
 
     @cached_property
-    def _own_healthy(self) -> Floats:
-        return self.classifier.scaling(healthy_observations(self.detectors).mean(axis=0))
-
-
-def mean_observation(detector: Detector) -> Floats:
-    return np.asarray(detector.profiles[:, : detector.features.n_features].mean(axis=0))
+    def _changes(self) -> tuple[Floats, Floats]:
+        """Each condition's scaled change from healthy: the weights that project onto it, and its square."""
+        own = np.array([detector.mean_observation for detector in self.detectors])
+        matrix = self.classifier.scaling.matrix
+        changes = (own - healthy_observations(self.detectors).mean(axis=0)) @ matrix
+        return matrix @ changes.T, np.vecdot(changes, changes)
 
 
 def healthy_observations(detectors: Sequence[Detector]) -> Floats:
     """(n_healthy, n_features)"""
-    return np.array([mean_observation(detector) for detector in detectors if detector.healthy])
+    return np.array([detector.mean_observation for detector in detectors if detector.healthy])
 
 
 def sister_fault(windows: Sequence[Scores]) -> SisterMatch | None:

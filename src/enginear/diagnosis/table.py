@@ -67,7 +67,7 @@ class Table:
     def _chances(self, misfits: Sequence[Floats]) -> dict[str, float]:
         if len(self.labels) == 1:
             return {self.labels[0]: 1.0}
-        chances = probabilities(np.mean(misfits, axis=0), self.sharpness).round(_DIGITS)
+        chances = probabilities(np.add.reduce(misfits) / len(misfits), self.sharpness).round(_DIGITS)
         return dict(zip(self.labels, chances.tolist(), strict=True))
 
     def _objection(

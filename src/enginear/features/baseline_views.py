@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from enginear.arrays import Floats
+from enginear.arrays import Floats, centred, mean
 from enginear.features import speed
 from enginear.features.spans import SpanLayout, Spans
 from enginear.features.spectra import above_surroundings, log_power
@@ -16,24 +16,20 @@ _FINE_BINS, _FIRST_FINE_BIN = 4, 8  # 8 Hz steps from 16 Hz: below that are wind
 _N_BEAT_BANDS = 32
 
 
-def _centred(logs: Floats) -> Floats:
-    return np.asarray(logs - logs.mean(axis=1, keepdims=True))
-
-
 def _mel_bands(layout: SpanLayout) -> tuple[Band, ...]:
     return layout.detail.bands
 
 
 @_view("mean-spectrum", "the spectrum", _mel_bands)
 def _mean_spectrum(spans: Spans) -> Floats:
-    return _centred(spans.band_statistics.mean)
+    return centred(spans.band_statistics.mean)
 
 
 @_view("peak-spectrum", "its loudest moments", _mel_bands)
 def _peak_spectrum(spans: Spans) -> Floats:
     """A valve or a slider is heard only now and then."""
     levels = spans.band_statistics
-    return np.asarray(levels.peak - levels.usual.mean(axis=1, keepdims=True))
+    return levels.peak - mean(levels.usual)[:, None]
 
 
 def _fine_bands(layout: SpanLayout) -> tuple[Band, ...]:
@@ -50,7 +46,7 @@ def _fine_spectrum(spans: Spans) -> Floats:
     n_bands //= _FINE_BINS
     power = spans.line_spectrum[:, _FIRST_FINE_BIN : _FIRST_FINE_BIN + n_bands * _FINE_BINS]
     power = (spans.by_window(power) * np.exp(spans.swell)[..., None]).mean(axis=1)
-    return _centred(
+    return centred(
         log_power(power.reshape(len(power), n_bands, _FINE_BINS) @ np.ones(_FINE_BINS, np.float32))
     )
 
@@ -90,7 +86,7 @@ def _line_bands(layout: SpanLayout) -> tuple[Band, ...]:
 def _line_spectrum(spans: Spans) -> Floats:
     """Each line's height over its surroundings, finely enough to measure a speed by."""
     edges = speed.line_edges(spans.layout)
-    logs = log_power(spans.by_window(spans.line_spectrum).mean(axis=1)[:, : edges[-1]])
+    logs = log_power(mean(spans.by_window(spans.line_spectrum), -2)[:, : edges[-1]])
     return np.asarray(np.maximum.reduceat(above_surroundings(logs, 41), edges[:-1], axis=1))
 
 

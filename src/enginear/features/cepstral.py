@@ -31,7 +31,7 @@ class Frames:
         self.bright = pre_emphasise(windows, self.recipe.pre_emphasis)
         frames = frames_of(self.bright, self.length, self.hop)
         self.cepstra = mfcc(frames, *layout)
-        self.mean_square: Floats = np.einsum("...i,...i->...", frames, frames) / self.length
+        self.mean_square: Floats = np.vecdot(frames, frames) / self.length
 
     def sequences(self, views: Sequence[Floats]) -> list[Floats]:
         """One (n_frames, n_features) sequence for each window, without its silent frames."""
@@ -78,8 +78,9 @@ def _pitch_change(frames: Frames) -> Floats:
 
 
 def pre_emphasise(samples: Floats, coefficient: float) -> Floats:
-    bright = samples * np.float32(1 - coefficient)  # as if the first sample had always been there
-    bright[..., 1:] = samples[..., 1:] - np.float32(coefficient) * samples[..., :-1]
+    bright = np.empty_like(samples)
+    bright[..., 0] = samples[..., 0] * np.float32(1 - coefficient)  # as if it had always been there
+    np.subtract(samples[..., 1:], np.float32(coefficient) * samples[..., :-1], out=bright[..., 1:])
     return bright
 
 
@@ -87,10 +88,9 @@ def mfcc(frames: Floats, sound: SoundRecipe, recipe: FrameRecipe) -> Floats:
     """Coefficients 1 to n_mfcc. The 0th would repeat the energy."""
     length = frames.shape[-1]
     n_fft = 1 << (length - 1).bit_length()
-    padded = np.zeros((*frames.shape[:-1], n_fft), dtype=np.float32)
-    np.multiply(frames, taper("hamming", length), out=padded[..., :length])
     bank, cosines = _transforms(n_fft, sound, recipe)
-    return np.log(power_spectra(padded) @ bank + _TINY_POWER) @ cosines
+    power = power_spectra(frames, n_fft, weights=taper("hamming", length))
+    return np.log(power @ bank + _TINY_POWER) @ cosines
 
 
 @cache
@@ -104,7 +104,7 @@ def _transforms(n_fft: int, sound: SoundRecipe, recipe: FrameRecipe) -> tuple[Fl
 def deltas(values: Floats, reach: int) -> Floats:
     """The slope of a line through `reach` frames on either side, for (..., n_frames, n_values)."""
     n_frames = values.shape[-2]
-    padded = values[..., np.clip(np.arange(-reach, n_frames + reach), 0, n_frames - 1), :]
+    padded = values.take(np.arange(-reach, n_frames + reach), axis=-2, mode="clip")
     slope = np.zeros_like(values)
     for k in range(1, reach + 1):
         later, earlier = (padded[..., start : start + n_frames, :] for start in (reach + k, reach - k))

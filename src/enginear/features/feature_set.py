@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from enginear.arrays import Floats, Samples, keep_scratch_memory
+from enginear.arrays import Floats, Samples, keep_scratch_memory, mean
 from enginear.features.baseline_views import BASELINE_VIEWS
 from enginear.features.cepstral import FRAME_VIEWS, FrameLayout, Frames
 from enginear.features.span_views import SPAN_VIEWS
@@ -95,7 +95,7 @@ class FeatureSet:
         for length, indices in by_length.items():
             size = max(1, _BATCH_SAMPLES // length)
             for batch in (indices[start : start + size] for start in range(0, len(indices), size)):
-                measured.update(zip(batch, self._measure(np.stack([windows[i] for i in batch])), strict=True))
+                measured.update(zip(batch, self._measure(np.array([windows[i] for i in batch])), strict=True))
         return [measured[index] for index in range(len(windows))]
 
     def observe(self, windows: Sequence[Samples]) -> list[Floats]:
@@ -126,11 +126,11 @@ class FeatureSet:
 
 def summarise(sequences: Sequence[Floats]) -> Floats:
     """Each window's mean observation."""
-    return np.array([sequence.mean(axis=0) for sequence in sequences])
+    return np.array([mean(sequence, -2) for sequence in sequences])
 
 
 def profile_of(sequence: Floats, signature: Floats) -> Floats:
-    return np.concatenate([sequence.mean(axis=0), signature], dtype=np.float32)
+    return np.concatenate([mean(sequence, -2), signature], dtype=np.float32)
 
 
 def pool(rows: Sequence[Floats] | Floats) -> Floats:

@@ -3,13 +3,13 @@
 The other views stop at the recipe's top frequency, so this one is measured before resampling.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
 
-from enginear.arrays import Floats, Integers, Samples
-from enginear.features.spectra import frames_of, power_spectra, taper
+from enginear.arrays import Floats, Integers, Samples, centred, mean
+from enginear.features.spectra import power_spectra, taper
 
 BANDS_PER_OCTAVE = 12
 EDGES_HZ = 20_000 * 2 ** (np.arange(-72, 1) / BANDS_PER_OCTAVE)  # from 312 Hz, where a band is one bin wide
@@ -23,19 +23,21 @@ def full_band_peaks(windows: Sequence[Samples], rate_hz: float, *, top_hz: float
     peaks = np.full((len(windows), len(EDGES_HZ) - 1), np.nan, np.float32)
     long = {row: samples for row, samples in enumerate(windows) if len(samples) >= length + _N_FRAMES}
     if len(edges) > 1 and long:
-        frames = np.stack([_spread_frames(samples, length) for samples in long.values()], axis=1)
-        frames -= frames.mean(axis=2, keepdims=True)
-        frames *= taper("hann", length) / (np.abs(frames).max(axis=(0, 2))[:, None] + np.float32(1e-35))
-        power = _median_of_nine(power_spectra(frames)[..., edges[0] : edges[-1]])
+        frames = centred(_spread_frames(long.values(), length))
+        frames /= np.abs(frames).max(axis=(0, 2))[:, None] + np.float32(1e-35)
+        spectra = power_spectra(frames, weights=taper("hann", length))
+        power = _median_of_nine(spectra[..., edges[0] : edges[-1]])
         starts, n_low = edges[:-1] - edges[0], max(1, int(np.searchsorted(EDGES_HZ[1:], top_hz)))
         low_power = power[:, : edges[min(n_low, len(starts))] - edges[0] + 1].sum(axis=1, keepdims=True)
         logs = np.log(np.maximum.reduceat(power, starts, axis=1) + (_FLOOR * low_power + 1e-20))
-        peaks[list(long), : len(starts)] = logs - logs[:, :n_low].mean(axis=1, keepdims=True)
+        peaks[list(long), : len(starts)] = logs - mean(logs[:, :n_low])[:, None]
     return peaks
 
 
-def _spread_frames(samples: Samples, length: int) -> Floats:
-    return frames_of(samples, length, (len(samples) - length) // (_N_FRAMES - 1))[:_N_FRAMES]
+def _spread_frames(windows: Iterable[Samples], length: int) -> Floats:
+    """Shape (n_frames, n_windows, length)."""
+    with_hops = [(samples, (len(samples) - length) // (_N_FRAMES - 1)) for samples in windows]
+    return np.array([[samples[k * hop :][:length] for samples, hop in with_hops] for k in range(_N_FRAMES)])
 
 
 def _median_of_nine(rows: Floats) -> Floats:

@@ -20,20 +20,19 @@ def fundamental_hz(samples: Floats, rate_hz: int, *, centres: Floats) -> Floats:
     groups = samples[..., : samples.shape[-1] // step * step].reshape(*samples.shape[:-1], -1, step)
     thinned = groups @ np.full(step, 1 / step, dtype=np.float32)
     starts = np.clip(centres / step - _FRAME / 2, 0, thinned.shape[-1] - _FRAME).astype(np.intp)
-    frames = frames_of(thinned, _FRAME, 1)[..., starts, :] * taper("hann", _FRAME)
+    frames = frames_of(thinned, _FRAME, 1)[..., starts, :]
 
-    lags, to_correlation = _lags(rate_hz / step)
-    correlation = power_spectra(frames, _N_FFT) @ to_correlation
-    best = (correlation * (1 - _OCTAVE_COST * np.log2(lags / lags[0], dtype=np.float32))).argmax(axis=-1)
+    lags, to_fits = _lags(rate_hz / step)
+    best = (power_spectra(frames, _N_FFT, weights=taper("hann", _FRAME)) @ to_fits).argmax(axis=-1)
     pitch: Floats = (rate_hz / step / lags).astype(np.float32)[best]
     return pitch
 
 
 @cache
 def _lags(rate_hz: float) -> tuple[Floats, Floats]:
-    """Lags 2% apart, and the matrix that takes a power spectrum to its correlation at each."""
+    """Lags 2% apart, and the matrix that takes a power spectrum to its correlation at each, less a cost."""
     lags = np.geomspace(rate_hz / _HIGHEST_HZ, min(rate_hz / _LOWEST_HZ, _FRAME / 2), 117)
     cosines = np.cos(2 * np.pi * np.outer(np.arange(_N_FFT // 2 + 1), lags) / _N_FFT)
     cosines[[0, -1]] /= 2
     of_taper = power_spectra(taper("hann", _FRAME), _N_FFT) @ cosines  # the taper alone fades long lags
-    return lags, (cosines / of_taper).astype(np.float32)
+    return lags, (cosines / of_taper * (1 - _OCTAVE_COST * np.log2(lags / lags[0]))).astype(np.float32)

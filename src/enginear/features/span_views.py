@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from enginear.arrays import Floats
+from enginear.arrays import Floats, centred, deviation, mean
 from enginear.features import event_shape, speech
 from enginear.features.spans import BEATS_HZ, TINY, SpanLayout, Spans
 from enginear.features.spectra import above_surroundings, log_power, moving_mean
@@ -25,13 +25,13 @@ def _merged(bands: tuple[Band, ...], count: int) -> tuple[Band, ...]:
 
 @_view("balance", "spectral balance", lambda at: at.colour.bands, more_of="sound")
 def _balance(spans: Spans) -> Floats:
-    return np.asarray(spans.quiet_levels - spans.quiet_levels.mean(axis=1, keepdims=True))
+    return centred(spans.quiet_levels)
 
 
 @_view("unsteadiness", "unsteadiness", lambda at: _merged(at.colour.bands, 16))
 def _unsteadiness(spans: Spans) -> Floats:
-    variation = np.log(spans.colour_logs.std(axis=1) + TINY)
-    return np.asarray(variation.reshape(len(variation), -1, 4).mean(axis=-1))
+    variation = np.log(deviation(spans.colour_logs, -2) + TINY)
+    return mean(variation.reshape(len(variation), -1, 4))
 
 
 @_view("speech", "speech", lambda _: (speech.BAND_HZ,))
@@ -49,11 +49,11 @@ def _tonality(spans: Spans) -> Floats:
     layout = spans.layout
     edges = (layout.tonal_edges_hz * layout.lines.length / layout.rate_hz).astype(np.intp)
     relief = above_surroundings(log_power(spans.line_spectrum), 61)[:, : edges[-1]]
-    counts = np.maximum(np.diff(edges), 1).astype(np.float32)
-    mean, square = (np.add.reduceat(values, edges[:-1], axis=1) / counts for values in (relief, relief**2))
-    deviation = np.sqrt(np.maximum(square - mean**2, 0.01))
+    counts = np.maximum(edges[1:] - edges[:-1], 1).astype(np.float32)
+    level, square = (np.add.reduceat(values, edges[:-1], axis=1) / counts for values in (relief, relief**2))
+    spread = np.sqrt(np.maximum(square - level**2, 0.01))
     peak = np.maximum(np.maximum.reduceat(relief, edges[:-1], axis=1), 0.5)
-    return np.hstack([np.log(deviation), np.log(peak)])
+    return np.hstack([np.log(spread), np.log(peak)])
 
 
 def _each_beat_rate(layout: SpanLayout) -> tuple[Band, ...]:
@@ -68,7 +68,7 @@ def _modulation(spans: Spans) -> Floats:
 @_view("beating", "regular beating", lambda at: at.envelopes.bands * 2)
 def _beating(spans: Spans) -> Floats:
     relief = above_surroundings(np.log(spans.envelope_spectra[..., 3:-10]), 21)
-    return np.hstack([np.log(relief.std(axis=-1) + TINY), np.log(np.abs(relief.max(axis=-1)) + TINY)])
+    return np.hstack([np.log(deviation(relief) + TINY), np.log(np.abs(relief.max(axis=-1)) + TINY)])
 
 
 @_view("rhythm", "rhythm", lambda at: at.envelopes.bands)
@@ -78,7 +78,7 @@ def _rhythm(spans: Spans) -> Floats:
     The spectrum is flattened first, so that slow swells do not pass for a rhythm.
     """
     flattened = spans.envelope_spectra / (moving_mean(spans.envelope_spectra, 31) + TINY)
-    correlation = np.fft.irfft(flattened, axis=-1)
+    correlation = np.fft.irfft(flattened.astype(np.complex64))
     peak = correlation[..., 6 : correlation.shape[-1] // 4].max(axis=-1) / correlation[..., 0]
     return np.asarray(np.log(np.maximum(peak, 0.05)))
 
@@ -92,7 +92,7 @@ def _impacts(spans: Spans) -> Floats:
 
 @_view("roughness", "roughness", lambda at: at.knocks.bands)
 def _roughness(spans: Spans) -> Floats:
-    return np.asarray(np.log(np.diff(spans.knock_logs, axis=-1).std(axis=-1) + TINY))
+    return np.asarray(np.log(deviation(np.diff(spans.knock_logs)) + TINY))
 
 
 def _band_pairs(layout: SpanLayout) -> tuple[Band, ...]:
@@ -102,9 +102,9 @@ def _band_pairs(layout: SpanLayout) -> tuple[Band, ...]:
 
 @_view("knocking", "broadband knocking", _band_pairs)
 def _knocking(spans: Spans) -> Floats:
-    centred = spans.knock_logs - spans.knock_logs.mean(axis=-1, keepdims=True)
-    unit = centred / (np.sqrt(np.einsum("...i,...i->...", centred, centred))[..., None] + TINY)
-    return np.hstack([np.einsum("...i,...i->...", unit[:, gap:], unit[:, :-gap]) for gap in _BAND_GAPS])
+    swings = centred(spans.knock_logs)
+    unit = swings / (np.sqrt(np.vecdot(swings, swings))[..., None] + TINY)
+    return np.concatenate([np.vecdot(unit[:, gap:], unit[:, :-gap]) for gap in _BAND_GAPS], axis=1)
 
 
 # An event's views are few beside the hundreds of columns above, and they tell one event from another.

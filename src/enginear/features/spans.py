@@ -7,12 +7,12 @@ and knocks.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from enginear.arrays import Floats
+from enginear.arrays import Floats, Integers, centred, mean
 from enginear.features.spectra import (
     Bank,
     above_surroundings,
@@ -40,7 +40,7 @@ class Resolution:
     bank: Bank
 
     def spectra(self, spans: Floats) -> Floats:
-        return power_spectra(frames_of(spans, self.length, self.hop) * taper("hann", self.length))
+        return power_spectra(frames_of(spans, self.length, self.hop), weights=taper("hann", self.length))
 
     def logs(self, spectra: Floats) -> Floats:
         """Shape (n_spans, n_frames, n_bands)."""
@@ -103,6 +103,12 @@ class SpanLayout:
         )
 
 
+@lru_cache(maxsize=16)
+def _span_starts(spare: int, hop: float) -> Integers:
+    """Spread evenly over a window that is `spare` samples longer than a span."""
+    return np.linspace(0, spare, math.ceil(spare / hop - 0.2) + 1).astype(np.intp)
+
+
 class BandStatistics(NamedTuple):
     """Log powers over all of a window's frames, each (n_windows, n_bands)."""
 
@@ -119,23 +125,22 @@ class Spans:
         if windows.shape[1] < span:
             windows = np.pad(windows, ((0, 0), (0, span - windows.shape[1])), mode="reflect")
         spare = windows.shape[1] - span
-        starts = np.linspace(0, spare, math.ceil(spare / layout.hop - 0.2) + 1).astype(np.intp)
-        spans = frames_of(windows, span, 1)[:, starts]
-        spans -= spans.mean(axis=-1, keepdims=True)
+        spans = frames_of(windows, span, 1)[:, _span_starts(spare, layout.hop)]
+        spans -= mean(spans)[..., None]
         spans /= spans.max(axis=(1, 2), keepdims=True) + np.float32(1e-35)  # so that squares stay in range
-        power = np.einsum("...i,...i->...", spans, spans) / span + np.float32(1e-12)
+        power = np.vecdot(spans, spans) / span + np.float32(1e-12)
         spans /= np.sqrt(power)[..., None]
         self.layout, self.samples = layout, spans.reshape(-1, span)
-        self.swell: Floats = np.log(power / power.mean(axis=1, keepdims=True) + TINY)  # (n_windows, n_spans)
+        self.swell: Floats = np.log(power / mean(power)[:, None] + TINY)  # (n_windows, n_spans)
 
         self.colour_spectra = layout.colour.spectra(self.samples)
         self.colour_logs = logs = layout.colour.logs(self.colour_spectra)
         # Each band's level over the quieter half of the frames, which falls between a talker's words.
-        self.quiet_levels: Floats = np.sort(logs, axis=1)[:, : logs.shape[1] // 2].mean(axis=1)
+        self.quiet_levels: Floats = mean(np.sort(logs, axis=1)[:, : logs.shape[1] // 2], -2)
         self.band_statistics = self._statistics()
         line_spectra = layout.lines.spectra(self.samples)
-        self.line_spectrum: Floats = line_spectra.mean(axis=1)
-        self.tones = above_surroundings(layout.lines.logs(line_spectra).mean(axis=1), 15)
+        self.line_spectrum: Floats = mean(line_spectra, -2)
+        self.tones = above_surroundings(mean(layout.lines.logs(line_spectra), -2), 15)
         self.envelope_spectra = self._envelope_spectra()  # (n_spans, n_carriers, n_bins)
         self.knock_logs = self._series(layout.knocks)  # (n_spans, n_bands, n_frames)
 
@@ -151,13 +156,13 @@ class Spans:
         power = self.layout.detail.bank(self.colour_spectra) * np.exp(self.swell).reshape(-1, 1, 1)
         power = power.reshape(len(self.swell), -1, power.shape[-1])
         logs = log_power(power)
-        return BandStatistics(logs.mean(axis=1), log_power(power.mean(axis=1)), logs.max(axis=1))
+        return BandStatistics(mean(logs, -2), log_power(mean(power, -2)), logs.max(axis=1))
 
     def _envelope_spectra(self) -> Floats:
         # The log of an envelope needs no scaling, and a loud syllable cannot dominate it.
-        envelopes = 0.5 * self._series(self.layout.envelopes)
-        envelopes -= envelopes.mean(axis=-1, keepdims=True)
-        return power_spectra(envelopes * taper("hann", envelopes.shape[-1]), self.layout.n_beat_fft) + TINY
+        envelopes = centred(self._series(self.layout.envelopes))
+        weights = 0.5 * taper("hann", envelopes.shape[-1])  # half the log of a power is that of an amplitude
+        return power_spectra(envelopes, self.layout.n_beat_fft, weights=weights) + TINY
 
     def _series(self, resolution: Resolution) -> Floats:
         return np.ascontiguousarray(resolution.logs(resolution.spectra(self.samples)).swapaxes(1, 2))

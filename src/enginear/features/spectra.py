@@ -4,16 +4,16 @@ from functools import cache
 from typing import Literal
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
-from enginear.arrays import Floats
+from enginear.arrays import Floats, mean
 
 
 def frames_of(samples: Floats, length: int, hop: int) -> Floats:
     """A view of (..., n_samples) as (..., n_frames, length)."""
+    samples = np.ascontiguousarray(samples)
     *outer, step = samples.strides
     shape = *samples.shape[:-1], max(0, (samples.shape[-1] - length) // hop + 1), length
-    return as_strided(samples, shape, (*outer, hop * step, step), writeable=False)
+    return np.ndarray(shape, samples.dtype, samples.data.toreadonly(), 0, (*outer, hop * step, step))
 
 
 def neighbours(values: Floats, reach: int) -> Floats:
@@ -33,14 +33,15 @@ def taper(kind: Literal["hann", "hamming"], length: int) -> Floats:
     return periodic.astype(np.float32)
 
 
-def power_spectra(frames: Floats, n_fft: int | None = None) -> Floats:
-    # Unless it is asked to scale, numpy works in double precision and takes twice as long.
-    if n_fft:  # numpy transforms several frames at once only if it need not pad them
-        frames = np.concatenate(
-            [frames, np.zeros((*frames.shape[:-1], n_fft - frames.shape[-1]), frames.dtype)], -1
-        )
-    magnitudes: Floats = np.abs(np.fft.rfft(frames, norm="forward"))
-    magnitudes *= frames.shape[-1]
+def power_spectra(frames: Floats, n_fft: int | None = None, *, weights: Floats | float = 1.0) -> Floats:
+    """The squared magnitudes of the transform of `frames * weights`, padded with zeros to `n_fft`."""
+    length = frames.shape[-1]
+    # numpy transforms several frames at once only if it need not pad them.
+    padded = np.empty((*frames.shape[:-1], n_fft or length), frames.dtype)
+    padded[..., length:] = 0
+    # Unless it is asked to scale, numpy works in double precision. So the weights undo that scale.
+    np.multiply(frames, weights * padded.shape[-1], out=padded[..., :length])
+    magnitudes: Floats = np.abs(np.fft.rfft(padded, norm="forward"))
     return np.square(magnitudes, out=magnitudes)
 
 
@@ -65,7 +66,7 @@ class Bank:
     def __init__(self, corners_hz: Floats, n_fft: int, rate_hz: float) -> None:
         all_hz, n_bands = np.fft.rfftfreq(n_fft, 1 / rate_hz), len(corners_hz) - 2
         self._blocks = []
-        for bands in np.array_split(np.arange(n_bands), -(-n_bands // 16)):
+        for bands in np.array_split(np.arange(n_bands), -(-n_bands // 8)):
             corners = corners_hz[bands[0] : bands[-1] + 3]
             first, last = np.searchsorted(all_hz, corners[[0, -1]])
             bins = slice(max(0, first - 1), last + 1)
@@ -82,26 +83,28 @@ class Bank:
 
 def log_power(power: Floats) -> Floats:
     """With a floor 70 dB under each span's mean, below which there is only rounding noise."""
-    floor = 1e-7 * power.mean(axis=tuple(range(1, power.ndim)), keepdims=True) + np.float32(1e-20)
-    logs: Floats = np.log(power + floor)
-    return logs
+    rows = power.reshape(len(power), -1)
+    raised: Floats = rows + (1e-7 * mean(rows) + 1e-20)[:, None]
+    return np.log(raised, out=raised).reshape(power.shape)
 
 
 def moving_mean(values: Floats, width: int) -> Floats:
     """Along the last axis, mirrored at the ends. The width is odd."""
     reach = width // 2
-    sums = np.concatenate(
+    mirrored = np.concatenate(
         [values[..., :reach][..., ::-1], values, values[..., : -reach - 1 : -1]], axis=-1, dtype=np.float32
     )
     # Sums over 1, 2, 4... neighbours, by the width's binary digits. A running sum cannot use vector units.
-    total, start, length = np.zeros(values.shape, np.float32), 0, values.shape[-1]
+    # All rows are summed as one. The mirrored ends keep them apart.
+    sums, total = mirrored.ravel(), np.zeros(mirrored.size, np.float32)
+    start, length = 0, mirrored.size - 2 * reach
     for run in (1 << digit for digit in range(width.bit_length())):
         if run > 1:
-            sums = sums[..., : -run // 2] + sums[..., run // 2 :]
+            sums = sums[: -run // 2] + sums[run // 2 :]
         if width & run:
-            total += sums[..., start : start + length]
+            total[:length] += sums[start : start + length]
             start += run
-    return total * np.float32(1 / width)
+    return total.reshape(*values.shape[:-1], -1)[..., : -2 * reach or None] * np.float32(1 / width)
 
 
 def above_surroundings(logs: Floats, width: int) -> Floats:

@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from enginear.arrays import Floats
+from enginear.arrays import Floats, mean
 
 BAND_HZ = 75.0, 1400.0
 _PITCHES_HZ = np.geomspace(75, 330, 90)
@@ -20,11 +20,10 @@ def voicing(power: Floats, bin_hz: float) -> Floats:
     bins, combs = _combs(bin_hz)
     logs = np.log(power[..., bins] + np.float32(1e-9))
     median = np.sort(logs, axis=1)[:, logs.shape[1] // 2, None]
-    passing = np.maximum(logs - median - 1, 0)  # noise rarely stands a neper over its median
-    match = np.maximum((passing.reshape(-1, len(combs)) @ combs).max(axis=-1), 0).reshape(passing.shape[:2])
-    strength = match**2 / (np.sqrt(np.einsum("...i,...i->...", passing, passing)) + 1)
-    loudest: Floats = np.sort(strength, axis=1)[:, -_VOWEL_FRAMES:].mean(axis=1)
-    return loudest
+    passing = np.maximum(logs - (median + 1), 0)  # noise rarely stands a neper over its median
+    match = (combs.T @ passing.reshape(-1, len(combs)).T).max(axis=0, initial=0).reshape(passing.shape[:2])
+    strength = match**2 / (np.sqrt(np.vecdot(passing, passing)) + 1)
+    return mean(np.sort(strength)[:, -_VOWEL_FRAMES:])
 
 
 @cache

@@ -35,8 +35,9 @@ class _Counts:
     def add(self, observations: Floats, shares: Floats) -> None:
         """Credit (n, n_features) observations to the Gaussians by (n, n_states, n_mixtures) shares."""
         self.uses += shares.sum(axis=0)
-        self.sums += np.tensordot(shares, observations, axes=(0, 0))
-        self.squares += np.tensordot(shares, observations**2, axes=(0, 0))
+        by_gaussian = shares.reshape(len(shares), -1).T
+        self.sums += (by_gaussian @ observations).reshape(self.sums.shape)
+        self.squares += (by_gaussian @ np.square(observations)).reshape(self.sums.shape)
 
 
 def fit_hmm(sequences: Sequence[Floats], recipe: HMMRecipe) -> Fit:

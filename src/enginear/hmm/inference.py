@@ -15,10 +15,11 @@ def forward(log_start: Floats, log_trans: Floats, log_emit: Floats, *, combine: 
 
     combine is np.logaddexp to sum over paths (forward) or np.maximum for the best (Viterbi).
     """
+    first = log_start + log_emit[0]
+    if len(log_emit) > 2 * log_emit.shape[-1] and _is_chain(log_trans) and np.isfinite(log_emit).all():
+        return _forward_along_chain(first, log_trans, log_emit, combine)
     alpha = np.empty(log_emit.shape)
-    alpha[0] = log_start + log_emit[0]
-    if _is_chain(log_trans) and len(log_emit) > log_emit.shape[-1] and np.isfinite(log_emit).all():
-        return _forward_along_chain(alpha, log_trans, log_emit, combine)
+    alpha[0] = first
     for t in range(1, len(log_emit)):
         alpha[t] = combine.reduce(alpha[t - 1][..., :, None] + log_trans, axis=-2) + log_emit[t]
     return alpha
@@ -28,24 +29,26 @@ def _is_chain(log_trans: Floats) -> bool:
     """Whether every state can stay, and can otherwise only step to the next."""
     stay = np.eye(log_trans.shape[-1], dtype=bool)
     elsewhere = ~(stay | np.eye(len(stay), k=1, dtype=bool))
-    return bool(np.isfinite(log_trans[..., stay]).all() and np.isneginf(log_trans[..., elsewhere]).all())
+    return bool(np.isfinite(log_trans[..., stay]).all() and (log_trans[..., elsewhere] == -np.inf).all())
 
 
-def _forward_along_chain(alpha: Floats, log_trans: Floats, log_emit: Floats, combine: np.ufunc) -> Floats:
+def _forward_along_chain(first: Floats, log_trans: Floats, log_emit: Floats, combine: np.ufunc) -> Floats:
     """A chain can be solved state by state, so Python loops over five states and not 160 frames.
 
     A path that enters a state at frame s and stays until t gains staying[t] - staying[s], so all the
     entries can be combined in one cumulative pass.
     """
-    for state in range(log_emit.shape[-1]):
-        emit = log_emit[..., state].astype(np.float64)
-        staying = np.cumsum(emit + log_trans[..., state, state], axis=0)
-        entering = np.full(emit.shape, -np.inf)
-        entering[0] = alpha[0, ..., state]
+    emit = np.ascontiguousarray(np.moveaxis(log_emit, -1, 0), np.float64)  # the states go first
+    alpha = np.empty_like(emit)
+    for state in range(len(emit)):
+        stay = log_trans[..., state, state]
+        staying = np.cumsum(emit[state] + stay, axis=0)
+        entering = np.full(staying.shape, -np.inf)
+        entering[0] = first[..., state] - staying[0]
         if state:
-            entering[1:] = alpha[:-1, ..., state - 1] + log_trans[..., state - 1, state] + emit[1:]
-        alpha[..., state] = staying + combine.accumulate(entering - staying, axis=0)
-    return alpha
+            entering[1:] = alpha[state - 1, :-1] - staying[:-1] + (log_trans[..., state - 1, state] - stay)
+        np.add(staying, combine.accumulate(entering, axis=0), out=alpha[state])
+    return np.moveaxis(alpha, 0, -1)
 
 
 def log_score(log_start: Floats, log_trans: Floats, log_emit: Floats, *, combine: np.ufunc) -> Floats:
@@ -75,5 +78,9 @@ def posteriors(log_start: Floats, log_trans: Floats, log_emit: Floats) -> tuple[
     ahead = ahead[::-1, ..., ::-1]
     total = np.logaddexp.reduce(alpha[-1], axis=-1)
     occupancy = np.exp(alpha + ahead - log_emit - total[..., None])
-    moves = np.exp(alpha[:-1, ..., :, None] + log_trans + ahead[1:, ..., None, :] - total[..., None, None])
-    return total, occupancy, moves.sum(axis=0)
+    # Only the moves that are allowed are worked out, and in a chain those are few.
+    moves = np.zeros((*total.shape, *log_trans.shape[-2:]))
+    here, there = np.nonzero(np.isfinite(log_trans).reshape(-1, *moves.shape[-2:]).any(axis=0))
+    paths = alpha[:-1, ..., here] + log_trans[..., here, there] + ahead[1:, ..., there]
+    moves[..., here, there] = np.exp(paths - total[..., None]).sum(axis=0)
+    return total, occupancy, moves

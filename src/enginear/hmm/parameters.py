@@ -35,7 +35,9 @@ class HMM:
         """The weighted log density of every Gaussian: observations' leading axes, then log_weights'."""
         square, linear, constant = self._quadratic
         flat = observations.reshape(-1, observations.shape[-1])
-        densities = flat**2 @ square + flat @ linear + constant
+        densities = np.square(flat) @ square
+        densities += flat @ linear
+        densities += constant
         return densities.reshape(*observations.shape[:-1], *self.log_weights.shape)
 
     def log_emit(self, observations: Floats) -> Floats:
