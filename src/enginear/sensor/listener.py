@@ -86,7 +86,7 @@ class Listener:
             if assignment.model != self.assignment.model:
                 self._trial = SensorTrial()
             self._forget_false_alarm(self.spool.last, assignment)
-            if model and self._label not in model.labels:  # renamed or withdrawn
+            if model and self._label not in model.all_labels:  # renamed or withdrawn
                 self._label = self._condition.tracker.label = None
             self.assignment, self._model, self._recent = assignment, model, None
             self._reported_at = -math.inf

@@ -5,6 +5,7 @@ import uuid
 import pytest
 
 import enginear
+from enginear.datasets.simulated import RATE_HZ, simulate
 
 PLATE = {"rpm": 1750, "supply_hz": 60, "poles": 4, "bearing": "6205"}
 
@@ -56,6 +57,8 @@ def test_a_name_is_unique_in_its_place_and_an_asset_number_on_the_site(server):
     twins = {"name": name, "place": "hall 1"}, {"name": name, "asset_id": asset_id.lower()}
     codes = [server.api.post("/machines", json=twin).json()["code"] for twin in twins]
     assert codes == ["name-in-use", "asset-id-in-use"]
+    found = server.api.get("/machines", params={"asset_id": asset_id.lower()}).json()
+    assert [one["asset_id"] for one in found] == [asset_id]
     (row,) = (line for line in server.api.get("/machines.csv").text.splitlines() if asset_id in line)
     assert f'"\'{asset_id}","high"' in row
 
@@ -77,6 +80,14 @@ def test_a_fault_reaches_the_sisters_and_so_does_each_correction(family, server,
     (tmp_path / "model").write_bytes(server.api.get(f"{sister.path}/models/1").content)
     (tmp_path / "today.wav").write_bytes(wav("bearing", 41))
     assert enginear.load(tmp_path / "model").diagnose(tmp_path / "today.wav").label == family.fault
+    session = server.api.post(f"{sister.path}/live", json={"rate_hz": RATE_HZ}).json()
+    samples, binary = (
+        simulate("bearing", seed=43, duration_s=10),
+        {"Content-Type": "application/octet-stream"},
+    )
+    heard = server.api.post(f"/live/{session['id']}", content=samples.tobytes(), headers=binary).json()
+    server.api.delete(f"/live/{session['id']}")
+    assert heard[-1]["headline"] == f"Sounds like {family.fault}"
     assert sister.label(named, "healthy").json()["code"] == "may-be-faulty"
 
     renamed = f"{family.fault} race"

@@ -16,7 +16,7 @@ import pytest
 from enginear.messages import CATALOGUE, from_stored, in_app_words
 from enginear.service.errors import CannotServe
 from enginear.service.fleet.states.of_recordings import recording_state
-from enginear.service.store import baselines, migrations, models, recordings, schema
+from enginear.service.store import baselines, machines, migrations, models, recordings, schema
 from enginear.service.store.database import Database
 from enginear.service.store.migrations import version1_sentences
 
@@ -58,6 +58,12 @@ def as_it_was_written(stored):
 
 def message(sentence):
     return from_stored(version1_sentences.message(sentence))
+
+
+def test_a_machine_of_a_release_is_found_by_its_place_and_name(released):
+    with closing(Database(Path(released))) as database, database.reading() as db:
+        every = machines.every(db)
+        assert [machines.named(db, one.name, one.place.upper()) for one in every] == every != []
 
 
 def dump(path):

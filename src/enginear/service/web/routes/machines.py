@@ -43,9 +43,12 @@ class DeletedMachine(BaseModel):
 
 
 @router.get("/machines")
-def list_machines(site: TheSite) -> list[MachineAnswer]:
+def list_machines(site: TheSite, asset_id: str | None = None) -> list[MachineAnswer]:
     """Worst first; within a state, the one that has gone longest without a recording."""
-    return [MachineAnswer.of(one) for one in fleet.overviews(site)]
+    with site.database.reading() as db:
+        owner = machines.with_asset_id(db, asset_id or "")
+    wanted = None if asset_id is None else [owner.id] if owner else []
+    return [MachineAnswer.of(one) for one in fleet.overviews(site, wanted)]
 
 
 @router.get("/machines.csv", response_class=Response)
