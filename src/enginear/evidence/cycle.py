@@ -159,9 +159,10 @@ def _follow(levels_db: Floats, usual_db: Floats, length: float, slack: int) -> F
     shortest, n_steps = round(length) - slack, 2 * slack + 1
     # The best total of any row that ends at each moment, after zeros for the moments before the sound.
     totals, before = np.r_[np.zeros(shortest + n_steps), fits], np.zeros(len(fits), int)
+    earlier = sliding_window_view(totals[1:], n_steps)  # a view: the totals about a cycle before each moment
     for first in range(0, len(fits), shortest):
         stop = min(first + shortest, len(fits))
-        options = sliding_window_view(totals[first + 1 : stop + n_steps], n_steps)
+        options = earlier[first:stop]
         totals[first + shortest + n_steps : stop + shortest + n_steps] += options.max(axis=1)
         before[first:stop] = np.arange(first, stop) - shortest - 2 * slack + options.argmax(axis=1)
     starts = [len(fits) - round(length) + int(totals[-round(length) :].argmax())]

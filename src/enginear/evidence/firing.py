@@ -57,6 +57,10 @@ def _contrast_db(spectrum: Spectrum, hz: float, n: int) -> float:
 
 
 def _votes_db(spectrum: Spectrum, hz: Floats) -> Floats:
-    above_db = (spectrum.level_db - spectrum.floor_db)[FIRST_BIN:]
-    prominence_db = np.interp(hz, spectrum.hz[FIRST_BIN:], above_db, left=0, right=0)
+    bins = np.arange(FIRST_BIN, min(len(spectrum.level_db), int(hz.max() / spectrum.bin_hz) + 2))
+    above_db = spectrum.level_db[bins] - spectrum.floor_db[bins]
+    # Interpolation is quickest along rising frequencies.
+    prominence_db = (
+        np.interp(hz.T / spectrum.bin_hz, bins, above_db, left=0, right=0).T if len(bins) else 0 * hz
+    )
     return np.asarray(np.clip(prominence_db - spectrum.support_db + _NOISE_MARGIN_DB, 0, _FULL_VOTE_DB))

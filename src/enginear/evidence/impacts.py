@@ -66,7 +66,8 @@ class Impacts:
             return False
         if self.is_flanked:
             return family.whole_depth >= _PLAIN_FLANKED_DEPTH
-        return family.repeats > _LEAST_REPEATS and family.whole_depth >= _PLAIN_DEPTH
+        # A short series must be deeper.
+        return family.whole_depth >= _PLAIN_DEPTH + LEAST_DEPTH * (family.repeats == _LEAST_REPEATS)
 
     @property
     def likely_part(self) -> Literal["inner-race", "outer-race"] | None:

@@ -29,11 +29,13 @@ def find_squeal(excerpt: Excerpt) -> Squeal | None:
         return None
     power = power_spectra(frames_of(excerpt.samples, n_frame, n_frame) * taper("hann", n_frame))
     low, high = np.searchsorted(hz, _BAND_HZ)
-    notes, around = (n * moving_mean(power, n)[:, low:high] for n in (_NOTE_BINS, _AROUND_BINS))
-    loudest = np.arange(len(notes)), notes.argmax(axis=1)
-    squeals = (notes[loudest] > _LEAST_POWER_SHARE * power[:, hz >= _REST_FROM_HZ].sum(axis=1)) & (
-        notes[loudest] > _LEAST_PURITY * around[loudest]
+    notes, around = (
+        n * moving_mean(power[:, : high + n], n)[:, low:high] for n in (_NOTE_BINS, _AROUND_BINS)
     )
+    loudest = np.arange(len(notes)), notes.argmax(axis=1)
+    squeals = (
+        notes[loudest] > _LEAST_POWER_SHARE * power[:, np.searchsorted(hz, _REST_FROM_HZ) :].sum(axis=1)
+    ) & (notes[loudest] > _LEAST_PURITY * around[loudest])
     if not squeals.any():
         return None
     return Squeal(float(np.median(hz[low + loudest[1][squeals]])), float(squeals.mean()))

@@ -62,7 +62,10 @@ def _at_line(line: Line, lines: Sequence[Line], today: Survey) -> Iterator[Findi
     is_placed = today.speed.confirmed or (
         line.name in _RACES and abs(family.hz / line.expected_hz - 1) <= _SURE_SHARE
     )
-    detail += [Message("part-in-doubt")] * (not is_named) + [Message("may-be-chance")] * (not is_placed)
+    if not is_named:
+        detail.append(Message("part-in-doubt"))
+    if not is_placed:
+        detail.append(Message("may-be-chance"))
     if not ((is_named and is_placed) or impacts.is_plain or has_grown):
         title = Message("faint-line", name=line.name)
         yield Finding("faint-line", "note", title, joined(*detail, Message("compare-soon")))

@@ -46,9 +46,8 @@ def find(today: Survey, comparison: Comparison | None) -> tuple[Finding, ...]:
         detail = Message("speed-span", span=today.drift.span)
         findings.append(Finding("speed-varies", "note", Message("speed-varies"), detail))
     findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
-    misfires = [
-        finding for finding in findings if finding.code == "misfire"
-    ]  # by the cycle, and by the lines
+    # The cycle and the lines may both show one.
+    misfires = [finding for finding in findings if finding.code == "misfire"]
     return tuple(
         replace(finding, heard_s=(today.excerpt.span_s,))
         for finding in findings
