@@ -2,6 +2,7 @@
 
 import uuid
 
+import numpy as np
 import pytest
 
 import enginear
@@ -165,3 +166,9 @@ def test_a_types_page_ranks_the_odd_one_first_without_any_baseline(family, serve
     assert [ranked[at]["machine"]["id"] for at in (0, -1)] == [machines[2].id, machines[4].id]
     assert ranked[0]["oddness"] > 1.5 * ranked[1]["oddness"]
     assert ranked[-1]["oddness"] is None
+
+
+def test_the_lines_of_a_long_upload_are_heard_to_its_end(family, encoded):
+    parts = simulate("healthy", seed=1, duration_s=30), simulate("bearing", seed=1, duration_s=12)
+    late = family.add(**PLATE).send(encoded(np.concatenate(parts))).json()
+    assert (late["state"], bool(late["measured_fault"])) == ("check", True)

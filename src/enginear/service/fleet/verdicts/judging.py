@@ -2,16 +2,18 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache, partial, reduce
 from pathlib import Path
 
 from enginear.audio.recording import Recording
 from enginear.diagnosis.gate import inspect_sound
 from enginear.diagnosis.verdict import Verdict
 from enginear.errors import BadModel, UnreadableSound, UnusableSound
-from enginear.evidence.explanation import interpret, measure
-from enginear.evidence.survey import Survey
+from enginear.evidence.explanation import interpret, measure_baseline
+from enginear.evidence.parts import Parts
+from enginear.evidence.survey import Survey, survey
 from enginear.features.feature_set import FeatureSet
 from enginear.messages import Message
 from enginear.model.model import Model
@@ -30,7 +32,7 @@ from enginear.service.store.machines import Figures
 from enginear.service.store.points import Point
 from enginear.service.store.recordings import StoredRecording, StoredSound
 from enginear.service.store.schema import Db
-from enginear.wear.signs import WearSigns, signs_of
+from enginear.wear.signs import WearSigns, signs_of, worse
 from enginear.wear.stages import LEAST_BASELINE
 
 _N_LATEST_HEALTHY = 3
@@ -113,11 +115,13 @@ def _verdict(model: Model, takes: Sequence[Recording]) -> Verdict:
 def _measured(
     folder: DataFolder, judgement: Judgement, sound: Recording, healthy: Sequence[StoredSound]
 ) -> _Judged:
-    try:
-        survey = measure(sound, judgement.figures.nameplate())
-    except (UnreadableSound, UnusableSound):
-        return judgement, None  # too short or faint for lines
-    return _with_lines(folder, judgement, survey, healthy), signs_of(survey)
+    """A long recording has several parts. The first that shows a fault decides."""
+    lined, signs = judgement, []
+    with suppress(UnreadableSound, UnusableSound):  # too short or faint for lines
+        for part in Parts(sound):
+            signs.append(signs_of(surveyed := survey(part, judgement.figures.nameplate())))
+            lined = lined if lined.damage else _with_lines(folder, judgement, surveyed, healthy)
+    return lined, reduce(worse, signs) if signs else None
 
 
 def _unjudged(judgement: Judgement, *, is_lost: bool) -> Judgement:
@@ -144,11 +148,11 @@ def healthy_before(db: Db, point: Point, at: float) -> list[StoredSound]:
 
 @lru_cache(maxsize=24)  # some megabytes each
 def _baseline_survey(root: Path, sound: StoredSound, figures: Figures) -> Survey:
-    return measure(DataFolder(root).recording(sound), figures.nameplate())
+    return measure_baseline(DataFolder(root).recording(sound), figures.nameplate())
 
 
 def _with_lines(
-    folder: DataFolder, judgement: Judgement, survey: Survey, healthy: Sequence[StoredSound]
+    folder: DataFolder, judgement: Judgement, today: Survey, healthy: Sequence[StoredSound]
 ) -> Judgement:
     """They accuse where they show a fault against the first healthy recording, and the latest too.
 
@@ -159,7 +163,7 @@ def _with_lines(
     for baseline in compared or [None]:
         try:
             explained = interpret(
-                survey, _baseline_survey(folder.root, baseline, judgement.figures) if baseline else None
+                today, _baseline_survey(folder.root, baseline, judgement.figures) if baseline else None
             )
         except (NotFound, UnreadableSound, UnusableSound):
             continue  # a damaged baseline
