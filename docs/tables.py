@@ -52,13 +52,13 @@ def _field_docstrings(section: type) -> dict[str, str]:
 
 
 def routes() -> Rows:
-    """Every path of the API with its methods, grouped by its first part."""
+    """Every path of the API with its methods, grouped by its tag."""
     app = FastAPI()
     app.include_router(api_router())
     groups = defaultdict(list)
     for path, methods in sorted(app.openapi()["paths"].items()):
         short = re.sub(r"{\w+_id}", "{id}", path.removeprefix("/api/v1"))
-        group = next(iter(methods.values())).get("tags", [short.split("/")[1]])[0]
+        group = next(iter(methods.values()))["tags"][0]
         groups[group.capitalize()].append(f"`{','.join(methods).upper()} {short}`")
     return [["Subject", "Routes"], *([group, "<br>".join(paths)] for group, paths in sorted(groups.items()))]
 

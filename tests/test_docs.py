@@ -1,6 +1,7 @@
 """The Python examples of the README and the docs run as they are written, and their links lead somewhere."""
 
 import re
+import runpy
 import shutil
 import textwrap
 from pathlib import Path
@@ -9,8 +10,10 @@ import av
 import numpy as np
 import pytest
 import soundfile
+import typer
 
 import enginear
+from enginear.cli import build_app
 from enginear.datasets.simulated import RATE_HZ, simulate
 
 ROOT = Path(__file__).parents[1]
@@ -92,6 +95,31 @@ def test_links_lead_somewhere():
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {name}#{anchor}")
     assert broken == []
+
+
+def test_generated_tables_are_current():
+    refreshed = runpy.run_path(str(ROOT / "docs" / "tables.py"))["refreshed"]
+    texts = {page.name: page.read_text(encoding="utf-8") for page in PAGES}
+    assert any("<!-- generated:" in text for text in texts.values())
+    assert [name for name, text in texts.items() if refreshed(text) != text] == [], "Run docs/tables.py"
+
+
+def test_commands_in_the_docs_have_their_options():
+    commands = typer.main.get_command(build_app([])).commands
+    text = "\n".join(page.read_text(encoding="utf-8") for page in PAGES).replace("\\\n", " ")
+    shown = {
+        (command, option)
+        for command, rest in re.findall(rf"enginear ({'|'.join(commands)}) ([^`#\n]*)", text)
+        for option in re.findall(r"--[a-z-]+", rest)
+    }
+    known = {(name, x) for name, command in commands.items() for one in command.params for x in one.opts}
+    assert shown
+    assert {pair for pair in shown - known if pair[1] != "--help"} == set()
+
+
+def test_ci_runs_the_test_command_of_the_readme():
+    for path in ROOT / "README.md", ROOT / ".ci" / "run":
+        assert re.search(r"^make test( |$)", path.read_text(encoding="utf-8"), re.MULTILINE)
 
 
 def test_pages_that_the_code_names_exist():

@@ -6,19 +6,26 @@ from enginear.messages import Message, as_message
 
 
 class EnginearError(Exception):
-    """A problem that the user can mend.
+    """The base class of every error that the user can correct.
 
-    Raise it with a Message if the app or a stored verdict can show it, and with a sentence if only a
-    terminal or a program can cause it.
+    Its argument is a Message if the app or a stored verdict can show it. It is a plain sentence if only the
+    command line or a program can cause it.
+
+    >>> try:
+    ...     enginear.load("pump.enginear").with_limit(99)
+    ... except enginear.EnginearError as error:
+    ...     error.code
+    'bad-option'
     """
 
     @property
     def message(self) -> Message:
+        """The cause and the remedy, as a Message."""
         return self.args[0] if self.args and isinstance(self.args[0], Message) else as_message(str(self))
 
     @property
     def code(self) -> str:
-        """The message's own, or else the kind of error, such as `bad-option`."""
+        """A stable code for programs: the message's, or else the kind of error, such as `bad-option`."""
         kind = re.sub(r"\B(?=[A-Z])", "-", type(self).__name__).lower()
         return kind if self.message.code == "text" else self.message.code
 

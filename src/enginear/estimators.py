@@ -68,14 +68,22 @@ class _SoundEstimator(BaseEstimator):  # type: ignore[misc]
 
 
 class SoundClassifier(ClassifierMixin, _SoundEstimator):  # type: ignore[misc]
-    """Each entry of X is one whole recording, so a splitter can never put its windows on both sides.
+    """A scikit-learn classifier of whole recordings.
 
-    An entry is a path, a Recording, or samples at `rate`; lengths may differ. `n_states` and `n_mixtures`
-    override the recipe's where they are given. `predict` gives the best guess however doubtful it is, as
-    scikit-learn expects; `diagnose` says whether to act on it.
+    Each entry of X is a path, a Recording, or samples at `rate`, of any length. So a splitter can never put
+    windows of one recording on both sides. y needs two or more classes, as text, integers or booleans.
 
-    After `fit`, `classes_` holds the labels as they were given and `model_` is the Model, whose labels are
-    their text.
+    Args:
+        n_states, n_mixtures: If given, they replace the recipe's values.
+        recipe, events, rate, channel, jobs: As for `train`.
+
+    Attributes:
+        classes_: The labels as they were given.
+        model_: The Model. Its labels are the text of `classes_`.
+
+    >>> classifier = enginear.SoundClassifier("paper").fit(["healthy.wav", "today.wav"], ["good", "bad"])
+    >>> classifier.predict(["today.wav"]).tolist()
+    ['bad']
     """
 
     def __init__(
@@ -98,7 +106,7 @@ class SoundClassifier(ClassifierMixin, _SoundEstimator):  # type: ignore[misc]
         self.jobs = jobs
 
     def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """`groups` keeps related recordings together while the confidence is calibrated."""
+        """Train on recordings `X` with labels `y`. Calibration holds out each of the `groups` as a whole."""
         recordings, labels = self._recordings(X), column_or_1d(y, warn=True)
         names = [r.name for r in recordings] if groups is None else list(map(str, column_or_1d(groups)))
         if not len(recordings) == len(labels) == len(names):
@@ -122,11 +130,12 @@ class SoundClassifier(ClassifierMixin, _SoundEstimator):  # type: ignore[misc]
         return self
 
     def diagnose(self, X: Any) -> list[Verdict]:
+        """The full verdict for each recording in `X`, which says whether to trust the prediction."""
         check_is_fitted(self)
         return [self.model_.diagnose(recording) for recording in self._recordings(X)]
 
     def predict_proba(self, X: Any) -> Floats:
-        """Shape (n_recordings, n_classes). Raises UnusableSound where there is no guess, as for silence."""
+        """Probabilities for `X`, of shape (n_recordings, n_classes). Raises UnusableSound, as for silence."""
         check_is_fitted(self)
         rows = []
         for recording in self._recordings(X):
@@ -141,6 +150,7 @@ class SoundClassifier(ClassifierMixin, _SoundEstimator):  # type: ignore[misc]
         return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
     def predict(self, X: Any) -> NDArray[Any]:
+        """The best guess for each recording in `X`, however doubtful it is."""
         best = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[best])
 
@@ -157,14 +167,20 @@ class SoundClassifier(ClassifierMixin, _SoundEstimator):  # type: ignore[misc]
 
 
 class SoundDetector(_SoundEstimator):
-    """A novelty detector: it is fitted on normal recordings alone, and judges new ones.
+    """A scikit-learn novelty detector, fitted on normal recordings alone.
 
-    X is as for SoundClassifier. By scikit-learn's signs, higher scores are more normal, and `predict` gives 1
-    for normal and -1 for an anomaly. `fixed_microphone` and `limit` are as for `enginear train`. There is no
-    `fit_predict`, since a training recording is its own reference.
+    X is as for SoundClassifier. There is no `fit_predict`, because a training recording is its own reference.
 
-    After `fit`, `model_` is the Model, and `offset_` is the score at its alarm limit. For example:
-    `SoundDetector().fit(good_paths).predict(["today.wav"])`.
+    Args:
+        limit: As for `Model.with_limit`.
+        recipe, fixed_microphone, events, rate, channel, jobs: As for `train`.
+
+    Attributes:
+        model_: The Model.
+        offset_: The score at the alarm limit.
+
+    >>> enginear.SoundDetector().fit(["healthy.wav"]).predict(["today.wav"]).tolist()
+    [-1]
     """
 
     def __init__(
@@ -187,7 +203,7 @@ class SoundDetector(_SoundEstimator):
         self.jobs = jobs
 
     def fit(self, X: Any, y: object = None, groups: ArrayLike | None = None) -> Self:
-        """`y` is ignored. `groups` names each recording's unit, so that the limits leave whole units out."""
+        """Train on the normal recordings `X`. `y` is ignored. `groups` names the unit of each recording."""
         recordings = self._recordings(X)
         names = [r.name for r in recordings] if groups is None else list(map(str, column_or_1d(groups)))
         if len(names) != len(recordings):
@@ -200,12 +216,12 @@ class SoundDetector(_SoundEstimator):
         return self
 
     def diagnose(self, X: Any) -> list[Verdict]:
-        """The full verdicts, which also tell OK from doubtful sound."""
+        """The full verdict for each recording in `X`, which also tells OK from doubtful sound."""
         check_is_fitted(self)
         return [self.model_.diagnose(recording) for recording in self._recordings(X)]
 
     def score_samples(self, X: Any) -> Floats:
-        """Minus each recording's `novelty`. Raises UnusableSound where there is none, as for silence."""
+        """Minus the `novelty` of each recording in `X`. Raises UnusableSound, as for silence."""
         check_is_fitted(self)
         scores = []
         for recording in self._recordings(X):
@@ -215,10 +231,11 @@ class SoundDetector(_SoundEstimator):
         return np.array(scores, float)
 
     def decision_function(self, X: Any) -> Floats:
-        """The score less `offset_`, so that it is negative for an anomaly."""
+        """The scores of `X` minus `offset_`. They are negative past the alarm limit."""
         return self.score_samples(X) - self.offset_
 
     def predict(self, X: Any) -> NDArray[np.int_]:
+        """For each recording in `X`, -1 past the alarm limit and else 1, even for doubtful sound."""
         return np.where(self.decision_function(X) < 0, -1, 1)
 
     def __sklearn_tags__(self) -> Any:
@@ -228,11 +245,18 @@ class SoundDetector(_SoundEstimator):
 
 
 class SoundFeatures(TransformerMixin, _SoundEstimator):  # type: ignore[misc]
-    """One row for each recording: the mean of each feature of the recipe, and then its standard deviation.
+    """A scikit-learn transformer that gives one row of features for each recording.
 
-    X is as for SoundClassifier. `fit` only narrows the band to what all its recordings hold, as training
-    does, and `features_` is then the FeatureSet. For example:
-    `make_pipeline(SoundFeatures("paper"), StandardScaler(), SVC()).fit(paths, labels)`.
+    A row has the mean of each feature, and then the standard deviation of each. X is as for SoundClassifier.
+
+    Args:
+        recipe, events, rate, channel, jobs: As for `train`.
+
+    Attributes:
+        features_: The FeatureSet.
+
+    >>> enginear.SoundFeatures("paper").fit_transform(["healthy.wav", "today.wav"]).shape
+    (2, 86)
     """
 
     def __init__(
@@ -251,19 +275,20 @@ class SoundFeatures(TransformerMixin, _SoundEstimator):  # type: ignore[misc]
         self.jobs = jobs
 
     def fit(self, X: Any, y: object = None) -> Self:
+        """Limit the frequency band to what every recording in `X` contains. `y` is ignored."""
         rates_hz = [rate_and_length(recording)[0] for recording in self._recordings(X)]
         recipe = narrowed_to(self._recipe(), rates_hz)
         self.features_ = FeatureSet(recipe, FeatureSet.for_training(recipe).view_ids)
         return self
 
     def transform(self, X: Any) -> Floats:
-        """Shape (n_recordings, n_features). Raises UnusableSound for sound that no model could judge."""
+        """Features of `X`, of shape (n_recordings, n_features). Raises UnusableSound, as for silence."""
         check_is_fitted(self)
         rows = list(map_on_cores(self._row, self._recordings(X), jobs=self.jobs))
         return np.array(rows, float).reshape(-1, 2 * self.features_.n_features)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
-        """Such as `mfcc_3_0-7200Hz_mean`: the view, the column within it, its band, and the statistic."""
+        """Names such as `mfcc_3_0-7200Hz_mean`: view, column, band, statistic. Ignores `input_features`."""
         check_is_fitted(self)
         names = [
             f"{view_id}_{number}_{low_hz:.0f}-{high_hz:.0f}Hz_{statistic}"

@@ -18,10 +18,15 @@ def _check_ranges(section: object, **ranges: tuple[float, float]) -> None:
 @dataclass(frozen=True)
 class SoundRecipe:
     rate_hz: int = 16_000
-    top_hz: float = 7200.0  # training lowers it to what every recording holds
+    """The sample rate of the analysis"""
+    top_hz: float = 7200.0
+    """The highest frequency. Training lowers it to what every recording contains"""
     window_s: float = 2.0
+    """The length of sound that is scored as one sequence"""
     shortest_s: float = 0.9
-    events: bool = False  # the window is the whole recording, of window_s at most
+    """The minimum length of a window"""
+    events: bool = False
+    """Set by `--events`: the whole recording is one window"""
 
     def __post_init__(self) -> None:
         _check_ranges(self, rate_hz=(4000, 96_000), window_s=(0.25, LONGEST_EVENT_S))
@@ -33,13 +38,21 @@ class FrameRecipe:
     """The paper's features: MFCC, their deltas and four more numbers for each short frame."""
 
     kind: Literal["frames"] = "frames"
+    """`spans`, or `frames` for the paper's 43 features"""
     pre_emphasis: float = 0.97
-    silence_db: float = 40.0  # frames this far below the window's loudest are dropped
+    """The pre-emphasis coefficient"""
+    silence_db: float = 40.0
+    """Frames this far below the window's loudest are dropped"""
     frame_s: float = 0.025
+    """The length of a Hamming frame"""
     hop_s: float = 0.0125
+    """The step between frames"""
     n_mel_bands: int = 26
+    """The number of triangular filters"""
     n_mfcc: int = 13
+    """The number of cepstral coefficients"""
     delta_reach: int = 2
+    """Frames on each side of a delta"""
 
     def __post_init__(self) -> None:
         _check_ranges(self, pre_emphasis=(0, 1), silence_db=(1, 200), frame_s=(0.005, 0.2))
@@ -53,7 +66,9 @@ class SpanRecipe:
 
     kind: Literal["spans"] = "spans"
     span_s: float = 1.0
-    hop_s: float = 1.0  # at most: spans are spread evenly over the window
+    """The length of a span"""
+    hop_s: float = 1.0
+    """The step between frames, or the largest step between spans"""
 
     def __post_init__(self) -> None:
         _check_ranges(self, span_s=(0.5, 8), hop_s=(0.05, 8))
@@ -61,15 +76,18 @@ class SpanRecipe:
 
 @dataclass(frozen=True)
 class NoiseRecipe:
-    """Training also hears each recording through other microphones, under noise and voices, and as on
-    another visit.
-    """
+    """The training copies: through other microphones, under noise and voices, and as on another visit."""
 
-    copies_s: float = 20.0  # of each kind, for up to 10 s of a recording; 0 turns the copies off
+    copies_s: float = 20.0
+    """Seconds of each kind of noisy copy of a recording's first 10 s. Also scales the simulated visits"""
     ripple_db: float = 3.0
+    """The random change of the copies' frequency response"""
     noise_snr_db: tuple[float, float] = (5.0, 20.0)
+    """The signal-to-noise range of copies with noise"""
     voice_snr_db: tuple[float, float] = (2.0, 14.0)
-    fixed_microphone: bool = False  # visits keep the room and the microphone, and level counts both ways
+    """The same, with voices"""
+    fixed_microphone: bool = False
+    """Set by `--fixed-microphone`"""
 
     def __post_init__(self) -> None:
         _check_ranges(self, copies_s=(0, 200), ripple_db=(0, 20))
@@ -80,16 +98,27 @@ class NoiseRecipe:
 @dataclass(frozen=True)
 class HMMRecipe:
     topology: Literal["left-right", "ergodic"] = "left-right"
+    """`left-right`, from the first state, or `ergodic`"""
     scoring: Literal["viterbi", "forward"] = "viterbi"
+    """`viterbi` or `forward`"""
     n_states: int = 5
-    n_mixtures: int = 2  # at most: a condition with little sound gets fewer
+    """The number of states"""
+    n_mixtures: int = 2
+    """The maximum number of Gaussians in a state"""
     observations_per_gaussian: int = 40
+    """A condition with less data gets fewer Gaussians"""
     covariance: Literal["diagonal", "shared"] = "diagonal"
-    shrinkage: float = 0.88  # of a shared covariance, toward having no correlations
-    prior_observations: float = 1.0  # how hard each Gaussian is pulled toward its condition as a whole
-    variance_floor: float = 0.01  # of standardised features
-    tolerance: float = 0.01  # stop when a round gains less log-likelihood per observation
+    """`diagonal`, or one full `shared` matrix"""
+    shrinkage: float = 0.88
+    """Shrinks a shared covariance toward a diagonal one. Hundreds of recordings halve it"""
+    prior_observations: float = 1.0
+    """The weight of the whole condition in each Gaussian"""
+    variance_floor: float = 0.01
+    """The minimum diagonal variance of standardised features"""
+    tolerance: float = 0.01
+    """Baum-Welch stops below this gain in log-likelihood per observation"""
     max_rounds: int = 20
+    """The maximum number of Baum-Welch rounds"""
 
     def __post_init__(self) -> None:
         _check_ranges(self, n_states=(1, 32), n_mixtures=(1, 64), observations_per_gaussian=(1, 10_000))
@@ -99,12 +128,14 @@ class HMMRecipe:
 
 @dataclass(frozen=True)
 class VerdictRecipe:
-    confidence: float = 0.85  # below this, the best guess is "unsure"
-    edge: float = 1.2  # a match lies within this many of the detector's units
-    alarm: float = 1.35  # and "unknown" starts at this many, or further where held-out recordings need it
-    stretch: float = (
-        2.0  # how far a clear lead over the other conditions widens a fault's limits; 0 for not at all
-    )
+    confidence: float = 0.85
+    """The minimum confidence for a `match`"""
+    edge: float = 1.2
+    """The match limit, in the detector's units"""
+    alarm: float = 1.35
+    """The alarm limit, where `unknown` starts. Training may raise it"""
+    stretch: float = 2.0
+    """How much a margin over the other conditions raises a fault's limits"""
 
     def __post_init__(self) -> None:
         _check_ranges(self, confidence=(0, 1), stretch=(0, 20), alarm=(0.1, 100))
@@ -113,6 +144,20 @@ class VerdictRecipe:
 
 @dataclass(frozen=True)
 class Recipe:
+    """Every setting of the method.
+
+    `DEFAULT` and `PAPER` in `enginear.recipe` are ready to use. Make your own with `dataclasses.replace`.
+
+    Args:
+        name: What reports call it.
+        sound, features, noise, hmm, verdict: The sections that docs/reference/recipes.md describes.
+
+    >>> from dataclasses import replace
+    >>> from enginear.recipe import PAPER
+    >>> replace(PAPER, name="three-states", hmm=replace(PAPER.hmm, n_states=3)).hmm.n_states
+    3
+    """
+
     name: str
     sound: SoundRecipe
     features: FrameRecipe | SpanRecipe
@@ -125,13 +170,14 @@ class Recipe:
             _check_ranges(self.sound, shortest_s=(0.8 * self.features.span_s, LONGEST_EVENT_S))
 
     def for_events(self) -> "Recipe":
-        """For one-off sounds, such as a start-up, whose course in time tells the conditions apart."""
+        """A copy for sounds in which the order in time matters, such as a start-up."""
         sound = replace(self.sound, events=True, window_s=LONGEST_EVENT_S)
         features = SpanRecipe(span_s=0.5, hop_s=0.25) if self.features == SpanRecipe() else self.features
         hmm = replace(self.hmm, n_states=3) if self.hmm.n_states == 1 else self.hmm
         return replace(self, sound=sound, features=features, hmm=hmm)
 
     def for_fixed_microphone(self) -> "Recipe":
+        """A copy for a microphone that never moves, and whose gain never changes."""
         return replace(self, noise=replace(self.noise, fixed_microphone=True))
 
 

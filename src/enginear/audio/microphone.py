@@ -67,7 +67,19 @@ def _usb_port(name: str) -> str | None:
 def open_microphone(
     device: int | str | None = None, *, rate_hz: float | None = None, channel: int | str | None = None
 ) -> Iterator[Sound]:
-    """`device` is a number, a port or part of a name. It never ends: a stall raises UnreadableSound."""
+    """Open a microphone as a Sound, in a `with` block.
+
+    It needs the `microphone` extra. The sound never ends. A stalled device raises UnreadableSound.
+
+    Args:
+        device: A number, a port or part of a name. The default is the system's microphone.
+        rate_hz: The sample rate. The default is the device's own.
+        channel: A number from 1, `left` or `right`. The default is 1.
+
+    >>> with enginear.open_microphone() as sound:
+    ...     next(sound.blocks).dtype
+    dtype('float32')
+    """
     sounddevice, chosen = _sounddevice(), find_microphone(device)
     name, rate_hz = f"The microphone '{chosen.name}'", rate_hz or chosen.rate_hz
     notes: list[str] = []

@@ -30,27 +30,53 @@ _PADDING_S = 0.5  # what an encoder may add to a sound of just the longest lengt
 
 @dataclass
 class Sound:
-    """An open recording: finite mono samples at their own rate, a block at a time."""
+    """An open recording or microphone, which gives mono samples in blocks.
+
+    Attributes:
+        rate_hz: The source's own sample rate.
+        blocks: Float32 arrays of finite samples. There is at least one, and none is empty.
+        notes: Problems in reading, for the user. The list is complete once `blocks` has ended.
+        stated_s: The length according to the header. A damaged compressed file may be shorter.
+
+    >>> with enginear.Recording("today.wav").open() as sound:
+    ...     sum(len(block) for block in sound.blocks) / sound.rate_hz
+    10.0
+    """
 
     rate_hz: float
-    blocks: Iterator[Samples]  # at least one, and none is empty
-    notes: list[str] = field(default_factory=list)  # for the user; complete once `blocks` has run out
-    stated_s: float | None = None  # the span's length by the header; a compressed file may be cut short of it
+    blocks: Iterator[Samples]
+    notes: list[str] = field(default_factory=list)
+    stated_s: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """Where some sound is and how to read it. `rate_hz` applies only where the source stores no rate."""
+    """A file, an array or a part of one, which is read only when it is needed.
+
+    Args:
+        source: A path, or samples. The longer axis of an array is time.
+        rate_hz: The sample rate, used only if the source stores none.
+        channel: A number from 1, or a name. The default is the first channel with sound.
+        start_s, end_s: The part to read. The default is all of it.
+        title: What messages call it, in place of the path.
+        longest_s: Decoding raises SoundTooLong half a second past this length, which allows for an
+            encoder's padding. Use it for files from others, since a small file can unpack to hours.
+        most_samples: The same kind of limit, on the samples of all channels together.
+
+    >>> samples, rate_hz = enginear.Recording("today.wav", start_s=2, end_s=5).read(first_s=60)
+    >>> len(samples) / rate_hz
+    3.0
+    """
 
     source: Path | ArrayLike
     rate_hz: float | None = None
-    channel: int | str | None = None  # counted from 1, or a column's or variable's name
+    channel: int | str | None = None
     start_s: float = 0.0
     end_s: float | None = None
-    title: str | None = None  # what messages call it, where the path would not help
-    # Decoding stops at these, since a small file may unpack to hours and its header may say anything.
+    title: str | None = None
+
     longest_s: float | None = None
-    most_samples: int | None = None  # of all channels together
+    most_samples: int | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.source, str | os.PathLike):
@@ -58,11 +84,12 @@ class Recording:
 
     @property
     def name(self) -> str:
+        """What messages call this recording."""
         return self.title or (str(self.source) if isinstance(self.source, Path) else "the array")
 
     @contextmanager
     def open(self) -> Iterator[Sound]:
-        """Raises UnreadableSound or SoundTooLong, here or while the blocks are read."""
+        """Open it as a Sound, in a `with` block. It may raise UnreadableSound or SoundTooLong."""
         notes: list[str] = []
         with ExitStack() as stack:
             with self._naming_refusals():
@@ -74,7 +101,7 @@ class Recording:
             yield Sound(track.rate_hz, blocks, notes, self._stated_s(track))
 
     def read(self, *, first_s: float, notes: list[str] | None = None) -> tuple[Samples, float]:
-        """Up to `first_s` seconds in one array, and their rate. The reader's notes go into `notes`."""
+        """Return up to `first_s` seconds as one array, and their rate. Problems are appended to `notes`."""
         with self.open() as sound:
             blocks, room = [], first_s * sound.rate_hz
             for block in sound.blocks:

@@ -22,7 +22,16 @@ class Difference:
 
 @dataclass(frozen=True)
 class Verdict:
-    """Act on `label` only where `status` is "match". Every other status has a `reason` with a remedy."""
+    """What a model says about a recording.
+
+    Act on `state`. Trust `label` only if `status` is "match". Other statuses have a `reason` with a remedy.
+    The fields are the JSON keys in docs/reference/diagnosing.md, and `difference`, which has the `kind`,
+    `low_hz` and `high_hz` of what changed most.
+
+    >>> verdict = enginear.load("pump.enginear").diagnose("healthy.wav")
+    >>> verdict.state, verdict.best_guess, verdict.as_dict()["status"]
+    ('ok', 'healthy', 'match')
+    """
 
     status: Status
     label: str | None = None  # None where the model has one condition, and this is no match
@@ -43,26 +52,30 @@ class Verdict:
 
     @property
     def best_guess(self) -> str | None:
+        """The most probable condition. It is set even where `label` is None."""
         return self.label or max(self.probabilities, key=self.probabilities.__getitem__, default=None)
 
     @property
     def shown_confidence(self) -> str | None:
-        """As a percentage. It only ranks the conditions, so with one, or none that fits, it says nothing."""
+        """The confidence as a percentage, or None if the model has one condition or the sound fits none."""
         is_telling = self.confidence and self.status != "unknown" and len(self.probabilities) > 1
         return f"{self.confidence:.0%}" if is_telling else None
 
     @property
     def code(self) -> str | None:
-        """The reason, as a stable word."""
+        """The reason as a stable code, for programs."""
         return self.reason.code if self.reason else None
 
     def declined(self, status: Status, reason: Message) -> "Verdict":
-        """With one condition, its name and its 100% would read as good news, so they go."""
+        """A copy with another `status` and `reason`.
+
+        A model of one condition loses its label and confidence, since "healthy, 100%" looks like good news.
+        """
         verdict = replace(self, status=status, reason=reason)
         return verdict if len(self.probabilities) > 1 else replace(verdict, label=None, confidence=None)
 
     def short_name(self, *, stopped: bool) -> str:
-        """A bare label only for a match."""
+        """A word or two for a table or a chart. `stopped` says that only the room is heard."""
         if stopped:
             return "stopped" if self.status == "unusable" else "stopped?"
         if self.status == "match":
@@ -72,6 +85,7 @@ class Verdict:
         return "silent" if self.level_db is None else self.status
 
     def as_dict(self) -> dict[str, Any]:
+        """The keys of `enginear diagnose --json`, without `path`."""
         return {
             **{key: value for key, value in vars(self).items() if key != "difference"},
             "probabilities": dict(self.probabilities),

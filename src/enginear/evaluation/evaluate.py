@@ -48,12 +48,22 @@ def evaluate(
     jobs: int = 1,
     progress: Progress = quiet,
 ) -> Evaluation:
-    """Compare recipes with a neural network, an SVM and loudness alone. `data` and `test` are as for `train`.
+    """Compare recipes with a neural network, an SVM and loudness alone.
 
-    It cross-validates, unless `test` gives the recordings to test or `shots` how many of each condition to
-    train on. A detector is also trained on the `healthy` condition alone: by default the only one, or the one
-    that is so named, and `.limits` has what each limit would make of it on a test bench. The same sound
-    always gives the same figures, whatever `jobs` is.
+    It cross-validates, unless you give `test` or `shots`. It also tests a detector that is trained on the
+    healthy condition alone.
+
+    Args:
+        data: As for `train`.
+        test: Separate recordings to test on, in the same form.
+        shots: Train on this many recordings of each condition.
+        recipes: The recipes to compare, each as for `train`.
+        healthy: The detector's condition. The default is the only one, or the one with a healthy name.
+        events, fixed_microphone, rate, channel, jobs, progress: As for `train`.
+
+    >>> best = enginear.evaluate("recordings", recipes="paper").naming[0]
+    >>> best.method, best.accuracy.low <= best.accuracy.value <= best.accuracy.high
+    ('HMM paper', True)
     """
     for option, value in (("jobs", jobs), ("shots", shots)):
         if value is not None and value < 1:

@@ -11,21 +11,36 @@ from enginear.model.model import Model
 
 @dataclass(frozen=True)
 class Evaluation:
+    """The result of `evaluate`.
+
+    Shares are from 0 to 1, or None if there is nothing to count.
+
+    Attributes:
+        naming: The scores of the recipes, the rival methods and the control. Empty for one condition.
+        detection: The scores of the detectors, which were trained on the condition `healthy`.
+        limits: What each limit would do on a test bench, for the first recipe's detector.
+        labels: The trained conditions.
+        notes: What limits these figures.
+        model: The first recipe's model, if one was trained on all the data.
+
+    >>> enginear.evaluate("recordings", recipes="paper", shots=2).as_dict()["protocol"]
+    'shots'
+    """
+
     protocol: Literal["cross-validation", "shots", "test"]
     shots: int | None
-    labels: tuple[str, ...]  # those trained on
+    labels: tuple[str, ...]
     splits: tuple[Split, ...]
-    naming: tuple[
-        NamingScores, ...
-    ]  # the recipes, the rivals, then the control; empty for data of one condition
-    healthy: str | None  # the condition that the detectors were trained on
+    naming: tuple[NamingScores, ...]
+    healthy: str | None
     detection_splits: tuple[Split, ...]
     detection: tuple[Detection, ...]
-    limits: LimitStudy | None  # of the first recipe's detector
-    notes: tuple[str, ...]  # what limits these figures
-    model: Model | None  # the first recipe's, where one model was trained on all the data
+    limits: LimitStudy | None
+    notes: tuple[str, ...]
+    model: Model | None
 
     def as_dict(self) -> dict[str, Any]:
+        """What `enginear evaluate --json` prints."""
         return {
             "protocol": self.protocol,
             "shots": self.shots,

@@ -27,7 +27,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """The lines and the model are separate opinions: `headline` and `findings` owe nothing to `verdict`."""
+    """The result of `explain`.
+
+    `headline` and `findings` come from the spectral lines alone. They do not depend on a model's `verdict`.
+
+    >>> explained = enginear.explain("today.wav", nameplate=enginear.Nameplate(rpm=1750))
+    >>> round(explained.speed_hz), explained.as_dict()["duration_s"]
+    (29, 10.0)
+    """
 
     survey: Survey  # of the gravest part, where the recording has several
     comparison: Comparison | None  # with a baseline
@@ -42,23 +49,27 @@ class Explanation:
 
     @property
     def lines(self) -> tuple[Line, ...]:
-        """Those whose frequency follows from the nameplate."""
+        """The lines whose frequencies follow from the nameplate."""
         return (self.comparison or self.survey).lines
 
     @property
     def harmonics(self) -> tuple[Line, ...]:
+        """The lines at multiples of the shaft's speed."""
         return (self.comparison or self.survey).harmonics
 
     @property
     def speed_hz(self) -> float | None:
+        """The speed of the shaft or crankshaft, or None if it is unknown."""
         return self.survey.speed.hz if self.survey.speed else None
 
     @property
     def firing_hz(self) -> float | None:
+        """An engine's firing rate, or None."""
         return self.survey.engine.firing_hz if self.survey.engine else None
 
     @property
     def severity(self) -> Severity:
+        """The worst severity of any finding: "fault", "watch" or "note"."""
         return self.findings[0].severity if self.findings else "note"
 
     @property
@@ -68,7 +79,7 @@ class Explanation:
         return leading if len({(finding.code, finding.title.code) for finding in leading}) == 1 else []
 
     def as_dict(self, *, in_app: bool = False) -> dict[str, Any]:
-        """With `in_app`, no sentence names a command or an option."""
+        """What `enginear explain --json` prints. With `in_app`, no sentence names a command or an option."""
         today, beat, verdict = self.survey, self.survey.beat, self.verdict
         cycle = today.cycle
         words: Callable[[str], str] = in_app_words if in_app else str
@@ -143,15 +154,23 @@ def explain(
     rate: float | None = None,
     channel: int | str | None = None,
 ) -> Explanation:
-    """Measure the lines in a path, an array or a Recording, and say what they point to.
+    """Find faults from a recording's spectral lines, with no training.
 
-    `baseline` is the same machine when healthy. `rate` and `channel` apply to any path or array.
-    `unit` is "g", "m/s2" or "Pa", and `scale` is how many of them 1.0 in the samples stands for.
-    Raises UnusableSound if either sound is silent or shorter than a second.
+    A long recording is examined in parts of up to 30 s, and the worst part is shown. Raises UnusableSound if
+    a sound is silent or shorter than a second.
 
-    A long recording is examined in parts of up to 30 s, and the gravest part is the one that is shown.
+    Args:
+        sound: A path, an array or a Recording.
+        nameplate: What is known about the machine.
+        baseline: A healthy recording of the same machine.
+        model: If given, the result also has this model's verdict.
+        unit: "g", "m/s2" or "Pa", for a calibrated sensor.
+        scale: How many of those units a sample of 1.0 stands for.
+        rate, channel: As for `train`.
 
-        explain("idle.m4a", nameplate=Nameplate(cylinders=4)).headline
+    >>> nameplate = enginear.Nameplate(rpm=1750, bearing=enginear.Bearing.parse("6205"))
+    >>> enginear.explain("today.wav", nameplate=nameplate).findings[0].code
+    'outer-race'
     """
     nameplate = nameplate or Nameplate()
     recording = as_recording(sound, rate=rate, channel=channel)

@@ -17,14 +17,25 @@ _SEARCH_SHARE = 0.08
 
 @dataclass(frozen=True)
 class Bearing:
-    """A rolling bearing whose inner race turns with the shaft: its geometry, its orders or only its name."""
+    """A rolling bearing whose inner race turns with the shaft.
+
+    Args:
+        balls: The number of balls or rollers.
+        ball_mm, pitch_mm: The diameter of a ball, and of the circle through the balls' centres.
+        contact_deg: The contact angle.
+        sheet_orders: (name, order) pairs from the maker's data sheet, in place of the geometry.
+        designation: Its name, such as "6205".
+
+    >>> round(enginear.Bearing(9, 7.94, 39.04).orders["BPFO"], 2)
+    3.58
+    """
 
     balls: int | None = None
     ball_mm: float | None = None
     pitch_mm: float | None = None
     contact_deg: float = 0.0
     _: KW_ONLY
-    sheet_orders: tuple[tuple[str, float], ...] = ()  # from the maker's sheet
+    sheet_orders: tuple[tuple[str, float], ...] = ()
     designation: str = field(default="", compare=False)
 
     def __post_init__(self) -> None:
@@ -45,9 +56,12 @@ class Bearing:
 
     @classmethod
     def parse(cls, text: str) -> "Bearing":
-        """From `SKF 6205-2RS`, `BPFO=3.58,BPFI=5.42` or `BALLS,BALL_MM,PITCH_MM[,CONTACT_DEG]`.
+        """Read `text`: `SKF 6205-2RS`, `BPFO=3.58,BPFI=5.42` or `BALLS,BALL_MM,PITCH_MM[,CONTACT_DEG]`.
 
-        A designation that is not in the table gives a bearing with no `orders`, which is searched blind.
+        An unknown designation gives a bearing with no `orders`. `explain` then looks for impacts at any rate.
+
+        >>> enginear.Bearing.parse("SKF 6205-2RS").balls
+        9
         """
         if designations.names_orders(text):
             return cls(sheet_orders=tuple(designations.typed_orders(text).items()))
@@ -87,17 +101,32 @@ class Bearing:
 
 @dataclass(frozen=True, kw_only=True)
 class Nameplate:
-    """Every figure is optional. On a variable-speed drive, give the speed and output frequency as set."""
+    """A machine's technical data, for `explain` and `trend`.
+
+    Every value is optional. On a variable-speed drive, give the speed and the output frequency that are set.
+
+    Args:
+        rpm: The shaft's speed.
+        supply_hz, poles: The supply frequency and the number of poles of an induction motor.
+        bearing: A Bearing on this shaft.
+        teeth: The number of teeth of the gear on this shaft.
+        blades: The number of blades or vanes of the fan or impeller on this shaft.
+        engine: It is a piston engine. `cylinders` implies this.
+        cylinders, strokes: An engine's cylinders, and the strokes of its cycle (4 by default).
+
+    >>> enginear.Nameplate(rpm=1750, supply_hz=60).likely_poles
+    4
+    """
 
     rpm: float | None = None
     supply_hz: float | None = None
     poles: int | None = None
     bearing: Bearing | None = None
-    teeth: int | None = None  # of the gear on this shaft
-    blades: int | None = None  # or vanes, of the fan or impeller on this shaft
+    teeth: int | None = None
+    blades: int | None = None
     cylinders: int | None = None
-    strokes: int | None = None  # of an engine's cycle; four unless given
-    engine: bool = False  # a piston engine; `cylinders` implies it
+    strokes: int | None = None
+    engine: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "engine", bool(self.engine or self.cylinders))

@@ -26,7 +26,19 @@ from enginear.recipe import LIMIT_RANGE
 
 
 class Model(Trained):
-    """Frozen, so threads may share one. It keeps no state between calls."""
+    """A trained model, from `train` or `load`. It never changes, so threads may share one.
+
+    Attributes:
+        labels: The trained conditions.
+        healthy_labels: The conditions that give an OK.
+        recipe: The settings that it was trained with.
+        summary: What training found, such as the held-out accuracy.
+        features: Its feature extractor.
+
+    >>> model = enginear.load("pump.enginear")
+    >>> model.labels, model.healthy_labels
+    (('bearing', 'healthy'), ('healthy',))
+    """
 
     def __repr__(self) -> str:
         return f"Model(recipe={self.recipe.name!r}, labels={self.labels!r})"
@@ -38,24 +50,42 @@ class Model(Trained):
 
     @property
     def notes(self) -> tuple[Message, ...]:
-        """What goes with every verdict of this model."""
+        """Notes that are added to every verdict of this model."""
         return (Message("outdated-model"),) if self.is_outdated else ()
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes whenever the model does, or the method that judges with it."""
+        """A hash of the model and of the method's version."""
         return hashlib.sha256(b"%d %b" % (METHOD.version, self.to_bytes())).hexdigest()[:16]
 
     def diagnose(
         self, source: Source, *, rate: float | None = None, channel: int | str | None = None
     ) -> Verdict:
-        """Judge a file, or samples at `rate`. Raises UnreadableSound where there are none to judge."""
+        """Judge one recording. Raises UnreadableSound if it cannot be read.
+
+        Args:
+            source: A path, an array or a Recording.
+            rate: The sample rate in Hz of an array, or of a file that stores none.
+            channel: A number from 1, or a name.
+
+        >>> verdict = enginear.load("pump.enginear").diagnose("today.wav")
+        >>> verdict.state, verdict.label
+        ('alarm', 'bearing')
+        """
         with as_recording(source, rate=rate, channel=channel).open() as sound:
             windows = self.score(analyse(sound, self.features))
         return self.judge(windows, [*sound.notes, *self.notes])
 
     def diagnose_together(self, sources: Sequence[Source], *, rate: float | None = None) -> Verdict:
-        """One verdict on takes made in one visit, from slightly different spots."""
+        """Give one verdict on several takes from one visit. Use it after a `borderline` verdict.
+
+        Args:
+            sources: The takes, from spots a hand's width apart. Each is as for `diagnose`.
+            rate: As for `diagnose`.
+
+        >>> enginear.load("pump.enginear").diagnose_together(["healthy.wav", "today.wav"]).state
+        'alarm'
+        """
         takes, verdicts = [], []
         for source in sources:
             with as_recording(source, rate=rate, channel=None).open() as sound:
@@ -70,11 +100,11 @@ class Model(Trained):
         return worst if together.state == "ok" and all(v.state != "ok" for v in verdicts) else together
 
     def score(self, analyses: Iterable[Analysis]) -> list[WindowResult]:
-        """The windows of one whole recording, with their scores."""
+        """Score the windows of one whole recording. `analyses` comes from `diagnosis.analyser.analyse`."""
         return self.scorer().score_recording(analyses)
 
     def scorer(self) -> Scorer:
-        """For one stream, since it remembers the recent windows."""
+        """A new Scorer. Use one for each stream, because it remembers the recent windows."""
         return Scorer(
             self.features,
             self.classifier,
@@ -84,18 +114,23 @@ class Model(Trained):
         )
 
     def judge(self, windows: Sequence[WindowResult], notes: Sequence[str] = ()) -> Verdict:
-        """One verdict on some scored windows, in order of time, with the reader's notes."""
+        """Give one verdict on scored `windows`, which are in order of time, and add `notes` to it."""
         return self.rules.judge(windows, notes)
 
     @cached_property
     def rules(self) -> Rules:
+        """The rules that turn this model's scores into verdicts."""
         return Rules(Table(self.recipe, self.labels, self.healthy_labels, self.sharpness))
 
     def with_limit(self, limit: float) -> "Model":
-        """This model with one limit for healthy sound: it may match within it, and is an alarm past it.
+        """Return a copy with one limit for healthy sound: it may match within it, and is an alarm past it.
 
-        `limit` is a distance from healthy, where 1 is the recipe's alarm limit. `enginear.evaluate` gives the
-        escapes and false rejects at each. For example: `model.with_limit(0.8).save("good.enginear")`.
+        Args:
+            limit: A distance from healthy, from 0.1 to 10, where 1 is the recipe's alarm limit. `evaluate`
+                gives the escapes and false rejects at each limit.
+
+        >>> enginear.load("pump.enginear").with_limit(0.8).summary.limit
+        0.8
         """
         lowest, highest = LIMIT_RANGE
         if not lowest <= limit <= highest:
@@ -108,17 +143,31 @@ class Model(Trained):
         return replace(self, detectors=detectors, summary=summary, former_fingerprints=())
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Raises CannotWrite, also where the path holds anything but a model."""
+        """Write the model to `path`. Raises CannotWrite, also if a file that is not a model is there.
+
+        >>> enginear.load("pump.enginear").save("copy.enginear")
+        """
         if not may_be_replaced(Path(path)):
             raise CannotWrite(f"{path} exists and is not a model. Give the name of a new file.")
         write_atomically(Path(path), self.to_bytes())
 
     def to_bytes(self) -> bytes:
+        """The content of the model's file."""
         return pack(*self.to_stored())
 
 
 def load(path: str | os.PathLike[str], *, name: str | None = None) -> Model:
-    """Open a model file, which messages call `name`. Raises BadModel. Nothing in the file is ever run."""
+    """Open a model file.
+
+    Nothing in the file is ever run. Raises BadModel if it is damaged or from a newer release.
+
+    Args:
+        path: A file from `Model.save` or `enginear train`.
+        name: What messages call it, in place of the path.
+
+    >>> enginear.load("pump.enginear")
+    Model(recipe='default', labels=('bearing', 'healthy'))
+    """
     name = name or str(path)
     with unpacked(Path(path), name=name) as (header, arrays):
         if header["version"] > VERSION:

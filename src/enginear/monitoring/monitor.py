@@ -166,9 +166,19 @@ class Monitor:
 def watch(
     model: Model, sound: Sound, *, expect: Expect = None, hold_s: float | None = None
 ) -> Iterator[MonitorUpdate]:
-    """A Monitor's updates, each as soon as its samples have come. Bad arguments raise at once.
+    """Judge live sound window by window, and raise an alarm when a change lasts.
 
-    Notes that the sound gathers on the way are moved from it into the next update's verdict.
+    Each update comes as soon as its samples have arrived, with any new notes of `sound` in its verdict.
+
+    Args:
+        model: A model that was not trained on events.
+        sound: From `open_microphone` or `Recording.open`.
+        expect: The labels that count as healthy. The default is the model's healthy labels.
+        hold_s: How long a change must last to raise or clear the alarm. The default is 5 s.
+
+    >>> with enginear.Recording("today.wav").open() as sound:
+    ...     [one.event for one in enginear.watch(enginear.load("pump.enginear"), sound) if one.event]
+    ['raised']
     """
     sound.notes += model.notes
     monitor = Monitor(model, sound.rate_hz, expect=expect, hold_s=hold_s)

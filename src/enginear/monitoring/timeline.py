@@ -66,7 +66,18 @@ def timeline(
     channel: int | str | None = None,
     progress: Progress = quiet,
 ) -> Timeline:
-    """Map a file, or samples at `rate`. Raises UnreadableSound, and BadModel for a model of events."""
+    """Divide a long recording into intervals of one condition.
+
+    Raises UnreadableSound, and BadModel for a model that was trained on events.
+
+    Args:
+        model: The machine's model.
+        source, rate, channel: As for `Model.diagnose`.
+        progress: As for `train`.
+
+    >>> [one.name for one in enginear.timeline(enginear.load("pump.enginear"), "night-shift.wav").stretches]
+    ['healthy', 'bearing']
+    """
     check_continuous(model)
     recording = as_recording(source, rate=rate, channel=channel)
     with recording.open() as sound:

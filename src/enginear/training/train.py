@@ -46,14 +46,24 @@ def train(
     jobs: int = 1,
     progress: Progress = quiet,
 ) -> Model:
-    """Learn conditions from a folder per label, a manifest, {label: [paths or arrays]}, or Examples.
+    """Learn a machine's conditions from recordings.
 
-    `events` treats each recording as one event, such as a start-up. `background` is a recording of the
-    place without the machine. `healthy` names the labels that mean healthy, where their names do not.
-    `fixed_microphone` allows for no other spot, phone or gain, and so hears smaller changes.
-    `sisters` are other machines of its type, each as a model or as its own healthy and faulty recordings.
-    The model then names their faults too, and judges health by this machine's recordings alone.
-    The same sound always gives the same model, whatever `jobs` is.
+    Args:
+        data: A folder with a subfolder for each label, a manifest, Examples, or {label: [paths or arrays]}.
+        recipe: "default", "paper", a TOML file or a Recipe.
+        events: Treat each recording as one event, such as a start-up.
+        fixed_microphone: The microphone never moves and its gain never changes, so smaller changes count.
+        healthy: The labels that mean healthy, if their names do not show it.
+        sisters: Other machines of this type, each as a model or as its healthy and faulty recordings. The
+            model also names their faults, but judges health by this machine's recordings alone.
+        background: A recording of the place with the machine off.
+        rate: The sample rate in Hz of arrays, and of files that store none.
+        channel: A number from 1, or a name.
+        jobs: The number of cores to use. It does not change the model.
+        progress: Called as `progress(step, done, total)`.
+
+    >>> enginear.train({"healthy": ["healthy.wav"]}).diagnose("today.wav").state
+    'alarm'
     """
     if jobs < 1:
         raise BadOption(f"jobs is {jobs}. Use 1 or more.")

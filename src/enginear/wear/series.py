@@ -67,6 +67,13 @@ class SeriesPoint:
 
 @dataclass(frozen=True, eq=False)
 class Trend:
+    """The result of `trend`.
+
+    >>> followed = enginear.trend("recordings/healthy", baseline_count=3)
+    >>> [point.assessment.stage for point in followed.points]
+    ['baseline', 'baseline', 'baseline', 'steady']
+    """
+
     nameplate: Nameplate
     unit: str | None
     baseline_count: int
@@ -76,11 +83,12 @@ class Trend:
 
     @property
     def stage(self) -> str | None:
-        """That of the last recording."""
+        """The stage of wear of the last recording."""
         return self._last.stage if self._last else None
 
     @property
     def headline(self) -> Message:
+        """The result in one sentence."""
         if self._last is None or self._last.stage == "baseline":
             return Message("only-baseline", n=len(self.points), wanted=self.baseline_count)
         if self._unconfirmed_db:
@@ -101,6 +109,7 @@ class Trend:
 
     @property
     def norms(self) -> dict[str, Norm]:
+        """For each sign of wear, its usual value and its limit."""
         has_change = any(point.assessment and "change" in point.assessment.rises_db for point in self.points)
         return norms(self._baseline) | ({"change": CHANGE_NORM} if has_change else {})
 
@@ -181,9 +190,19 @@ def trend(
     executor: Executor | None = None,
     progress: Progress = quiet,
 ) -> Trend:
-    """Follow one machine through files, folders or a manifest. The first usable recordings are the baseline.
+    """Follow one machine through its recordings, and say whether it is getting worse.
 
-    A recording that cannot be read or placed in time is skipped, with its reason. `executor` shares the work.
+    A recording that cannot be read or dated is skipped, with its reason.
+
+    Args:
+        paths: Files, folders or a manifest.
+        baseline_count: How many of the first usable recordings are the baseline. The minimum is 3.
+        nameplate, unit, scale: As for `explain`.
+        executor: A `concurrent.futures.Executor` to share the work.
+        rate, channel, progress: As for `train`.
+
+    >>> enginear.trend("recordings/healthy", baseline_count=3).stage
+    'steady'
     """
     if baseline_count < LEAST_BASELINE:
         raise BadOption(f"A baseline of {baseline_count} is too small. Give {LEAST_BASELINE} or more.")

@@ -33,10 +33,16 @@ def evaluate_dcase(
     jobs: int = 1,
     progress: Progress = quiet,
 ) -> DcaseEvaluation:
-    """`data` is one machine type's folder, such as `dev_data/fan`, or a folder of those.
+    """Train and score healthy-only models on a DCASE task 2 data set.
 
-    The other parameters are as for `train`. A clip's score is its `novelty`, from a model that is told
-    neither the clip's label nor its domain. For example: `evaluate_dcase("dev_data").overall.score`.
+    A clip's score is its `novelty`. The model is told neither the clip's label nor its domain.
+
+    Args:
+        data: One machine type's folder, such as `dev_data/fan`, or a folder of those.
+        recipe, events, fixed_microphone, channel, jobs, progress: As for `train`.
+
+    >>> enginear.evaluate_dcase("dev_data").machines["fan"].auc
+    1.0
     """
     if jobs < 1:
         raise BadOption(f"jobs is {jobs}. Use 1 or more.")

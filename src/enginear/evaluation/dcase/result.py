@@ -16,6 +16,19 @@ from enginear.evaluation.dcase.figures import DcaseFigures, Means, Scored, means
 
 @dataclass(frozen=True)
 class DcaseEvaluation:
+    """The result of `evaluate_dcase`.
+
+    Attributes:
+        recipe: The recipe's name.
+        edition: The year whose rules apply. "2022" also stands for later years.
+        sections: Each unit or section, with the scores of its test clips.
+        notes: Which clips could not be used.
+
+    >>> result = enginear.evaluate_dcase("dev_data", recipe="paper")
+    >>> result.edition, [path.name for path in result.write_submission("my-team")]
+    ('2020', ['anomaly_score_fan_id_00.csv'])
+    """
+
     recipe: str
     edition: Edition
     sections: tuple[tuple[Section, tuple[Scored, ...]], ...]  # each with its test clips' scores
@@ -23,16 +36,18 @@ class DcaseEvaluation:
 
     @cached_property
     def figures(self) -> tuple[DcaseFigures, ...]:
+        """The AUC and partial AUC of each unit, section or domain."""
         return tuple(one for section, scored in self.sections for one in section_figures(section, scored))
 
     @property
     def machines(self) -> dict[str, Means]:
+        """The means for each machine type."""
         names = dict.fromkeys(one.machine for one in self.figures)
         return {name: means([x for x in self.figures if x.machine == name], self.edition) for name in names}
 
     @property
     def overall(self) -> Means:
-        """In 2020, machine types were ranked apart, so each has an equal say whatever its number of units."""
+        """The means of all, with the official `score`. For 2020, each machine type has equal weight."""
         if self.edition != "2020":
             return means(self.figures, self.edition)
         types = [
@@ -41,7 +56,7 @@ class DcaseEvaluation:
         return means(types, self.edition)
 
     def write_submission(self, folder: str | os.PathLike[str]) -> list[Path]:
-        """The files that the organisers' evaluator reads. Those of an earlier run are replaced."""
+        """Write the files for the organisers' evaluator into `folder`, replacing earlier ones."""
         tables: dict[str, list[tuple[str, float]]] = defaultdict(list)
         for section, scored in self.sections:
             for clip, score, is_alarm in scored:
@@ -56,6 +71,7 @@ class DcaseEvaluation:
         return [Path(folder, name) for name in tables]
 
     def as_dict(self) -> dict[str, Any]:
+        """What `enginear evaluate --json` prints."""
         return {
             "protocol": "dcase",
             "recipe": self.recipe,
