@@ -21,7 +21,7 @@ def mean(values: NDArray[_Float], axis: Literal[-1, -2] = -1) -> NDArray[_Float]
 
 
 def centred(values: NDArray[_Float], axis: Literal[-1, -2] = -1) -> NDArray[_Float]:
-    """Less their mean along the axis."""
+    """The values minus their mean along the axis."""
     means = mean(values, axis)
     return values - (means[..., None] if axis == -1 else means[..., None, :])
 
@@ -38,5 +38,5 @@ def _shares(count: int, dtype: np.dtype[_Float]) -> NDArray[_Float]:
 
 @cache
 def keep_scratch_memory() -> None:
-    """Free one large block. glibc then keeps smaller ones for reuse, and does not fault them in each time."""
+    """Allocate and free one large block, which raises glibc's threshold so that it reuses smaller blocks."""
     np.empty(24 << 20, np.uint8)

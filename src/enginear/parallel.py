@@ -1,6 +1,6 @@
-"""Work in other processes. Threads gain little, since they take turns between NumPy's many small steps.
+"""Run work in other processes. Threads gain little, because NumPy's many small steps hold the GIL.
 
-Every process here ends with its parent, even after a kill, and leaves Ctrl-C to it.
+Every process here ends with its parent, even after a kill, and leaves Ctrl-C to the parent.
 """
 
 import multiprocessing
@@ -20,7 +20,7 @@ from enginear.errors import EnginearError
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 _SPAWN = multiprocessing.get_context("spawn")  # a fork would copy the locks of other threads
-_inherited: list[Callable[[int], Any]] = []  # in a worker: the work, which a fork hands over unpickled
+_inherited: list[Callable[[int], Any]] = []  # in a worker: the function, inherited by fork without pickling
 
 
 def map_on_cores(
@@ -56,9 +56,10 @@ def process_pool(jobs: int) -> Iterator[Executor | None]:
 
 
 class Worker:
-    """One process that calls `function` on each item that it is given. Both, and the results, must pickle.
+    """One process that calls `function` on each item that it is given. All of these, and the results, must
+    pickle.
 
-    In a pool, one crash fails all the work in flight, and no single piece of work can be stopped.
+    A pool is not used, because there one crash fails all running work, and a single item cannot be stopped.
     """
 
     def __init__(self, function: Callable[[Any], Any] = operator.call, *, niceness: int = 0) -> None:
@@ -75,7 +76,10 @@ class Worker:
             self.pipe.send(item)
 
     def result(self) -> Any:
-        """Waits for it. Raises ChildProcessError, whose `errno` is the exit code, if the process has died."""
+        """Wait for the result.
+
+        Raises ChildProcessError, with the exit code as `errno`, if the process has died.
+        """
         try:
             return self.pipe.recv()
         except (EOFError, OSError) as error:
@@ -96,7 +100,7 @@ class IdleWorkers:
         self._idle: list[Worker] = []
 
     def run(self, work: Callable[[], _Result]) -> _Result:
-        """Raises ChildProcessError if a new worker dies of it."""
+        """Run the work in an idle or a new worker. Raises ChildProcessError if a new worker crashes on it."""
         with suppress(IndexError, ChildProcessError):  # none is idle, or it has died since its last work
             return self._ask(self._idle.pop(), work)
         return self._ask(Worker(), work)
@@ -120,7 +124,7 @@ def _closing(pool: Executor) -> Iterator[None]:
 
 @contextmanager
 def _deaf_to_interrupts() -> Iterator[None]:
-    """A new process inherits this, so that Ctrl-C prints no traceback even while it is still importing."""
+    """Ignore Ctrl-C. A new process inherits this, so it prints no traceback even while it is importing."""
     if threading.current_thread() is not threading.main_thread():  # only that one may set a signal
         yield
         return
@@ -144,7 +148,7 @@ def _follow_parent() -> None:
 def _serve(pipe: Connection, niceness: int) -> None:
     _follow_parent()
     if niceness and hasattr(os, "nice"):
-        os.nice(niceness)  # before the work's imports, which are much of it
+        os.nice(niceness)  # before the work's imports, which take much of its CPU time
     with suppress(EOFError, ConnectionError):  # the parent has gone
         function = pipe.recv()
         while True:

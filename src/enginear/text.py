@@ -9,7 +9,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def printable(text: str) -> str:
-    """Spell out what would steer a terminal, and the stray bytes of a file name that is not Unicode."""
+    """Escape terminal control characters, and the bytes of a file name that are not Unicode."""
     return "".join(
         ascii(char)[1:-1] if char in _BIDI_CONTROLS or unicodedata.category(char) in {"Cc", "Cs"} else char
         for char in text
@@ -28,7 +28,7 @@ def natural_order(name: str) -> list[str | int]:
 
 
 def file_order(name: str) -> tuple[list[str | int], str]:
-    """Natural, and with "Take.wav" before "Take 2.wav"."""
+    """A natural sort key that also puts "Take.wav" before "Take 2.wav"."""
     return natural_order(PurePath(name).stem), name
 
 

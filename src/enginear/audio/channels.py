@@ -16,20 +16,20 @@ from enginear.messages import Message
 Channel = int | str | None
 
 _SIDES = {"left": 1, "right": 2}
-_SURVEY_S = 30  # of audible sound; silence before it does not count
+_SURVEY_S = 30  # seconds of audible sound; leading silence is not counted
 _AUDIBLE_POWER = 10 ** (-60 / 10)
 _LIVE_POWER_SHARE = 10 ** (-10 / 10)
-_POP_SECONDS = 2  # a channel's loudest seconds, which may hold a pop at either end
+_POP_SECONDS = 2  # a channel's loudest seconds are skipped, since a recording may start or end with a pop
 _MAINS_HZ = 50, 60
 _BAND_BINS = 64
-_HISS_WEIGHT = 10 ** (-20 / 10)  # not zero, since a leak hisses too
+_HISS_WEIGHT = 10 ** (-20 / 10)  # not zero, because hiss can be real sound, as from a leak
 _FAINTEST_SHARE = 10 ** (
     -50 / 10
-)  # anything fainter beside a hum is the unused input, and the hum the machine
+)  # next to a hum, a channel fainter than this is the unused input, and the hum is the machine
 
 
 def tidy_channel(channel: Channel) -> Channel:
-    """A number as an int, however it was typed; a name without the space around it."""
+    """Normalise a channel argument: a number becomes an int, and a name is stripped of spaces."""
     if channel is None:
         return None
     text = str(channel).strip()
@@ -41,9 +41,9 @@ def tidy_channel(channel: Channel) -> Channel:
 
 
 def asked_channel(channel: Channel, n_channels: int, notes: list[str]) -> int | None:
-    """The index that `channel` means among unnamed channels, or None where it leaves the choice open.
+    """The index that `channel` selects among unnamed channels, or None if it selects none.
 
-    One --channel serves a whole folder, so it is set aside for a file that it cannot be meant for.
+    One --channel applies to a whole folder, so it is ignored for a file that it cannot refer to.
     """
     number = _SIDES.get(channel.casefold()) if isinstance(channel, str) else channel
     if n_channels == 1:
@@ -60,12 +60,13 @@ def asked_channel(channel: Channel, n_channels: int, notes: list[str]) -> int | 
 
 
 def live_channel(blocks: Iterable[Numbers], rate_hz: float, n_channels: int, notes: list[str]) -> int:
-    """The first channel that is about as loud as the loudest, unless it holds no sound of a microphone.
+    """The first channel that is about as loud as the loudest and holds microphone sound.
 
-    The loudest itself would change from one recording to the next between a phone's two microphones.
+    Simply taking the loudest would switch between a phone's two microphones from one recording to the next.
     """
     powers, usual = _survey(blocks, rate_hz, n_channels)
-    powers[~np.isfinite(powers)] = np.inf  # so that a broken channel is refused, not passed over for hiss
+    # So that a broken channel is chosen and refused, and hiss is not read in its place.
+    powers[~np.isfinite(powers)] = np.inf
     index = _first_loud(powers)
     if n_channels > 1 and np.isfinite(powers).all():
         if _is_pulse_train(usual[index]):
@@ -88,7 +89,7 @@ def live_channel(blocks: Iterable[Numbers], rate_hz: float, n_channels: int, not
 
 
 def _survey(blocks: Iterable[Numbers], rate_hz: float, n_channels: int) -> tuple[Floats, list[Samples]]:
-    """Each channel's mean power, and its loudest second after those that may hold a pop."""
+    """Each channel's mean power, and its loudest second apart from those that may hold a pop."""
     energy, n_frames, audible_s = np.zeros(n_channels), 0, 0
     loudest: list[list[tuple[float, Samples]]] = [[] for _ in range(n_channels)]
     length = min(round(rate_hz), 48_000)
@@ -112,7 +113,10 @@ def _first_loud(powers: Floats) -> int:
 
 
 def _heard_power(samples: Samples, rate_hz: float) -> float:
-    """Without mains hum, and with little weight on hiss. No microphone near a machine gives only those."""
+    """The power without mains hum, and with hiss weighted down.
+
+    A microphone near a machine always picks up more than those two.
+    """
     taper, bins = _bands_without_hum(len(samples), rate_hz)
     bands = np.square(np.abs(np.fft.rfft(samples * taper, norm="forward")[bins]), dtype=np.float64).sum(
         axis=1
@@ -127,7 +131,7 @@ def _heard_power(samples: Samples, rate_hz: float) -> float:
 
 @lru_cache(maxsize=4)
 def _bands_without_hum(length: int, rate_hz: float) -> tuple[Samples, NDArray[np.intp]]:
-    """A taper with which the bins add up to the power, and the bins of each band."""
+    """A window function scaled so that the bins sum to the power, and the hum-free bins of each band."""
     hz = np.fft.rfftfreq(length, 1 / rate_hz)
     # A line is three bins wide on each side, and the mains are within 0.3% of their frequency.
     reach_hz = 3 * rate_hz / length + 0.003 * hz
@@ -140,7 +144,7 @@ def _bands_without_hum(length: int, rate_hz: float) -> tuple[Samples, NDArray[np
 
 
 def _is_pulse_train(samples: Numbers) -> bool:
-    """As from a tachometer: at two levels or, after a sound card's filter, still but for its edges."""
+    """Whether it is a tachometer signal: it has two levels or, after a sound card's filter, only spikes."""
     values = samples.astype(np.float64)
     low, high = values.min(), values.max()
     is_at_a_level = np.minimum(values - low, high - values) < 0.15 * (high - low)

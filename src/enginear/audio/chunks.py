@@ -1,6 +1,6 @@
-"""Check the length that a WAV, AIFF or CAF header states against the bytes that are there.
+"""Compare the length in a WAV, AIFF or CAF header with the bytes in the file.
 
-A recorder writes the length last. If it is interrupted, every decoder stops early without a word.
+A recorder writes the length last. If it is interrupted, decoders silently stop too early.
 """
 
 import io
@@ -69,7 +69,7 @@ def without_leading_tag(file: BinaryIO, head: bytes) -> BinaryIO | None:
 
 
 def find_chunk(file: BinaryIO, name: bytes) -> range | None:
-    """The bytes of the first such chunk's body, as its header states them."""
+    """The byte range of the body of the first such chunk, according to its header."""
     file_size = file.seek(0, io.SEEK_END)
     if (layout := _LAYOUTS.get(_read_at(file, 0, 4))) is None:
         return None
@@ -85,7 +85,7 @@ def find_chunk(file: BinaryIO, name: bytes) -> range | None:
 
 
 def true_length(file: BinaryIO, notes: list[str]) -> dict[int, bytes]:
-    """The patches that put the header's length right. There are none if it is right."""
+    """The patches that correct the length in the header. Empty if it is already correct."""
     file_size = file.seek(0, io.SEEK_END)
     magic = _read_at(file, 0, 4)
     layout = _LAYOUTS.get(magic)
@@ -112,7 +112,7 @@ def true_length(file: BinaryIO, notes: list[str]) -> dict[int, bytes]:
 
 
 def _is_placeholder(size: int) -> bool:
-    """A program that writes to a pipe states the largest size it can, less a little."""
+    """Whether the size is a placeholder. A program that writes to a pipe states nearly the largest size."""
     return any(0 <= 2**bits - size < 2**16 for bits in (31, 32, 63, 64))
 
 

@@ -13,7 +13,7 @@ from enginear.audio.formats import HEAD_BYTES, Format, identify
 from enginear.audio.track import Numbers, Refusal, Track, block_frames, regroup
 from enginear.messages import Message
 
-# Only containers that hold their own sound. Playlists and scripts would make FFmpeg open what they name.
+# Allow only containers that hold their own sound. A playlist or script would make FFmpeg open other files.
 _CONTAINERS = "aac,ac3,aiff,amr,asf,au,avi,caf,eac3,flac,flv,matroska,mov,mp3,mpeg,mpegts,ogg,w64,wav,wv"
 _OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
 _LENGTH_FROM_BIT_RATE = frozenset({"aac", "ac3", "amr", "eac3", "mp3"})
@@ -22,7 +22,7 @@ _SEEK_LEAD_S = 2  # a lossy decoder needs the packets before the one that is wan
 _LENGTH_TOLERANCE_S = 0.3  # encoders pad, and containers count the padding differently
 _MAX_JITTER_S = 0.07
 _MAX_DAMAGED_SHARE = 0.25
-_AMR_PAUSE_BYTES = 7  # such a packet stands for noise that was left out, and FFmpeg rejects it
+_AMR_PAUSE_BYTES = 7  # a packet this small marks a pause in AMR, and FFmpeg rejects it
 _MAX_OGG_PAGE_BYTES = 65_307
 
 
@@ -65,7 +65,7 @@ def open_compressed(file: BinaryIO, notes: list[str]) -> Track:
 
 
 def read_tags(file: BinaryIO) -> dict[str, str]:
-    """Those of the container and of its sound track, by their names in lower case."""
+    """The tags of the container and its audio stream, by lower-case name."""
     with _open_stream(file) as (container, stream):
         return {name.lower(): text for name, text in (stream.metadata | container.metadata).items()}
 
@@ -74,7 +74,8 @@ def read_tags(file: BinaryIO) -> dict[str, str]:
 def _open_stream(file: BinaryIO) -> Iterator[tuple[InputContainer, av.AudioStream]]:
     file.seek(0)
     head = file.read(HEAD_BYTES)
-    # Up to PyAV 18, a tag that is not UTF-8 is fatal without this option. Later ones have no use for it.
+    # Up to PyAV 18, a tag that is not UTF-8 raises an error without this option. Later versions do not need
+    # it.
     tags: dict[str, Any] = {"metadata_errors": "replace"} if hasattr(Container, "metadata_errors") else {}
     try:
         with av.open(_Nameless(file), "r", container_options=_OPTIONS, **tags) as container:
@@ -94,7 +95,7 @@ def _open_stream(file: BinaryIO) -> Iterator[tuple[InputContainer, av.AudioStrea
 
 
 class _Nameless:
-    """A file without its name, which FFmpeg would take as a hint of the format."""
+    """A file object that hides its name, so that FFmpeg detects the format from the content alone."""
 
     def __init__(self, file: BinaryIO) -> None:
         file.seek(0)
@@ -103,17 +104,17 @@ class _Nameless:
     def seek(self, offset: int, whence: int) -> int:
         try:
             return self._file.seek(offset, whence)
-        except OSError:  # FFmpeg tries offsets that damaged headers give it, and expects C's answer
+        except OSError:  # FFmpeg seeks to bad offsets in damaged files, and expects -1 as from C
             return -1
 
 
 class _Decoding:
-    """One pass over a stream, which steps over damaged packets and keeps account of them."""
+    """One pass over a stream, which skips damaged packets and counts them."""
 
     def __init__(self, container: InputContainer, stream: av.AudioStream) -> None:
         self._container, self._stream = container, stream
         self._n_bytes = self._n_damaged_bytes = self._n_damaged = 0
-        self.lost_s = 0.0  # by the time stamps, since demuxers drop damaged pages without a word
+        self.lost_s = 0.0  # measured by time stamps, because demuxers drop damaged pages silently
 
     def frames(self) -> Iterator[av.AudioFrame]:
         due_s = None
@@ -158,7 +159,7 @@ class _Decoding:
 
 
 def _as_floats(frames: Iterable[av.AudioFrame], *, like: av.AudioFrame) -> Iterator[Numbers]:
-    """Interleaved floats at one rate and layout, though files that were joined may change both midway."""
+    """Interleaved floats at one rate and channel layout, even if a joined file changes them midway."""
     for _, run in groupby(frames, lambda frame: (frame.format.name, frame.layout.name, frame.sample_rate)):
         converter = av.AudioResampler("flt", like.layout, like.sample_rate)
         for frame in chain(run, [None]):

@@ -1,8 +1,9 @@
-"""The encoding in which a spreadsheet or an acquisition program saved some text."""
+"""Detect the encoding of text that a spreadsheet or an acquisition program saved."""
 
 import re
 
-_SAMPLES = re.compile(rb"[-+\d.,:;|eE\s]{40,}")  # which would outweigh the few words of an export
+# Runs of numbers, which would outweigh the few words in the detection.
+_SAMPLES = re.compile(rb"[-+\d.,:;|eE\s]{40,}")
 
 
 def text_encoding(content: bytes) -> str:

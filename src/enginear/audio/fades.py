@@ -13,37 +13,37 @@ _MOST_CODEC_STEPS = 12
 
 
 def recorder_fade(samples: Samples, rate_hz: float) -> int:
-    """How many samples the sound takes to rise from almost nothing, as recording apps and editors make it.
+    """The length in samples of a fade from near silence, as recording apps and editors add.
 
-    The room before a machine starts is no fade, since its level is steady.
+    Room noise before a machine starts is not a fade, because its level is steady.
     """
     step = _step(rate_hz)
     samples = samples[: round(2 * LONGEST_FADE_S * rate_hz)]
     steps = samples[: len(samples) // step * step].reshape(-1, step)
     if len(steps) < 2 * _PLATEAU_STEPS:
         return 0
-    changes = steps[:, 1:] - steps[:, :-1]  # a hum's own level swings within a step
+    changes = steps[:, 1:] - steps[:, :-1]  # differences, because a hum's own level varies within a step
     levels = np.sqrt(np.vecdot(changes, changes))
     if levels[0] >= _EDGE_RATIO * mean(levels):
         return 0
-    # Medians ignore knocks. The highest is taken, since a short take may soon fade out again.
+    # Medians ignore knocks. Take the highest, because a short recording may soon fade out again.
     stretches = levels[: len(levels) // _PLATEAU_STEPS * _PLATEAU_STEPS].reshape(-1, _PLATEAU_STEPS)
     plateau = stretches[np.median(stretches, axis=1).argmax()]
     is_low = levels < _RISEN_SHARE * np.median(plateau)
     n_low = 1 + int(np.argmax(np.cumsum(is_low - 0.5)))  # up to here, most steps are low
-    # A knocking machine has lulls as deep as a fade's start, but has them on the plateau too.
+    # A knocking machine has quiet moments as low as a fade's start, but also after the level has settled.
     if levels[0] >= min(_EDGE_RATIO * np.median(levels[:n_low]), plateau.min() / 2):
         return 0
     return min(round(n_low / _RISEN_SHARE), round(LONGEST_FADE_S / _STEP_S)) * step
 
 
 def codec_fade(samples: Samples, rate_hz: float, extent: float) -> int:
-    """The few hundredths of a second that a codec takes. Left in, they would pass for a knock."""
+    """The length of a codec's very short fade-in, which would be mistaken for a knock."""
     step = _step(rate_hz)
     if len(samples) < 8 * _MOST_CODEC_STEPS * step or np.ptp(samples[:step]) > 0.1 * extent:
         return 0
     ranges = np.ptp(samples[: len(samples) // step * step].reshape(-1, step), axis=1)
-    lull = np.quantile(ranges, 0.2)  # so that the lulls of a knocking machine are no fade
+    lull = np.quantile(ranges, 0.2)  # so that the quiet moments of a knocking machine do not count as a fade
     if ranges[0] > 0.35 * lull:
         return 0
     return step * int(np.argmax(np.r_[ranges[:_MOST_CODEC_STEPS] >= 0.7 * lull, True]))

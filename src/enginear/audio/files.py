@@ -1,4 +1,4 @@
-"""Open a file with the decoder that its content calls for."""
+"""Open a file with the right decoder for its content."""
 
 import os
 import pkgutil
@@ -77,7 +77,7 @@ def _read_export(file: BinaryIO, notes: list[str], kind: str, reader: str) -> Ex
         raise Refusal("reader-missing", kind=kind, remedy=str(MissingExtra("It", "exports"))) from error
     except Refusal:
         raise
-    except Exception as error:  # the libraries raise whatever their parsers run into
+    except Exception as error:  # the libraries raise any kind of error on a damaged file
         raise Refusal("export-unread", kind=kind) from error
     return table
 
@@ -88,7 +88,7 @@ def _open_regular(path: Path) -> BinaryIO:
     except (FileNotFoundError, NotADirectoryError, ValueError) as error:
         raise Refusal("no-such-file") from error
     if stat.S_ISDIR(mode):
-        os.scandir(path).close()  # a folder that cannot be listed says why
+        os.scandir(path).close()  # raises the real cause if the folder cannot be listed
         raise Refusal("is-a-folder")
     if not stat.S_ISREG(mode):  # opening a pipe would wait for ever
         raise Refusal("is-a-pipe")

@@ -1,4 +1,4 @@
-"""Tell what a file is from its first bytes, since its name may say anything."""
+"""Identify a file's format from its first bytes, because its extension may be wrong."""
 
 import re
 from enum import Enum, auto

@@ -1,6 +1,6 @@
-"""Find dropouts: moments in which a recorder lost the sound, and wrote zeros or held a sample.
+"""Find dropouts: moments in which a recorder lost the sound, and wrote zeros or repeated a sample.
 
-A machine's sound dies away, and its lulls recur. A dropout starts and ends at once, far below those lulls.
+A machine's quiet moments come gradually and recur. A dropout starts and ends abruptly, and is far quieter.
 """
 
 import math
@@ -14,14 +14,14 @@ _CELL_S = 0.0004  # a gap of 1 ms always covers a whole cell
 _LEAST_CELL = 6  # samples
 _NULL_HZ = 8000  # differences are taken over one period of this, near which resampling rings
 _EMPTY = 10 ** (-30 / 10)
-# Cells joined, power re the lulls, and the longest gap in seconds. Resampling and lossy codecs fill a gap
-# with noise. Over a longer time, a shallower dip is beyond chance.
+# Each scale has the number of cells that are joined, the power relative to the quiet moments, and the longest
+# gap in seconds. Resampling and lossy codecs fill a gap with noise, so a longer dip need not be as deep.
 _SCALES = (1, _EMPTY, math.inf), (4, 10 ** (-20 / 10), 0.06), (16, 10 ** (-15 / 10), 0.06)
 _CLIPPING_MARGIN = 0.1  # of the range
 
 
 def has_gaps(samples: Samples, rate_hz: float) -> bool:
-    """Silence at either end is no gap."""
+    """Whether the samples have a dropout. Silence at either end does not count."""
     lag, cell = max(1, round(rate_hz / _NULL_HZ)), max(_LEAST_CELL, round(_CELL_S * rate_hz))
     changes = samples[lag:] - samples[:-lag]
     powers = _means(np.square(changes), cell)
@@ -31,7 +31,7 @@ def has_gaps(samples: Samples, rate_hz: float) -> bool:
             continue
         if not len(_dips(joined, depth)):
             continue
-        # A very quiet sound stays on one step of the converter by chance.
+        # A very quiet sound can stay on one quantisation step by chance.
         step = np.abs(changes).min(where=changes != 0, initial=np.inf)
         starts, stops = _dips(joined + float(step) ** 2 / 6, depth).T * n_joined * cell
         levels = samples[(starts + stops) // 2][stops - starts <= longest_s * rate_hz]
@@ -41,12 +41,14 @@ def has_gaps(samples: Samples, rate_hz: float) -> bool:
 
 
 def _means(values: Samples, n: int) -> Samples:
-    """Of each `n` in a row. So many short rows are quicker as the columns of one product."""
+    """The mean of each `n` consecutive values. A matrix product is faster than many short means."""
     return values if n == 1 else mean(values[: len(values) // n * n].reshape(-1, n).T, -2)
 
 
 def _dips(powers: Samples, depth: float) -> NDArray[np.intp]:
-    """The start and stop of each run that is `depth` below the lulls, with the usual sound on both sides."""
+    """The start and stop of each run that is `depth` below the quiet moments, with normal sound on both
+    sides.
+    """
     ordered = np.sort(powers)
     sounding = ordered[np.searchsorted(ordered, _EMPTY * ordered[len(ordered) // 2]) :]
     if ordered[0] >= depth * (lull := sounding[len(sounding) // 5]):
@@ -58,7 +60,10 @@ def _dips(powers: Samples, depth: float) -> NDArray[np.intp]:
 
 
 def _are_flat_tops(levels: Samples, samples: Samples) -> bool:
-    """Zero is no flat top, though it is an extreme of a sound with a large offset."""
+    """Whether the runs are clipped peaks.
+
+    Zero never is, even if a large offset makes it the sound's extreme.
+    """
     low, high = np.quantile(samples, [0.01, 0.99])  # resampling adds an overshoot to flat tops
     margin = _CLIPPING_MARGIN * (high - low)
     return bool(np.all((np.minimum(levels - low, high - levels) < margin) & (np.abs(levels) > margin)))

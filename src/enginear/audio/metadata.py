@@ -19,9 +19,10 @@ _MAX_TAG_CHARS, _MAX_GUANO_BYTES = 100, 2**16
 
 
 def tagged(path: Path) -> Stamp | None:
-    """The earliest time in a file's tags, with a time zone: this computer's, if the tag names none.
+    """The earliest time in a file's tags, or None if there is none or the file cannot be read.
 
-    An export or an edit adds a later one. None where there is none, or the file cannot be read.
+    The earliest is used because an export or an edit adds a later one. A tag without a zone gets this
+    computer's.
     """
     try:
         if not path.is_file():  # opening a pipe would wait for ever
@@ -34,19 +35,22 @@ def tagged(path: Path) -> Stamp | None:
 
 
 def earliest(stamps: Iterable[Stamp]) -> Stamp | None:
-    """A day without its hour is earlier only if it has ended by then, in any time zone."""
+    """The earliest stamp. A date without an hour is earlier only if that day has ended in every time zone."""
     day_s = CLOCK_ERROR.total_seconds()
     return min(stamps, key=lambda one: one.time.timestamp() + (not one.has_hour) * 2 * day_s, default=None)
 
 
 def _tags_of_times(file: BinaryIO) -> Iterator[str]:
-    """Of several that give one moment, the first counts, so those that state their zone lead."""
+    """The tags that may hold a time.
+
+    Those with a zone come first, because the first of equal times is used.
+    """
     from enginear.audio.compressed import read_tags  # slow to import
 
     tags = read_tags(file)
     if comment := _AUDIOMOTH.search(tags.get("comment", "")):
         yield comment.expand(r"\4-\3-\2 \1 \5")
-        return  # its GUANO may leave the zone out
+        return  # skip its GUANO tag, which may lack the zone
     if guano := find_chunk(file, b"guan"):
         file.seek(guano.start)
         yield from _GUANO.findall(file.read(min(len(guano), _MAX_GUANO_BYTES)).decode(errors="replace"))

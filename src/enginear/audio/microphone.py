@@ -20,12 +20,13 @@ from enginear.errors import BadOption, MissingExtra, UnreadableSound
 from enginear.messages import Message
 
 _BLOCK_S = 0.1
-_BACKLOG_S = 20.0  # older sound is dropped, so that verdicts stay fresh and memory bounded
+_BACKLOG_S = 20.0  # older sound is dropped, to keep verdicts current and memory bounded
 _STALL_S = 5.0
 _CLOSE_S = 2.0
 CARD_NUMBER = re.compile(r"\((?:plug)?hw:(\d+),\d+\)\s*$")  # ALSA's, at the end of a name
 _CARDS = Path("/sys/class/sound")
-_USB_PATH = re.compile(r".*/([^/]+)/usb\d+/(?:.*/)?\d+-([\d.]+):")  # its controller, and its way through hubs
+# Captures the USB controller and the chain of hub ports.
+_USB_PATH = re.compile(r".*/([^/]+)/usb\d+/(?:.*/)?\d+-([\d.]+):")
 _SEE_LIST = "See `enginear listen --list-devices`, and choose one with --device."
 
 
@@ -36,7 +37,7 @@ class Device:
     n_channels: int
     rate_hz: float
     is_default: bool
-    port: str | None = None  # where it is plugged in, on Linux. It tells twins apart after a reboot
+    port: str | None = None  # the USB port, on Linux; it tells identical microphones apart after a reboot
 
 
 def list_microphones() -> list[Device]:
@@ -115,7 +116,7 @@ def open_microphone(
 
 
 class Backlog:
-    """Carries blocks from the driver's thread, which must never wait, to the thread that judges them."""
+    """A queue of blocks from the driver's thread, which must never wait, to the thread that judges them."""
 
     def __init__(self, name: str, rate_hz: float, notes: list[str], *, stall_s: float = _STALL_S) -> None:
         self.block_size = max(1, round(_BLOCK_S * rate_hz))
@@ -131,7 +132,10 @@ class Backlog:
             self._arrival.notify()
 
     def blocks(self) -> Iterator[Samples]:
-        """What was dropped comes as digital silence, which is not judged and keeps the times true."""
+        """The queued blocks.
+
+        Dropped sound becomes digital silence, which is not judged and keeps the times right.
+        """
         position = 0
         while True:
             start, block, overflowed = self._take()
@@ -176,7 +180,7 @@ def find_microphone(asked: int | str | None = None) -> Device:
 
 
 def _close(stream: Any) -> None:
-    """PortAudio waits for ever on a frozen driver, both here and in sounddevice's handler at exit."""
+    """Close without hanging: PortAudio blocks on a frozen driver, here and in sounddevice's exit handler."""
     closer = threading.Thread(target=stream.close, daemon=True)
     closer.start()
     closer.join(_CLOSE_S)

@@ -21,7 +21,7 @@ class Padding(NamedTuple):
 
 
 def padding_of(file: BinaryIO, notes: list[str]) -> Padding:
-    """Headers do not say which end is empty, so samples from all over the file decide."""
+    """Find which byte is unused from samples all over the file, because the header does not say."""
     layout, sound = find_chunk(file, b"fmt "), find_chunk(file, b"data")
     file.seek(0)
     if layout is None or sound is None or file.read(4) not in (b"RIFF", b"RF64"):
@@ -36,7 +36,7 @@ def padding_of(file: BinaryIO, notes: list[str]) -> Padding:
     spare = 32 - bits if 16 < bits < 32 else 8
     words = _probes(file, sound)
     samples = words << spare >> spare
-    # An unsigned signal has zeros above it too, but read as signed it stays near full scale.
+    # An unsigned signal also has a zero high byte, but read as signed it stays near full scale.
     crosses_zero = (samples < 0).any() and np.median(np.abs(samples)) < 2 ** (30 - spare)
     has_zeros_above = (words >> 32 - spare == 0).all() and (crosses_zero or not is_standard)
     has_sign_above = (words == samples).all() and (not is_standard or (words << 32 - spare).any())

@@ -52,7 +52,10 @@ def _blocks(stream: BufferedIOBase, name: str, notes: list[str]) -> Iterator[Sam
 
 
 def _noting_lag(blocks: Iterator[Samples], rate_hz: float, notes: list[str]) -> Iterator[Samples]:
-    """A pipe has no clock, but the reader lags wherever it spends longer on some sound than that lasts."""
+    """Note when reading falls behind.
+
+    A pipe has no clock, so compare the time spent with the sound's length.
+    """
     lag_s, worth_telling_s = 0.0, _LAG_S
     for block in blocks:
         started = time.monotonic()

@@ -1,4 +1,7 @@
-"""Whether a window can be judged at all. Level has no say, short of rounding noise."""
+"""Whether a window can be judged at all.
+
+A low level does not matter, unless only quantisation noise is left.
+"""
 
 from collections.abc import Mapping
 from typing import Literal
@@ -10,12 +13,12 @@ from enginear.audio.windows import Window
 from enginear.messages import Message
 
 Flaw = Literal["silent", "short", "long", "clipped", "narrow", "gaps", "suppressed", "fading"]
-RECORDER_FLAWS: tuple[Flaw, ...] = "gaps", "suppressed"  # they would pass for a fault of the machine
+RECORDER_FLAWS: tuple[Flaw, ...] = "gaps", "suppressed"  # these would be mistaken for a fault of the machine
 
 USABLE_BAND = 0.45  # of the sample rate: above it, anti-alias filters shape the sound
-_CLIPPED_SHARE = 0.05  # knocks may touch full scale; past this the flat tops are a sound of their own
-_SPOILT_SHARE = 1 / 3  # past this, the rest has probably got the same flaw, though too faint to be found
-_UNFADED_SHARE = 2 / 3  # a long fade has no clear end, so little that is beside it can be trusted
+_CLIPPED_SHARE = 0.05  # knocks may touch full scale; more clipping than this changes the sound
+_SPOILT_SHARE = 1 / 3  # above this share, the rest probably has the same flaw, too faint to detect
+_UNFADED_SHARE = 2 / 3  # a long fade has no clear end, so a short remainder cannot be trusted
 _FEW_LEVELS = 8  # a sound that spans fewer steps than this is the recorder's rounding noise
 _STEP_16_BIT = 2**-15
 
@@ -60,7 +63,7 @@ def level_flaw(samples: Samples) -> Literal["silent", "clipped"] | None:
 
 
 def at_limits(samples: Samples) -> Flags:
-    """The limits are the sound's own, since its gain may have been changed after it was clipped."""
+    """Mark the samples at the sound's own extremes, because its gain may have changed after clipping."""
     return _near(samples, samples.min(), samples.max())
 
 

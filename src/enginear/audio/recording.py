@@ -1,4 +1,4 @@
-"""A recording is a light description of some sound, read on demand."""
+"""A Recording says where some sound is. Opening it gives a Sound."""
 
 import math
 import os
@@ -153,14 +153,14 @@ class Recording:
             lasting = notes.copy()
             with closing(self._frames(opened)) as frames:
                 index = live_channel(frames, opened.rate_hz, opened.n_channels, lasting)
-            notes[:] = lasting  # what the decoder noted on this pass, it will note again
+            notes[:] = lasting  # drop the decoder's notes from this pass, since the next pass repeats them
         return opened, index
 
     def _watch_table(self, start: ExportTable, n_rows: int) -> None:
         """Stops the parsing of a table that is too long, at the rate that its first rows give."""
         if self.longest_s is None and self.most_samples is None:
             return
-        with suppress(Refusal):  # the whole table may say more
+        with suppress(Refusal):  # the complete table may resolve the refusal
             track = table_track(start, channel=tidy_channel(self.channel), rate_hz=self.rate_hz, notes=[])
             stop = min(n_rows, (self.end_s or math.inf) * track.rate_hz)
             self._check_length(track, n_frames=int(_ROUGH_RATE * stop - self.start_s * track.rate_hz))

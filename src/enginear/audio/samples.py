@@ -1,4 +1,4 @@
-"""Turn stored numbers into finite float32 samples, without losing the sound on the way."""
+"""Convert stored numbers to finite float32 samples, without losing precision that the sound needs."""
 
 from collections.abc import Iterable, Iterator
 
@@ -39,7 +39,7 @@ def full_scale(block: Numbers) -> Numbers:
     """Integers as fractions of their range; floats as they are."""
     if block.dtype.kind == "f":
         return block
-    if block.dtype.itemsize == 8:  # no converter has 64 bits: these are counts, as from a list of ints
+    if block.dtype.itemsize == 8:  # no converter has 64 bits, so these are raw counts, as from a list of ints
         return block.astype(np.float64)
     half_range = 2.0 ** (8 * block.dtype.itemsize - 1)
     scaled: Numbers = np.multiply(block, 1 / half_range, dtype=np.result_type(block.dtype, np.float32))
@@ -47,9 +47,9 @@ def full_scale(block: Numbers) -> Numbers:
 
 
 def _swamping_offset(block: Numbers) -> float | None:
-    """A constant so large, like air pressure in pascals, that it must go before the cast; else 0.
+    """A DC offset so large that it must be removed before the cast to float32, such as air pressure in Pa.
 
-    None while there has been no sound to compare it with.
+    Returns 0 if there is none, and None if there has been no sound yet to compare it with.
     """
     onset = int(np.argmax(block != block[0]))
     if not onset:

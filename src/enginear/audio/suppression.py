@@ -1,7 +1,8 @@
-"""Recognise a phone's noise suppression, which takes a machine's steady sound for noise and removes it.
+"""Detect a phone's noise suppression, which removes a machine's steady sound as if it were noise.
 
-It leaves one of two traces. Either scattered specks of the spectrum remain, known as musical noise, or the
-whole sound sinks in the first seconds and keeps its shape. A machine that stops or slows changes its shape.
+It leaves one of two traces. Either scattered points of the spectrum remain (musical noise), or the level
+falls in the first seconds while the spectrum keeps its shape. When a machine stops or slows, the shape
+changes.
 """
 
 from functools import cache
@@ -13,7 +14,7 @@ from enginear.arrays import Samples, centred, mean
 _FRAME_S = 0.032
 _TOP_HZ = 7200.0
 _N_FRAMES = 24  # from the end of each window
-_N_OPENING_FRAMES = 3  # before the quickest suppressor has learnt much
+_N_OPENING_FRAMES = 3  # the first frames, before even a fast suppressor has adapted
 _BAND_BINS = 16
 _LEARNING_S = 3.0
 # The limits lie between what real machines and simulated suppressors give.
@@ -25,7 +26,10 @@ _LOST_TONE_DB = 13.0
 
 
 class SuppressionFinder:
-    """Give it the windows of one recording in order. An event may die away, so only specks count there."""
+    """Give it the windows of one recording in order.
+
+    An event may fade, so only musical noise counts there.
+    """
 
     def __init__(self, rate_hz: float, *, top_hz: float = _TOP_HZ, is_event: bool = False) -> None:
         self._rate_hz, self._frame = rate_hz, 2 * round(_FRAME_S * rate_hz / 2)
@@ -60,7 +64,10 @@ def _taper(length: int) -> Samples:
 
 
 def _is_speckled(levels_db: Samples) -> bool:
-    """Each bin's own level is taken out, so tones do not count. Nor do knocks, which raise a whole band."""
+    """Whether there is musical noise.
+
+    Each bin's and band's own level is removed, to ignore tones and knocks.
+    """
     bands = centred(levels_db, -2).reshape(-1, _BAND_BINS)
     powers = np.exp(bands * np.float32(np.log(10) / 10))
     unevenness_db = 10 * np.log10(mean(powers)) - mean(bands)

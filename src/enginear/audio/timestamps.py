@@ -1,4 +1,4 @@
-"""Find the dates and times in a name, a cell or a tag, with every way in which each can be read."""
+"""Find the dates and times in a name, a cell or a tag, with every possible interpretation of each."""
 
 import re
 import unicodedata
@@ -10,7 +10,7 @@ from time import tzname
 from typing import NamedTuple
 
 CLOCK_ERROR = timedelta(days=1)  # of a recorder that is set to another time zone
-# In English, German, Spanish and French. Three letters or more of one will do.
+# In English, German, Spanish and French. The first three or more letters of a name are enough.
 _MONTHS = (
     *("january januar jänner enero janvier", "february februar febrero février", "march märz mrz marzo mars"),
     *("april abril avril", "may mai mayo", "june juni junio juin", "july juli julio juillet"),
@@ -31,7 +31,9 @@ _YEAR_FIRST, _YEAR_LAST, _ANY = ("ymd",), ("dmy", "mdy"), ("ymd", "dmy", "mdy")
 
 
 class Form(NamedTuple):
-    """A way to write a date. Its pattern has three unnamed groups, which `orders` may give to its parts."""
+    """A date format. Its pattern has three unnamed groups, and `orders` lists which may be day, month and
+    year.
+    """
 
     pattern: str
     orders: tuple[str, ...]
@@ -53,7 +55,7 @@ _FORMS = (
     Form(r"(\d\d)(\d\d)(\d\d)", _ANY, may_be_number=True, first_year=2010),
 )
 _UNIX = Form(r"(?<!\d)(1[3-9]\d{8})(?:\d{3}|\.\d+)?(?!\d)", _YEAR_FIRST, may_be_number=True)  # 2011 to 2033
-# Only letters that stand for one zone, unlike CST or IST. A Z that stands apart is an axis.
+# Only unambiguous abbreviations, so not CST or IST. A separate Z in a name is taken as an axis.
 _ZONE_HOURS = {
     **{"utc": 0, "gmt": 0, "z": 0, "cet": 1, "mez": 1, "cest": 2, "mesz": 2, "eet": 2, "eest": 3},
     **{"jst": 9, "kst": 9, "aest": 10, "aedt": 11, "edt": -4, "est": -5, "mdt": -6, "pdt": -7, "pst": -8},
@@ -84,8 +86,8 @@ class Stamp(NamedTuple):
 class WrittenDate:
     form: Form
     day: str  # as written
-    clock: str  # likewise; empty where there is none
-    span: range  # of the day, and of a clock that follows it
+    clock: str  # the time of day as written, or empty
+    span: range  # the position in the text of the date and any time after it
     readings: Mapping[str, Stamp]  # by the order of the parts, such as "dmy"
 
 
@@ -159,7 +161,10 @@ def _clock_elsewhere(text: str) -> _Clock | None:
 
 
 def _clock_at(text: str, start: int, *, is_beside_date: bool) -> _Clock | None:
-    """Bare digits are a clock only just after a date. Elsewhere they may be a count or a speed."""
+    """Parse a time of day.
+
+    Plain digits count only right after a date, since they may be a count or a speed.
+    """
     if (found := _CLOCK.match(text, start)) is None:
         return None
     hour, minute, second = (int(found[part] or 0) for part in ("hour", "minute", "second"))
@@ -173,7 +178,7 @@ def _clock_at(text: str, start: int, *, is_beside_date: bool) -> _Clock | None:
     hour = hour % 12 + 12 * (half.strip() in _AFTERNOON) if half and hour <= 12 else hour
     letters, end = found["letters"], found.end()
     zone = timezone(timedelta(hours=_ZONE_HOURS[letters.casefold()])) if letters else None
-    # In a name, a hyphen may as well lead to a count or a speed.
+    # In a name, a hyphen may also introduce a count or a speed.
     is_iso = mark == ":" or text[start - 1 : start] == "T"
     is_padded = found["second"] and (found["hours"] or "").startswith("0")
     is_offset = zone == UTC or found["sign"] == "+" or (found["minutes"] and (is_iso or is_padded))

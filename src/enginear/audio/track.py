@@ -1,4 +1,4 @@
-"""What every decoder hands over, and the limits that they share."""
+"""The result of every decoder, and the limits that apply to all of them."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass

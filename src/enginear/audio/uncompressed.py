@@ -1,4 +1,4 @@
-"""WAV, AIFF and CAF, through libsndfile, which opens them far faster than FFmpeg and misreads fewer."""
+"""WAV, AIFF and CAF, through libsndfile, which opens them much faster and more reliably than FFmpeg."""
 
 import io
 import os
@@ -22,7 +22,7 @@ def open_uncompressed(file: BinaryIO, notes: list[str], stack: ExitStack) -> Tra
     mended = Patched(file, patches) if patches else None
     file.seek(0)
     try:
-        # libsndfile closes a descriptor that it fails on, whatever it is told, so it gets its own.
+        # libsndfile always closes a descriptor that it fails to read, so give it a duplicate.
         source = mended or (os.dup(file.fileno()) if isinstance(file, io.FileIO) else file)
         sound = stack.enter_context(soundfile.SoundFile(source))
     except soundfile.SoundFileError:

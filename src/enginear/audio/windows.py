@@ -33,7 +33,7 @@ class Window:
 
     @cached_property
     def _centred(self) -> Samples:
-        """Without the DC offset, which is no sound and would ring at both ends when resampled."""
+        """Remove the DC offset, which would cause ringing at both ends when resampled."""
         return self.samples - self.samples.mean() if len(self.samples) else self.samples
 
     @property
@@ -47,9 +47,9 @@ class Window:
 
 
 class WindowCutter:
-    """Silence before a sound is a window of its own, so the sound is cut as it would be without it.
+    """Cuts windows. Leading silence gets its own window, so it does not shift the windows of the sound.
 
-    An event keeps its slow rise and fall, which are the machine's own.
+    Fades are not removed from an event, because they are part of the machine's sound.
     """
 
     def __init__(self, rate_hz: float, *, window_s: float, is_event: bool = False) -> None:
@@ -96,7 +96,7 @@ class WindowCutter:
         return windows
 
     def _next_window(self, samples: Samples) -> tuple[int, Window]:
-        """Also gives how many of these samples it covers."""
+        """The next window, and the number of these samples that it covers."""
         rate_hz, at, extent = self._rate_hz, self._position, float(np.ptp(samples))
         if lead := _silent_run(samples, self._gap, extent):
             return lead, Window(at / rate_hz, (at + lead) / rate_hz, samples[:0], rate_hz)
@@ -117,12 +117,12 @@ class WindowCutter:
 
 
 def _silent_run(samples: Samples, gap: int, extent: float) -> int:
-    # One sample usually settles it.
+    # A quick check on one sample usually rules out silence.
     if abs(samples[:gap][-1] - samples[0]) > (quiet := extent * _SILENT_RATIO):
         return 0
     if np.abs(samples[:gap] - samples[0]).max() > quiet:
         return 0
-    # Not the peak this time: one knock must not turn the quiet sound around it into silence.
+    # Do not compare with the peak here, or one knock would make the quiet sound around it count as silence.
     swings = np.abs(samples - samples[0])
     audible = swings > 2 * np.quantile(swings, 0.98) * _SILENT_RATIO
     if audible[:gap].any():
@@ -134,7 +134,7 @@ def _without_dropouts(samples: Samples, gap: int) -> Samples:
     changes = samples[1:] != samples[:-1]
     if len(changes) - np.count_nonzero(changes) < gap:
         return samples
-    half = gap // 2  # any run of a whole gap fills one aligned half
+    half = gap // 2  # a silent run of `gap` samples always fills one aligned block of this size
     if changes[: len(changes) // half * half].reshape(-1, half).any(axis=1).all():
         return samples
     runs = np.diff(np.flatnonzero(np.r_[True, changes, True]))

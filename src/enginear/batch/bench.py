@@ -1,4 +1,4 @@
-"""One station at the end of a production line. It tests a unit, keeps the proof, and only then answers."""
+"""One station at the end of a production line. It tests a unit, stores the result, and only then answers."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -43,7 +43,7 @@ class Shift:
         return len(self._latest)
 
     def add(self, serial: str, result: Result) -> None:
-        """An ERROR is the bench's fault, and says nothing of the unit."""
+        """Count a test. An ERROR is not counted, because it says nothing about the unit."""
         self.n_tests += 1
         if result != "ERROR":
             before, self._latest[serial] = self._latest.get(serial), result
@@ -61,10 +61,10 @@ class Station:
         save: Path | None,
         needs_new_sound: bool = True,
     ) -> None:
-        """`take` gets and judges the sound of a serial. `save` is a folder to keep each sound in.
+        """`take` records and judges the sound for a serial. `save` is a folder to keep each sound in.
 
-        A sound belongs to the first serial that it came with. Under another, it means a stuck recorder and
-        gives AGAIN. Without `needs_new_sound`, where the user chose each unit's file, it gets only a note.
+        The same sound under a second serial means a stuck recorder, and gives AGAIN. If `needs_new_sound` is
+        false, because the user chose each unit's file, it gets only a note.
         """
         if not model.healthy_labels:
             raise BadOption(Message("bench-needs-healthy"))
@@ -129,6 +129,6 @@ def _row(facts: Row, verdict: Verdict) -> Row:
 
 
 def _file_name(serial: str, time: datetime, suffix: str) -> str:
-    """The time comes first, so that no serial makes a hidden file, an option or a device's name."""
+    """The time comes first, so that a serial cannot make the name a hidden file, an option or a device."""
     spelt = quote(serial, safe="", errors="surrogateescape")[:_SERIAL_IN_NAME]
     return f"{time:%Y%m%dT%H%M%S.%fZ}_{spelt}{suffix}"

@@ -40,7 +40,7 @@ _START_OF_ROW = re.compile(rb'("([^"]|"")*"|[^,]*),\d{4}-\d\d-\d\dT')
 
 
 def append(path: Path, rows: Iterable[Row] = ()) -> None:
-    """The rows are on the disk when it returns. With none, it starts the log and checks that it can grow.
+    """Append rows and sync them to the disk. With no rows, create the log and check that it is writable.
 
     The file is opened for each call, so it may be moved away between tests. Raises CannotWrite.
     """
@@ -74,7 +74,9 @@ def first_serial(path: Path, sha256: str) -> str | None:
 
 
 def serial_cell(serial: str) -> str:
-    """With an apostrophe before it, where a spreadsheet would run or change it, as it does 007 or 1E5."""
+    """The serial as a CSV cell, with a leading apostrophe if a spreadsheet would change it, as with 007 or
+    1E5.
+    """
     is_changed = _CONVERTED.fullmatch(serial) and not _KEPT_NUMBER.fullmatch(serial)
     return f"'{printable(serial)}" if is_changed or serial.startswith("'") else spreadsheet_text(serial)
 
@@ -99,9 +101,9 @@ def _line(cells: Iterable[object]) -> bytes:
 
 
 def _prepare(file: BinaryIO, path: Path) -> bytes:
-    """What must come before the next row: the header, or the end of a line that an editor left open.
+    """The bytes needed before the next row: the header, or a line ending that an editor removed.
 
-    Part of a row, as a power cut leaves it, is removed. That test was never answered.
+    A partial row from a power cut is removed. That test never gave an answer.
     """
     if not (size := file.seek(0, os.SEEK_END)):
         return _MARK.encode() + _line(COLUMNS)
@@ -123,7 +125,7 @@ def _cells(line: bytes) -> list[str]:
 def _write_whole(file: BinaryIO, content: bytes) -> None:
     size = file.seek(0, os.SEEK_END)
     try:
-        while content:  # a disk that fills up takes part of it, and only then says so
+        while content:  # a disk that fills up writes part of it before it raises an error
             content = content[file.write(content) :]
         sync_to_disk(file.fileno())
     except BaseException:
@@ -133,7 +135,7 @@ def _write_whole(file: BinaryIO, content: bytes) -> None:
 
 @contextmanager
 def _locked(file: BinaryIO, path: Path) -> Iterator[None]:
-    """The system frees the lock of a station that is killed."""
+    """Lock the log. The operating system releases the lock if the station is killed."""
     give_up_at = time.monotonic() + _WAIT_S
     while True:
         with suppress(BlockingIOError, PermissionError):

@@ -80,11 +80,11 @@ class FromFiles:
         return Take(verdict, str(path), sha256, content, path.suffix)
 
     def _named(self, serial: str) -> Path:
-        """Only the folder's own entries are compared, so no serial can lead out of it."""
+        """Find a serial's file among the folder's entries, so that no serial names a path outside it."""
         try:
             entries = [x for x in visible_entries(self.path) if x.name.rpartition(".")[0] == serial]
         except OSError:
-            return self.path  # opening it says why
+            return self.path  # opening it will report the cause
         if len(found := list(filter(is_recording, entries))) != 1:
             raise UnreadableSound(
                 Message("no-file-for-serial", folder=str(self.path), n=len(found), serial=serial)

@@ -44,7 +44,8 @@ def _diagnose(holder: str, name: str) -> Verdict:
 
 def diagnose_on_cluster(task: Task, names: Sequence[str], *, address: str) -> Generator[Verdict]:
     """One verdict for each name, in their order. Dask itself gives a lost worker's files to the others."""
-    for logger in "distributed", "distributed.client":  # they log what Dask then raises, or mends itself
+    # They log errors that Dask also raises or recovers from.
+    for logger in "distributed", "distributed.client":
         logging.getLogger(logger).setLevel(logging.CRITICAL)
     with _connected(address) as client:
         run = _Run(client, address)
@@ -62,7 +63,7 @@ def diagnose_on_cluster(task: Task, names: Sequence[str], *, address: str) -> Ge
             raise UnusableCluster(f"The scheduler at {address} was lost. Start it again.") from error
         finally:
             if client.status == "running":
-                with suppress(Exception):  # whatever ended the run is what the user must hear of
+                with suppress(Exception):  # do not hide the error that ended the run
                     client.unregister_worker_plugin(run.holder)
 
 
@@ -107,7 +108,8 @@ class _Run:
             # Fetched together, since a round trip for each verdict would be the limit of a large cluster.
             ready = list(takewhile(lambda f: f.status == "finished", (future for _, future in in_flight)))
             if ready:
-                with suppress(distributed.KilledWorker):  # lost since it finished: the next round sees to it
+                # The result was lost after it finished; the next round handles that.
+                with suppress(distributed.KilledWorker):
                     for verdict in self._client.gather(ready):
                         in_flight.popleft()
                         yield verdict
@@ -115,7 +117,7 @@ class _Run:
                 yield self._after_failure(*in_flight.popleft(), others=[future for _, future in in_flight])
 
     def _after_failure(self, name: str, future: Any, *, others: Sequence[Any]) -> Verdict:
-        """Dask blames every file queued on a dying worker, so a suspect gets a trial on its own."""
+        """Dask blames every file that was queued on a crashed worker, so each of those is retried alone."""
         with suppress(distributed.KilledWorker):
             return cast(Verdict, future.result())
         for other in others:

@@ -10,7 +10,7 @@ from enginear.batch.task import Task, fatal_to_workers
 from enginear.diagnosis.verdict import Verdict
 from enginear.parallel import Worker
 
-_AHEAD_PER_WORKER = 256  # verdicts that may wait for a long file before them
+_AHEAD_PER_WORKER = 256  # how many verdicts may wait behind one slow file
 
 
 def diagnose_on_cores(task: Task, names: Sequence[str], *, jobs: int) -> Generator[Verdict]:
@@ -32,7 +32,7 @@ def diagnose_on_cores(task: Task, names: Sequence[str], *, jobs: int) -> Generat
             if (index := busy[worker]) in crashed:
                 finished[index] = fatal_to_workers(names[index])
                 idle.append(Worker(task))
-            else:  # a first death may not be the file's doing
+            else:  # the first crash may have another cause than this file
                 crashed.add(index)
                 give(Worker(task), index)
         del busy[worker]

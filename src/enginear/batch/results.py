@@ -1,6 +1,6 @@
-"""A file of results that grows a row at a time, and from which an interrupted run carries on.
+"""A results file that grows one row at a time, and from which an interrupted run can resume.
 
-Each row names its file, model and options, so there is no second file to lose or to fall out of step.
+Each row names its file, model and options, so no separate state file is needed.
 """
 
 import io
@@ -63,7 +63,7 @@ def _migrate(path: Path, task: Task) -> None:
         _lock(file, path)
         content = version1.migrate(path, task.model.healthy_labels)
         for _ in Results(path, file, task).rows_of(io.BytesIO(content)):
-            pass  # which refuses the rows of another model, before anything is changed
+            pass  # reading refuses rows from another model, before anything is changed
     write_atomically(path, content)
 
 
@@ -75,10 +75,11 @@ class Results:
         self._stamp = {"model": task.model.fingerprint, "rate": task.rate_hz, "channel": task.channel}
 
     def catch_up(self, names: Sequence[str], tally: Tally, *, trust_older_method: bool = True) -> list[str]:
-        """Before `add`: count the earlier rows that still hold into `tally`, and give the names to do.
+        """Call before `add`. Counts the earlier rows that are still valid into `tally`, and returns the names
+        to do.
 
-        A file that has changed is done again, and its new row overrules the old. Nothing in the results
-        changes unless all of them are from this model and these options.
+        A file that has changed is done again, and its new row overrules the old one. The results file is
+        changed only if all its rows are from this model and these options.
         """
         names = [n for n in names if not (n.endswith(self._path.name) and is_same_file(n, self._path))]
         # Taken before the sound is read, so that a file which grows meanwhile is done again next time.
@@ -126,12 +127,12 @@ class Results:
         return is_unchanged and (trust_older_method or earlier.model == self._stamp["model"])
 
     def _uri(self, name: str) -> str:
-        """Plain ASCII that tells any two files apart, which a name made safe for a spreadsheet does not."""
+        """An ASCII name that is unique for each file, unlike a path that was escaped for a spreadsheet."""
         return Path(os.path.normpath(self._folder / name)).as_uri()
 
     def _write(self, content: bytes) -> None:
         with _naming_failures(self._path):
-            while content:  # a disk that fills up takes part of it, and only then says so
+            while content:  # a disk that fills up writes part of it before it raises an error
                 content = content[self._file.write(content) :]
 
     def rows_of(self, file: BinaryIO) -> Iterator[Row]:

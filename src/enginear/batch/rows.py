@@ -1,4 +1,4 @@
-"""How a row of results is spelt. In both formats it is one line, so a torn row is a line without its end."""
+"""Encode a row of results. In both formats it is one line, so an incomplete row has no line ending."""
 
 import csv
 import io

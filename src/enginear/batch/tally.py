@@ -1,4 +1,4 @@
-"""What a run's verdicts add up to."""
+"""Count a run's verdicts."""
 
 from collections import Counter
 from dataclasses import dataclass, field

@@ -15,7 +15,7 @@ from enginear.model.model import Model
 
 
 def list_inputs(paths: Iterable[Path]) -> list[str]:
-    """A folder without recordings stands for itself, so that it gets an error and never passes unseen."""
+    """The inputs to diagnose. A folder with no recordings is listed itself, so that it gets an error row."""
     return [name for path in paths for name in [str(file) for file in find_files([path])] or [str(path)]]
 
 

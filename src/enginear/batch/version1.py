@@ -41,7 +41,7 @@ def migrate(path: Path, healthy: Collection[str]) -> bytes:
 
 
 def _new_values(row: Mapping[str, Any], written_ns: int, healthy: Collection[str]) -> list[Any]:
-    """Format 1 did not note a file's size or time. One that is newer than the results may have changed."""
+    """Format 1 stored no file size or time, so a file that is newer than the results may have changed."""
     address = urlsplit(row["uri"])
     size, modified_ns = file_stamp(
         Path(url2pathname(f"//{address.netloc}" * bool(address.netloc) + address.path))
@@ -55,7 +55,7 @@ def _new_values(row: Mapping[str, Any], written_ns: int, healthy: Collection[str
 
 
 def _state(status: str, label: str, healthy: Collection[str]) -> str | None:
-    """As format 2 has it."""
+    """The `state` of an old row, by the rule of format 2."""
     if status == "match":
         return "ok" if label in healthy else "alarm" if healthy or names_a_fault(label) else "check"
     return {"unsure": "check", "unknown": "alarm", "unusable": "retake"}.get(status)

@@ -30,7 +30,7 @@ def has_operator() -> bool:
 
 
 def show_waiting(serial: str) -> None:
-    """The last unit's PASS must not stand while this one is on the bench."""
+    """Clear the last unit's PASS from the screen while the next unit is tested."""
     _show_large("WAIT", serial)
 
 

@@ -21,11 +21,11 @@ _PROSE_WIDTH = 100
 
 
 def console(*, stderr: bool = False) -> Console:
-    """A console that takes no string for markup, since names and labels are the user's."""
+    """A console with markup off, because names and labels come from the user."""
     from rich.console import Console
 
     stream = sys.stderr if stderr else sys.stdout
-    width = None if stream.isatty() else 160  # a pipe has no edge to wrap at
+    width = None if stream.isatty() else 160  # a pipe has no width to wrap at
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
 
 
@@ -81,7 +81,7 @@ def progress_bar() -> Iterator[Progress]:
 
     columns = progress.TextColumn("{task.description}"), progress.BarColumn(), progress.MofNCompleteColumn()
     is_due = _at_most_every(0.1)
-    # Without a thread of its own to draw it, so that the work can be shared among forked processes.
+    # No refresh thread, because the work is forked only from a process with a single thread.
     with progress.Progress(
         *columns, console=console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
     ) as bar:

@@ -51,7 +51,7 @@ def demo() -> None:
 
 
 def _claim_folder() -> None:
-    """The mark is written first, so that a demo that was interrupted can be run again."""
+    """Write the marker file first, so that an interrupted demo can be run again."""
     with suppress(OSError):
         if _MARK.read_bytes().startswith(_MARK_TEXT.splitlines()[0]):
             return

@@ -30,7 +30,7 @@ def diagnose(
     model_file: ModelFile,
     paths: Annotated[
         list[Path],
-        # Unchecked here, so that a file that may not be read gets its own row and stops no other.
+        # Not checked here, so that an unreadable file gets an error row and does not stop the others.
         typer.Argument(metavar="PATH...", readable=False, help="Recordings, or folders of them."),
     ],
     as_json: Json = False,
@@ -78,7 +78,7 @@ def diagnose(
             if results:
                 names = results.catch_up(names, tally, trust_older_method=expected is None)
             total = tally.total + len(names)
-            shows_rows = (table or as_json) and sys.stdout.isatty()  # a bar would run into them
+            shows_rows = (table or as_json) and sys.stdout.isatty()  # a progress bar would overwrite the rows
             progress = quiet if shows_rows or len(names) < 2 else stack.enter_context(progress_bar())
             verdicts = stack.enter_context(closing(_verdicts(task, names, jobs, scheduler)))
             for name, verdict in zip(names, verdicts, strict=True):

@@ -83,7 +83,7 @@ def evaluate(
                 data, recipes=recipe or list(RECIPES), progress=progress, **own, **shared
             )
         show = partial(show_evaluation, found)
-    if report:  # first, since printing ends the program if its reader has gone, as `head` does
+    if report:  # written first, because printing exits if the pipe is closed, as by `head`
         from enginear.report.evaluation import evaluation_page
         from enginear.report.page import write_page
 

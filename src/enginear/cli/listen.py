@@ -135,7 +135,7 @@ def listen(
 def _without_last_scrap(
     updates: Iterator[MonitorUpdate], shortest_s: float, notes: list[str]
 ) -> Iterator[MonitorUpdate]:
-    """A stream seldom ends with a whole window, and what is left over deserves no complaint."""
+    """Drop a final partial window, so that the end of a stream gives no warning."""
     held: list[MonitorUpdate] = []
     state = None
     for update in updates:
@@ -182,7 +182,7 @@ def _open(
 
 @contextmanager
 def _until_interrupted() -> Iterator[None]:
-    """Ctrl-C is the usual end, and a service manager's SIGTERM is the same."""
+    """Treat Ctrl-C and a service manager's SIGTERM as a normal end."""
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with suppress(KeyboardInterrupt):
@@ -192,7 +192,7 @@ def _until_interrupted() -> Iterator[None]:
 
 
 def _saving(output: LiveOutput, step: Callable[[], Path | None]) -> None:
-    """A full disk must not end the watch."""
+    """Save clips, but keep listening if the disk is full."""
     try:
         if path := step():
             output.tell(f"Saved {path}")

@@ -109,7 +109,7 @@ class LiveOutput:
 
 
 def _unwatched(update: MonitorUpdate) -> bool:
-    """A machine that is known to be stopped needs no watching."""
+    """Whether the sound cannot be judged for too long. A known stop does not count."""
     return update.blind and not (update.stopped and update.verdict.status == "unusable")
 
 

@@ -84,5 +84,5 @@ def sensor(
     logging.getLogger("enginear").setLevel(logging.INFO)
     os.umask(0o077)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):  # what is owed is on the disk already
+    with suppress(KeyboardInterrupt):  # unsent reports are already on the disk
         run(settings, token)

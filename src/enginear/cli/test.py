@@ -83,7 +83,7 @@ def test(
 
 
 def _run_shift(station: Station, *, as_json: bool) -> str:
-    """Gives the last unit's result, so that no script can take the end of the input for a pass."""
+    """Return the last unit's result, so that a script cannot mistake the end of the input for a pass."""
     from enginear.cli.bench_view import has_operator, yield_phrase
 
     result = None
@@ -123,7 +123,7 @@ def _serials() -> Iterator[str]:
     line, character = "", None
     while character != "":
         if (character := sys.stdin.read(1)) not in ("\r", "\n", ""):
-            line = (line + character).lstrip()[: 2 * LONGEST_SERIAL]  # enough to be refused
+            line = (line + character).lstrip()[: 2 * LONGEST_SERIAL]  # long enough to be refused as too long
         elif line:
             yield line.rstrip()
             line = ""

@@ -50,7 +50,7 @@ def timeline(
     with progress_bar() as progress:
         mapped = mapping.timeline(model, file, rate=rate, channel=channel, progress=progress)
 
-    # Files come first, since printing ends the program if its reader has gone, as `head` does.
+    # Write the files first, because printing exits if the pipe is closed, as by `head`.
     if labels:
         write_labels(labels, mapped.stretches)
     if report:

@@ -9,7 +9,7 @@ from enginear.text import counted, printable
 
 _STYLES = {"match": "green", "unsure": "yellow", "unknown": "bold red", "unusable": "magenta", "error": "red"}
 _STATUS_CELLS = max(map(len, STATUSES))
-_MAX_LABEL_CELLS = 24  # a longer label pushes its own row along, and no other
+_MAX_LABEL_CELLS = 24  # a longer label shifts only its own row
 
 
 class VerdictTable:
@@ -27,7 +27,7 @@ class VerdictTable:
         if not self._has_header:
             self._has_header = True
             self._line("Status", "Condition", "Confidence", "Novelty", "Level", "Recording", style="bold")
-        # A guess is bracketed, so that nobody takes "unknown healthy" for good news.
+        # Put a guess in brackets, so that nobody reads "unknown healthy" as good news.
         label = verdict.label if verdict.status == "match" else verdict.label and f"({verdict.label})"
         self._line(
             verdict.status,

@@ -1,4 +1,7 @@
-"""Tell the rows of a table that are no entries: units, sums and footers. Cells are folded, and not empty."""
+"""Recognise table rows that are not data: units, sums and footers.
+
+The cells given are folded and not empty.
+"""
 
 import re
 from collections.abc import Collection, Sequence
@@ -20,7 +23,7 @@ _SENTENCE_WORDS = 6
 
 
 def are_units(cells: Sequence[str], *, has_key: bool) -> bool:
-    """`has_key` where the row has a name or a path, so that a place called "V" is not enough."""
+    """Whether it is a row of units. `has_key` says that it has a name or path, as with a place called "V"."""
     return any(map((_SURE_UNIT if has_key else _UNIT).fullmatch, cells)) and not any(map(is_figure, cells))
 
 
@@ -48,7 +51,9 @@ def is_remark(cells: Sequence[str]) -> bool:
 
 
 def start_of_footer(rows: Sequence[Sequence[str]], lines: Sequence[int]) -> int:
-    """Lone cells under a table that has none, if they stand apart from it or read like a sentence."""
+    """Where the footer starts: final one-cell rows that are set apart from the table, or read like a
+    sentence.
+    """
     start = next((at for at, cells in enumerate(rows) if at and len(cells) == 1), len(rows))
     if not 1 < start < len(rows) or not all(len(cells) == 1 or is_remark(cells) for cells in rows[start:]):
         return len(rows)

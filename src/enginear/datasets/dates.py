@@ -1,4 +1,4 @@
-"""When recordings were made, by their names and tags. A series often settles what one name leaves open."""
+"""Date recordings by their names and tags. The other names in a series often resolve an ambiguous one."""
 
 import re
 from collections import defaultdict
@@ -16,7 +16,7 @@ _LONGEST_USUAL_GAP = timedelta(days=366)
 _ZONE_STEP, _WIDEST_ZONE = timedelta(minutes=30), timedelta(hours=14)
 _TAG_DELAY = timedelta(minutes=3)  # some recorders name a file when it begins, and tag it when it ends
 _NAMED_IN_UTC = re.compile(r"PXL_\d{8}_")  # by Pixel phones
-_COUNT = re.compile(r"00(?!00)\d\d")  # `240527_0001` is the first of its day, and not from 00:01
+_COUNT = re.compile(r"00(?!00)\d\d")  # in `240527_0001`, 0001 is a counter and not the time 00:01
 
 
 def times_of_files(names: Sequence[str], tags: Sequence[Stamp | None]) -> list[Stamp | None]:
@@ -31,7 +31,10 @@ def times_of_files(names: Sequence[str], tags: Sequence[Stamp | None]) -> list[S
 
 
 def one_reading(dates: Sequence[WrittenDate | None]) -> list[Stamp | None]:
-    """All dates of one form have their parts in one order. Raises BadDataset if none or several fit."""
+    """Interpret all dates of one format with the same order of parts.
+
+    Raises BadDataset unless exactly one fits.
+    """
     by_form: dict[Form, list[WrittenDate]] = defaultdict(list)
     for date in filter(None, dates):
         by_form[date.form].append(date)
@@ -49,7 +52,7 @@ def _order_of(dates: Sequence[WrittenDate], certain: Sequence[datetime]) -> str:
         orders = fitting
     times = {order: [date.readings[order].time for date in dates] for order in orders}
     orders = [order for order in orders if _is_plausible([*times[order], *certain])] or orders
-    # 240527_1430 has the year first, as recorders write it, unless another reading may be the truer one.
+    # Recorders write 240527_1430 with the year first. Assume that, unless another order is more plausible.
     is_from_recorder = "ymd" in orders and all(date.day.isdigit() and date.clock for date in dates)
     if is_from_recorder and all(_is_stretched(times[order], times["ymd"]) for order in orders):
         return "ymd"
@@ -66,14 +69,14 @@ def _is_stretched(times: Sequence[datetime], others: Sequence[datetime]) -> bool
 
 
 def _is_plausible(times: Iterable[datetime]) -> bool:
-    """Days of the month that are taken for years would put each recording years from the next."""
+    """Reject an order that reads days as years, which would put the recordings years apart."""
     days = sorted({time.date() for time in times})
     has_come = days[-1] <= (datetime.now() + CLOCK_ERROR).date()
     return has_come and days[-1] - days[0] <= _LONGEST_USUAL_GAP * (len(days) - 1)
 
 
 def _dates_of_names(names: Sequence[str]) -> list[WrittenDate | None]:
-    """Of several in a name, the date is the one that all the names have, and that changes among them."""
+    """The date in each name. Of several candidates, take the one that all names have and that varies."""
     found = [_unhidden(dates_in(name)) for name in names]
     if all(_COUNT.fullmatch(date.clock) for date in chain(*found) if date.clock):
         found = [list(map(_without_clock, dates)) for dates in found]
@@ -106,7 +109,7 @@ def _dates_of_names(names: Sequence[str]) -> list[WrittenDate | None]:
 
 
 def _unhidden(dates: Sequence[WrittenDate]) -> list[WrittenDate]:
-    """Without the numbers that are part of a sure date, or of its clock."""
+    """Drop candidates that overlap an unambiguous date or its time of day."""
     taken = {at for date in dates if not date.form.may_be_number for at in date.span}
     return [date for date in dates if not (date.form.may_be_number and date.span.start in taken)]
 
@@ -127,20 +130,20 @@ def _is_near(some: Iterable[Stamp], others: Iterable[Stamp]) -> bool:
 
 
 def _as_tagged(date: WrittenDate, tag: Stamp | None) -> WrittenDate:
-    """With only the readings that fall on the day of the tag, if any does."""
+    """Keep only the interpretations that fall on the tag's day, if there are any."""
     agreeing = {order: stamp for order, stamp in date.readings.items() if tag and _is_near([stamp], [tag])}
     return replace(date, readings=agreeing) if agreeing else date
 
 
 def _joined(name: str, named: Stamp | None, tag: Stamp | None) -> Stamp | None:
-    """A name comes first, since people choose it and an editor rewrites tags. A tag adds what it lacks."""
+    """Combine a name's time with a tag's. The name has priority, because an editor rewrites tags."""
     if named and named.has_hour and _NAMED_IN_UTC.match(PurePath(name).name):
         named = Stamp(named.time.replace(tzinfo=UTC), has_hour=True)
     if named is None or tag is None or not tag.has_hour or named.time.tzinfo:
         return named or tag
     if not named.has_hour:
         return tag if named.time.date() in (tag.time.date(), tag.time.astimezone().date()) else named
-    # Clocks that differ as those of two time zones do show the same moment.
+    # If the two differ by a time zone's offset, they are the same moment.
     gap = named.time - tag.time.replace(tzinfo=None)
     shift = round(gap / _ZONE_STEP) * _ZONE_STEP
     offset = shift + (tag.time.utcoffset() or timedelta())

@@ -67,7 +67,7 @@ def find_sections(data: Path) -> list[Section]:
 
 def _machine_folders(data: Path) -> list[Path]:
     def is_machine(folder: Path) -> bool:
-        """One part is enough, so that a missing one is reported and no machine is silently left out."""
+        """Whether it is a machine's folder. One subfolder is enough, so that a missing one is reported."""
         parts = [folder / name for name in ("train", *_TEST_FOLDERS) if is_folder(folder / name)]
         return any(_clip(Path(entry.name)) for part in parts for entry in visible_entries(part))
 

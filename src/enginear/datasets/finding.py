@@ -58,7 +58,7 @@ def find_examples(
 
 
 def _once_each(examples: list[Example], problems: list[str]) -> list[Example]:
-    """Sound that is listed twice would count double, and could be tested against itself."""
+    """Remove repeated sound, which would count double and could be tested against itself."""
     firsts: dict[object, Example] = {}
     for example in examples:
         recording = example.recording

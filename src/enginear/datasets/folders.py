@@ -33,7 +33,7 @@ def folder_examples(
     loose = [data / entry.name for entry in entries if not is_folder(entry) and is_recording(entry)]
     found = {folder: list(recordings_under(folder)) for folder in folders}
     labelled = labelled_recordings(data, list(chain(*found.values())), problems, healthy=healthy)
-    if labelled:  # beside the folders, it is their list or the download that they came in
+    if labelled:  # a workbook or archive beside the label folders is their list or the original download
         loose = [path for path in loose if not is_packed(path.name)]
 
     # Any other name, such as `recordings`, may hold faults too, and they must not be learnt as normal.
@@ -55,7 +55,7 @@ def folder_examples(
 
 
 def _holds_only_asides(folder: Path) -> bool:
-    """Whether it is a folder of notes or pictures, rather than a condition whose recordings are missing."""
+    """Whether the folder has only notes or pictures, and so is not a condition with missing recordings."""
     names = [entry.name for entry in entries_under(folder)]
     return bool(names) and all(is_aside(name) or name.lower().endswith((".json", ".txt")) for name in names)
 

@@ -1,11 +1,11 @@
-"""Recordings that share a group stay on one side of every split, so that none vouches for itself."""
+"""Recordings of one group stay on one side of every split, so that none is tested against itself."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 
 
 def merge_groups(groups: Iterable[str], pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """For each group, the one that it becomes when the second of every pair joins the first."""
+    """Map each group to its merged group, after the second of every pair has joined the first."""
     merged = {group: group for group in groups}
     for first, second in pairs:
         old, new = merged[second], merged[first]
@@ -17,9 +17,9 @@ def merge_groups(groups: Iterable[str], pairs: Iterable[tuple[str, str]]) -> dic
 def assign_folds(
     labels_by_group: Mapping[str, Collection[str]], n_folds: int, *, use_every_fold: bool = False
 ) -> dict[str, int]:
-    """Spread each label's groups evenly, and leave every label something to train on where that can be.
+    """Spread each label's groups evenly over the folds, leaving every label some training data if possible.
 
-    Few groups fill the first folds only, which saves training, unless `use_every_fold` is set.
+    With few groups, only the first folds are used, to save training time, unless `use_every_fold` is set.
     """
     n_groups = Counter(label for labels in labels_by_group.values() for label in labels)
     filled: list[Counter[str]] = [Counter() for _ in range(n_folds)]

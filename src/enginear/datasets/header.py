@@ -26,12 +26,15 @@ RECORDING_COLUMNS = "path", "start_s", "end_s", "rate", "channel"
 
 @dataclass(frozen=True)
 class Header:
-    n_lines: int  # with those above it
+    n_lines: int  # including the lines above it
     separator: str
     cells: Sequence[str]
 
     def positions(self, column: str) -> list[int]:
-        """Where a manifest's column is. Its own name beats another word for it, as `label` does `class`."""
+        """The positions of a manifest's column.
+
+        Its exact name has priority over a synonym, as `label` over `class`.
+        """
         keys = list(map(heading_key, self.cells))
         exact = [at for at, key in enumerate(keys) if key == heading_key(column)]
         return exact or [at for at, key in enumerate(keys) if re.fullmatch(_SPELLINGS[column], key)]

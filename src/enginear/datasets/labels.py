@@ -1,4 +1,4 @@
-"""`Healthy` and `healthy ` are one condition."""
+"""Normalise labels, so that `Healthy` and `healthy ` are one condition, and tell which mean healthy."""
 
 import calendar
 import re
@@ -36,12 +36,12 @@ def folded(text: str) -> str:
 
 
 def label_key(text: str) -> str:
-    """Folded, and also overlooks a closing full stop, and what joins the words of `inner_race`."""
+    """Like `folded`, but also ignores a final full stop and a `-` or `_` between words."""
     return re.sub(r"(?<=[^\W\d_])[_-](?=[^\W\d_])", " ", folded(text)).removesuffix(".")
 
 
 def usual_spellings(labels: Iterable[str]) -> dict[str, str]:
-    """For each label as it was written, the tidy spelling that most of its kind have."""
+    """Map each label as written to the most common tidy spelling of that label."""
     counts = Counter(labels)
     usual: dict[str, str] = {}
     for label, _ in counts.most_common():
@@ -59,14 +59,14 @@ def means_healthy(label: str) -> bool:
 
 
 def is_ambiguous(label: str) -> bool:
-    """Whether a label that is not healthy may have been meant so, as "no fault" or "normal wear" may."""
+    """Whether a label that does not count as healthy may have been meant so, such as "no fault"."""
     words = _words(label)
     denies = bool({"no", "not", "without", "free"} & set(words)) and names_a_fault(label)
     return not means_healthy(label) and (denies or any(word in _FINE_WORDS for word in words))
 
 
 def says_how_it_ran(name: str) -> bool:
-    """Whether a folder's name gives only a number, a day or a way of running, and so no condition."""
+    """Whether a folder's name is only a number, a day or an operating point, and so not a condition."""
     words = set(_words(name)) - _RUNNING_WORDS - {day.casefold() for day in calendar.day_name}
     return not words or (any(map(str.isdigit, name)) and not names_a_fault(name))
 
@@ -76,9 +76,9 @@ def names_a_fault(label: str) -> bool:
 
 
 def healthy_among(labels: Sequence[str], asked: Iterable[str] = ()) -> tuple[str, ...]:
-    """The one rule for which of a model's labels are healthy: those asked for, or else those named so.
+    """Which of a model's labels are healthy: those that the user gave, or else those with a healthy name.
 
-    A model's only label is its baseline, and so is healthy too, unless its name casts doubt on that.
+    A model's only label is healthy too, unless its name suggests otherwise.
     """
     if named := {find_label(label, labels, option="--healthy") for label in asked}:
         return tuple(label for label in labels if label in named)

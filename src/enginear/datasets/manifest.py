@@ -159,11 +159,11 @@ def _seconds(cells: Mapping[str, str], column: str) -> float | None:
         return None
     if not (readings := numbers_in(cell.removesuffix("s"))):
         raise BadRow(f"{column} is `{cell}`. Give the seconds from the start of the file, such as 90.5.")
-    return min(readings)  # 1.750 has milliseconds
+    return min(readings)  # 1.750 means seconds with milliseconds, not 1750
 
 
 def _locate(written: str, folder: Path) -> Path:
-    """Windows and macOS overlook case and Unicode form in names, so manifests from there do too."""
+    """Find a file, ignoring case and Unicode form, as Windows and macOS do where the manifest may be from."""
     written = written.strip('"') or written  # as "Copy as path" gives it
     if os.path.exists(folder / written):  # noqa: PTH110, as Path.exists raises on a name that is too long
         return folder / written

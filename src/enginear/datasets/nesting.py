@@ -50,7 +50,7 @@ def labelled_recordings(
 
 
 def _sounds_healthy(name: str) -> bool:
-    """Looser than the rule for labels, so that `NormalSound_IND` shows its level too."""
+    """A looser test than for labels, so that a folder such as `NormalSound_IND` also marks the level."""
     first_word = re.match(r"[A-Z]?[a-z]+|[A-Z]+|", name)
     is_led = first_word is not None and first_word[0].casefold() in HEALTHY_WORDS
     return means_healthy(name) or (is_led and not names_a_fault(name))
@@ -59,7 +59,10 @@ def _sounds_healthy(name: str) -> bool:
 def _level_of_conditions(
     places: _Places, tops: Sequence[str], well: set[str], *, is_asked: bool
 ) -> int | None:
-    """Counted from 0, the folders of the data itself. None where it is in doubt."""
+    """The folder depth that has the conditions, where 0 is directly in the data folder.
+
+    None if it is unclear.
+    """
     if well.intersection(tops):
         return None if _has_unlike_twins(places, well) else 0
     if len(tops) == 1 and all(len(p) == 2 and _FROM_THE_APP.fullmatch(f.stem) for f, p in places.items()):
@@ -74,13 +77,13 @@ def _level_of_conditions(
     level = min(levels)
     if any(len(place) <= level or any(map(names_a_fault, place[:level])) for place in places.values()):
         return None
-    # Under several folders, `normal` beside `heavy` may be a load. Beside a fault, it is a condition.
+    # Under several top folders, `normal` next to `heavy` may be a load. Next to a fault, it is a condition.
     is_clear = is_asked or len(tops) == 1 or any(names_a_fault(place[level]) for place in places.values())
     return level if is_clear and len(levels) == 1 else None
 
 
 def _inner_names(places: _Places, tops: Sequence[str]) -> list[str]:
-    """Those of the inner folders that could be conditions. Under numbered folders, any could."""
+    """The names of the inner folders that could be conditions. Under numbered folders, all could."""
     names = {name for place in places.values() for name in place[1:]}
     are_numbered = len(tops) > 1 and all(re.search(r"\d", top) for top in tops)
     return sorted(name for name in names if are_numbered or not says_how_it_ran(name))

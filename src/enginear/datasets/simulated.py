@@ -19,7 +19,7 @@ BALLS, BALL_MM, PITCH_MM = 9, 7.94, 39.04  # a 6205
 ROTOR_BARS = 34
 FAN_BLADES = 11
 
-_SHAFT_DB = (-13.0, -17.0, -21.0, -26.0, -28.0, -30.0)  # 1x to 6x when healthy, re the fan's noise
+_SHAFT_DB = (-13.0, -17.0, -21.0, -26.0, -28.0, -30.0)  # 1x to 6x when healthy, relative to the fan's noise
 _HUM_DB = (-11.0, -20.0, -24.0)  # 2xLF and its harmonics
 _FRAME_MODES = ((430.0, 6.0), (980.0, 9.0), (1870.0, 11.0), (3300.0, 12.0), (5200.0, 14.0))  # Hz, Q
 _BEARING_MODES = ((3300.0, 12.0), (5200.0, 14.0))
@@ -33,7 +33,7 @@ class _Signature:
     hum_rise_db: tuple[float, ...] = ()  # from 2xLF up
     once_per_turn_depth: float = 0.0
     pole_pass_depth: float = 0.0
-    impact_rms: float = 0.0  # re the fan's noise
+    impact_rms: float = 0.0  # relative to the fan's noise
 
 
 _SIGNATURES = {
@@ -55,7 +55,8 @@ MACHINES = {
     "engine": {"rpm": 1700, "cylinders": 4},
 }
 ENGINE_CONDITIONS = ("healthy", "diesel", "knock", "valve-train", "misfire", "rough-idle", "belt")
-_FAULTY_PART = {"gearbox": 5.0, "fan": 1.5, "engine": -1.0}  # added to its pulse, re a sound part's
+# Added to the faulty part's pulse, where a healthy one is 1.
+_FAULTY_PART = {"gearbox": 5.0, "fan": 1.5, "engine": -1.0}
 
 
 def simulate(condition: str, *, seed: int, duration_s: float = 4.0) -> Samples:
@@ -78,7 +79,7 @@ def simulate(condition: str, *, seed: int, duration_s: float = 4.0) -> Samples:
 
 
 def simulate_machine(machine: str, *, seed: int, severity: float = 0.0, duration_s: float = 4.0) -> Samples:
-    """One of MACHINES at RATE_HZ. At a severity of 0 it is healthy, and at 1 its one fault is plain."""
+    """One of MACHINES at RATE_HZ. At severity 0 it is healthy, and at 1 its fault is obvious."""
     if machine not in MACHINES:
         raise BadOption(f"There is no simulated machine {machine!r}. Use {', '.join(MACHINES)}.")
     if not 0 <= severity <= 1:
@@ -110,7 +111,7 @@ def simulate_engine(
     severity: float = 1.0,
     duration_s: float = 6.0,
 ) -> Samples:
-    """A four-stroke engine in one of ENGINE_CONDITIONS, at RATE_HZ. At a severity of 1 its noise is plain."""
+    """A four-stroke engine in one of ENGINE_CONDITIONS, at RATE_HZ. At severity 1 its fault is obvious."""
     if condition not in ENGINE_CONDITIONS:
         raise BadOption(
             f"The simulated engine has no condition {condition!r}. Use {', '.join(ENGINE_CONDITIONS)}."
@@ -153,7 +154,7 @@ def _times_s(seed: int, duration_s: float) -> Floats:
 
 
 def _recorded(rng: np.random.Generator, sound: Floats) -> Samples:
-    """The level is drawn last and alone, so that loudness says nothing of the condition."""
+    """Scale to a random level that is independent of the condition, so that loudness gives no clue."""
     gain = min(_amplitude(rng.uniform(-36.0, -22.0)) / sound.std(), 0.95 / np.abs(sound).max())
     return np.asarray(gain * sound, np.float32)
 
@@ -198,7 +199,7 @@ def _tones(
 
 
 def _noise(rng: np.random.Generator, n_samples: int) -> Floats:
-    """The fan's rush through the frame's resonances, at unit RMS, plus a room that differs every time."""
+    """Fan noise through the frame's resonances at unit RMS, plus random room noise."""
     hz = np.fft.rfftfreq(n_samples, 1 / RATE_HZ).astype(np.float32)
     frame = 1 + sum(rng.uniform(4, 7) * np.abs(_mode(hz, *mode)) ** 2 for mode in _FRAME_MODES)
     fan = frame * hz**2 / (hz**2 + 60.0**2) / (1 + (hz / rng.uniform(800, 1000)) ** 2)
@@ -229,7 +230,7 @@ def _mode(hz: Floats, centre_hz: float, quality: float) -> np.ndarray:
 
 
 def _phase(cycles: Floats) -> Floats:
-    """Without the whole cycles, single precision is enough, and it is several times faster."""
+    """Whole cycles are removed first, so that single precision, which is several times faster, is enough."""
     return np.asarray(cycles - np.floor(cycles), np.float32)
 
 

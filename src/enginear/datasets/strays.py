@@ -7,7 +7,7 @@ from enginear.audio.encoding import text_encoding
 from enginear.audio.formats import HEAD_BYTES, Format, identify
 from enginear.datasets.header import find_header
 
-# A file with one of these names claims to be a recording. If it is none, the user must hear of it.
+# A file with one of these extensions should be a recording. If it is not, the user must be told.
 _RECORDING_SUFFIX = re.compile(
     r"\.(3g2|3ga|3gp|3gpp|aac|ac3|aif|aifc|aiff|amr|asf|au|avi|awb|bwf|caf|d7d|dat|dxd|flac|flv|h5|hdf5|lvm|m2ts"
     r"|m4a|m4v|mat|mf4|mka|mkv|mov|mp2|mp3|mp4|mpeg|mpg|mts|npy|npz|oga|ogg|opus|parquet|pcm|qta|raw|rf64"
@@ -48,7 +48,7 @@ def is_packed(name: str) -> bool:
 
 
 def holds_recording(path: Path) -> bool:
-    """Judged by content. A file that cannot be opened may be one, so it counts."""
+    """Decide by content. A file that cannot be opened counts as a recording, so that it is reported."""
     try:
         with path.open("rb") as file:
             head = file.read(_TEXT_BYTES)

@@ -49,7 +49,7 @@ def is_table(head: bytes) -> bool:
 
 
 def read_sheets(content: bytes, *, name: str) -> list[Sheet]:
-    """Raises BadDataset, which calls the file `name`, unless it is text or a workbook."""
+    """Read a text file or a workbook. Raises BadDataset for anything else, and calls the file `name`."""
     kind, file = identify(content[:HEAD_BYTES]), io.BytesIO(content)
     if not content or (is_table(content) and kind is not Format.ARCHIVE):
         text = content.decode(text_encoding(content), "replace").replace("\0", "").strip("\ufeff\x1a")
@@ -62,7 +62,7 @@ def read_sheets(content: bytes, *, name: str) -> list[Sheet]:
             return [Sheet(title, list(map(_as_line, rows))) for title, rows in sheets]
     except Refusal as refusal:
         raise BadDataset(refusal.about(name)) from refusal
-    except Exception as error:  # the library raises whatever its parser runs into
+    except Exception as error:  # the library raises any kind of error on a damaged file
         raise BadDataset(Message("not-a-table", name=name)) from error
     raise BadDataset(Message("not-a-table", name=name))
 
@@ -73,9 +73,9 @@ def _as_line(cells: Sequence[str]) -> str:
 
 
 def read_body(sheet: Sheet, header: Header, *, key: int, is_entry: Callable[[Sequence[str]], bool]) -> Body:
-    """The rows under the header, without those of units, sums and footers.
+    """The rows under the header, without units, sums and footers.
 
-    Every real row has a cell in column `key`. One whose cells `is_entry` accepts is never left out.
+    Every data row has a cell in column `key`. A row that `is_entry` accepts is never left out.
     """
     rows, left_out, units = list(_rows(sheet, header)), {}, [""] * len(header.cells)
     filled = [[folded(cell) for cell in row.cells if cell] for row in rows]
@@ -101,8 +101,9 @@ def read_body(sheet: Sheet, header: Header, *, key: int, is_entry: Callable[[Seq
 
 
 def _rows(sheet: Sheet, header: Header) -> Iterator[TableRow]:
-    """Without empty rows, rules, and repeats of the header."""
-    lines = [*sheet.lines[header.n_lines :], "\n"]  # only a quote that is never closed takes in the last
+    """The rows, without empty ones, ruled lines and repeats of the header."""
+    # The added line ends up in a cell only if a quote is never closed.
+    lines = [*sheet.lines[header.n_lines :], "\n"]
     reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True)
     line, width = header.n_lines + 1, len(header.cells)
     too_many = Message("too-many-cells", separator=printable(header.separator))
@@ -112,7 +113,8 @@ def _rows(sheet: Sheet, header: Header) -> Iterator[TableRow]:
             if not re.fullmatch(r"[-=_+*:`~|\s]*", "".join(cells)) and cells != header.cells:
                 if reader.line_num == len(lines):
                     raise csv.Error
-                is_split = any(cells[width:]) and not sheet.name  # in a workbook, they only lack a heading
+                # In a workbook, extra cells only lack a heading.
+                is_split = any(cells[width:]) and not sheet.name
                 yield TableRow(line, cells, too_many if is_split else None)
             line = header.n_lines + reader.line_num + 1
     except csv.Error:

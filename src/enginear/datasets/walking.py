@@ -38,14 +38,18 @@ def is_recording(entry: os.DirEntry[str]) -> bool:
 
 
 def recordings_under(top: Path) -> Iterator[Path]:
-    """In order of name. A folder that cannot be listed is yielded itself, so that opening it says why."""
+    """The recordings in order of name.
+
+    An unreadable folder is yielded too, so that opening it reports why.
+    """
     return (Path(each) for each in entries_under(top) if isinstance(each, Path) or is_recording(each))
 
 
 def entries_under(top: Path) -> Iterator[os.DirEntry[str] | Path]:
     """The entry of each file, and the path of each folder that cannot be listed."""
     seen: set[Path] = set()
-    # A stack, as folders may nest deeper than calls can. Each entry has the real path of its folder.
+    # A stack, because folders may nest deeper than the recursion limit. Each entry has its folder's real
+    # path.
     pending: list[tuple[Path | os.DirEntry[str], Path]] = [(top, top)]
     while pending:
         entry, within = pending.pop()

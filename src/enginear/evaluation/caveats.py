@@ -1,4 +1,4 @@
-"""Say what limits an evaluation, and why none can be made of too little data."""
+"""Notes on what limits an evaluation, and errors for too little data."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence

@@ -82,7 +82,7 @@ def evaluate(
     healthy = _find_healthy(healthy, labels)
 
     with threadpool_limits(1):
-        # The paper's features come first: they are quick, and show copies and too little data.
+        # Extract the paper's features first. They are fast, and reveal copies and too little data early.
         reader = Reader(examples, test_examples, jobs, progress)
         base = reader.method(paper)
         every, copies = group_examples(
@@ -150,7 +150,10 @@ def _find_recipes(names: RecipeName | Sequence[RecipeName], events: bool) -> lis
 
 
 def _as_test(example: Example) -> Example:
-    """Arrays are named by their place in a list, and two lists' first arrays are not one group."""
+    """Rename a test example.
+
+    Arrays are named by position, so test and training arrays would share a group.
+    """
     recording = example.recording
     if isinstance(recording.source, Path) or example.group != recording.name:
         return replace(example)
@@ -170,7 +173,7 @@ def _detection_splits(
     healthy: str | None,
     shots: int | None,
 ) -> list[Split]:
-    """No fault is trained on, so each is tested in every split that has not heard its group."""
+    """Faults are never trained on here, so each is tested in every split that did not train on its group."""
     own = [example for example in examples if example.label == healthy]
     splits = make_splits(own, tests=tests, shots=shots) if own else []
     return splits if tests is not None else [Split(s.train, apart_from(s.train, examples)) for s in splits]

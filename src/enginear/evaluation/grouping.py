@@ -18,7 +18,7 @@ from enginear.training.holdout import find_copies
 
 @dataclass(frozen=True, eq=False)
 class GroupedExample(Example):
-    """Its label is spelt as in the training data, and its group has all that share sound with it."""
+    """An example with its label spelt as in the training data, and a group that includes all its copies."""
 
     original: Example
     rank: int  # as ExampleFeatures.rank

@@ -16,11 +16,11 @@ from enginear.evaluation.scores import Trial
 from enginear.training.examples import has_named_group
 
 LIMITS = 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.2, 1.5, 2.0, 3.0
-_WORTH_TRYING = 0.8  # of a recording's distance: a narrower limit cannot pass it
+_WORTH_TRYING = 0.8  # a limit below this share of a recording's distance cannot pass it
 
 
 class Reach(NamedTuple):
-    """Of one trial, in the scale of the limits."""
+    """One trial's distance, and the limit that passes it, on the scale of the limits."""
 
     distance: float | None
     passes_from: float  # the narrowest of LIMITS that passes it; infinite with none
@@ -52,7 +52,7 @@ class LimitStudy:
 
 
 def reach_finder(fitted: FittedModel) -> Callable[[GroupedExample, Verdict], Reach]:
-    """Each limit is tried with the model that it would give, since a verdict is more than a distance."""
+    """Try each limit with the model that it would give, since a verdict needs more than the distance."""
     model = fitted.model
     scale = model.detectors[0].alarm / recipe_limits(model.recipe)[1]
     judges = {limit: replace(fitted, model=model.with_limit(limit)) for limit in LIMITS}
@@ -99,9 +99,9 @@ def _repeats(trials: Sequence[Trial]) -> list[list[int]]:
 
 
 def _suggested(rows: Sequence[AtLimit]) -> float | None:
-    """No escape, then the fewest false rejects, and one step of room for good units if that costs none.
+    """The lowest limit with no escape and the fewest false rejects, or the next one if that is as good.
 
-    It goes no wider, since the next fault may be milder than the known ones.
+    It goes no higher, because the next fault may be milder than the known ones.
     """
     safe = {
         x.limit: x.false_rejects.value for x in rows if x.false_rejects and x.escapes and not x.escapes.value

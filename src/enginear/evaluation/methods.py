@@ -49,7 +49,7 @@ class FittedModel:
 
 @dataclass(frozen=True)
 class RecipeMethod:
-    """The product itself, calibration and refusals included."""
+    """A recipe as `train` and `diagnose` use it, with calibration and refusals."""
 
     features: FeatureSet
     narrowed: bool

@@ -1,4 +1,4 @@
-"""Shares and their intervals. The evidence is counted in groups, never in windows or repeats."""
+"""Shares and their intervals. The sample size is the number of groups, never of windows or repeats."""
 
 import math
 from collections import Counter, defaultdict
@@ -39,7 +39,10 @@ class ConfidenceBin:
 
 
 def wilson(value: float, n: float) -> tuple[float, float]:
-    """Unlike the usual interval, it does not shrink to nothing when a few recordings are all right."""
+    """The Wilson interval.
+
+    Unlike the normal approximation, it is not zero when a few results are all right.
+    """
     centre, scale = value + _Z**2 / (2 * n), 1 + _Z**2 / n
     reach = _Z * math.sqrt(max(0.0, value * (1 - value)) / n + _Z**2 / (4 * n**2))
     return max(0.0, min(value, (centre - reach) / scale)), min(1.0, max(value, (centre + reach) / scale))
@@ -69,8 +72,8 @@ def share(outcomes: Iterable[Outcome], *, by_condition: bool = False) -> Share |
 def auc(splits: Iterable[tuple[Sequence[Outcome], Sequence[Outcome]]]) -> Share | None:
     """How often a faulty recording scores above a healthy one, from each split's (healthy, faulty) scores.
 
-    Only scores from one model are compared. An AUC varies no more than a share among the rarer kind would,
-    so that is the size behind its interval.
+    Only scores from one model are compared. The interval uses the size of the smaller class, because an AUC's
+    variance is at most that of a share of this size.
     """
     wins = n_pairs = 0.0
     healthy: set[GroupedExample] = set()

@@ -37,7 +37,10 @@ class Reader:
         return RecipeMethod(used, used.recipe != asked, taught, self._describe_all(used))
 
     def test_features(self, recipe: Recipe) -> dict[Example, ExampleFeatures]:
-        """Only to find copies by. An unusable test has none, and stays in the test as a miss."""
+        """Features of the test recordings, only for finding copies.
+
+        An unusable one has none, and counts as wrong.
+        """
         extracted = {}
         for done, test in enumerate(self.tests, start=1):
             with suppress(BadDataset):

@@ -1,8 +1,8 @@
-"""The paper's two rivals, with the care that their own advocates would give them.
+"""The neural network and the SVM that the paper compares with, tuned so that the comparison is fair.
 
-Each sees the mean and deviation of the paper's 43 features in every window, standardised, with conditions
-weighted alike. Its settings are chosen by cross-validation within the training side, and a recording's
-windows are pooled, as they are for the HMMs.
+Each gets the standardised mean and deviation of the paper's 43 features in every window, with equal weight
+for each condition. Its settings are chosen by cross-validation within the training data. A recording's
+windows are pooled, as for the HMMs.
 """
 
 from collections.abc import Mapping, Sequence
@@ -31,14 +31,15 @@ _EVENT_PARTS = 3
 @dataclass(frozen=True)
 class Rival:
     name: str
-    candidates: Sequence[Any]  # scikit-learn classifiers; the first stands unless another does better
+    candidates: Sequence[Any]  # scikit-learn classifiers; the first is used unless another does better
     vectors: Mapping[Example, Floats]  # (n_windows, n_values)
     kind: Kind = "rival"
 
     def fit(self, train: Sequence[GroupedExample]) -> Fitted:
         inner = make_splits(train, tests=None, shots=None)
         if {example.label for split in inner for example in split.test} != labels_of(train):
-            # Tuning would reward a setting that never names the conditions it cannot be tested on.
+            # Skip tuning, which would favour a setting that never predicts the conditions it cannot be tested
+            # on.
             return self._fit(self.candidates[0], train)
 
         def accuracy(candidate: Any) -> float:
@@ -89,7 +90,7 @@ def make_rivals(described: Mapping[Example, Described], *, events: bool) -> list
     networks = [
         MLPClassifier((64,), alpha=alpha, solver="lbfgs", max_iter=100, random_state=0) for alpha in (1, 0.01)
     ]
-    # Linear first: from a handful of windows, an RBF kernel finds everything new equally far away.
+    # Linear first: with only a few windows, an RBF kernel finds all new data equally distant.
     machines = [SVC(kernel="linear", C=0.1)]
     machines += [SVC(C=c, gamma=width / n_values) for c, width in ((10, 1), (1, 1), (10, 0.1), (100, 0.1))]
     return [Rival("Neural network", networks, vectors), Rival("SVM", machines, vectors)]

@@ -1,4 +1,4 @@
-"""Add up one method's verdicts: as a namer of conditions, or as a detector that knows only healthy sound."""
+"""Score one method's verdicts, as a classifier or as a detector that was trained only on healthy sound."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence

@@ -44,7 +44,7 @@ def _by_group(examples: Sequence[GroupedExample]) -> list[list[GroupedExample]]:
 
 
 def _folds(examples: Sequence[GroupedExample]) -> list[tuple[GroupedExample, ...]]:
-    """What each fold trains on. A condition's only group is always trained on, where it can be."""
+    """What each fold trains on. If a condition has only one group, it stays in training where possible."""
     groups = sorted(
         _by_group(examples), key=lambda group: (-len(labels_of(group)), -len(group), group[0].label)
     )
@@ -61,7 +61,7 @@ def _draws(examples: Sequence[GroupedExample], shots: int) -> list[tuple[Grouped
     """Up to `shots` examples of each condition, taken group by group so that others are left to test."""
     rng, groups = random.Random(0), _by_group(examples)
     draws: list[tuple[GroupedExample, ...]] = []
-    for _ in range(20 * N_DRAWS):  # little data repeats its draws
+    for _ in range(20 * N_DRAWS):  # with little data, many draws are repeats
         rng.shuffle(groups)
         counts: Counter[str] = Counter()
         chosen = set()

@@ -25,7 +25,7 @@ class TextTable:
 
 
 def percent(value: float) -> str:
-    """Never rounded to all or none, which would hide an error."""
+    """Format a share. It is never rounded to 0% or 100%, which would hide an error."""
     return f"{min(max(value, 0.01), 0.99) if 1e-9 < value < 1 - 1e-9 else value:.0%}"
 
 

@@ -1,4 +1,4 @@
-"""Waits between tries, which grow so that a dead peer is not hammered."""
+"""Exponential backoff: the wait between tries grows, so that a failing peer is not flooded."""
 
 import random
 
@@ -13,6 +13,6 @@ class Backoff:
         self._wait_s = _FIRST_S
 
     def next_s(self) -> float:
-        """With jitter, or every sensor of a site would return at the same instant."""
+        """The next wait, with jitter so that a site's sensors do not all retry at the same instant."""
         wait_s, self._wait_s = self._wait_s, min(2 * self._wait_s, _LONGEST_S)
         return wait_s * random.uniform(0.5, 1)

@@ -22,7 +22,7 @@ _UNKNOWN_TOKEN = (
 
 
 class Away(EnginearError):
-    """The service cannot be reached, or cannot take this now."""
+    """The service cannot be reached, or cannot accept this request now."""
 
 
 class Untrusted(Away):
@@ -30,7 +30,7 @@ class Untrusted(Away):
 
 
 class RefusedByService(EnginearError):
-    """The service answered, and said no."""
+    """The service answered, and refused the request."""
 
     def __init__(self, status: int, reason: str, detail: str) -> None:
         super().__init__(detail)
@@ -38,11 +38,11 @@ class RefusedByService(EnginearError):
 
 
 class ShutOut(EnginearError):
-    """The service does not take the token. It may again, such as after its backup is restored."""
+    """The service does not accept the token. It may accept it later, such as after a restore."""
 
 
 class Revoked(ShutOut, BadOption):
-    """It never will again, so the exit status tells a service manager not to start the sensor anew."""
+    """The token is revoked for good. The exit status tells a service manager not to restart the sensor."""
 
 
 class Client:
@@ -103,7 +103,8 @@ class Client:
                 return ssl.create_default_context(cafile=config.ca)
             except OSError as error:
                 raise BadOption(f"{config.ca} is missing, or is no PEM certificate.") from error
-        # Fetched without trust and without the token, and believed only if it is the one that was named.
+        # Fetch the certificate unverified and without the token. It is trusted only if its fingerprint
+        # matches.
         answer = httpx.get(f"{self._url}/certificate.crt", verify=False, timeout=_TIMEOUT, trust_env=False)
         if answer.is_server_error:
             raise Away(f"{self._url} answered {answer.status_code}.")

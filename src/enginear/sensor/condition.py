@@ -1,4 +1,4 @@
-"""What a sensor remembers of its machine. It outlives each monitor, and is stored in each report."""
+"""A machine's state in the sensor. It is kept when the monitor restarts, and stored in each report."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ from enginear.diagnosis.tracker import Heard, Tracker
 from enginear.diagnosis.verdict import Verdict
 from enginear.sensor.protocol import Report, Trouble
 
-# By a verdict's code or a window's flaw: what is the microphone's trouble, and not the machine's.
+# The verdict codes and window flaws that mean a problem with the microphone, not with the machine.
 TROUBLES: dict[str | None, Trouble] = {
     "silent": "silence",
     "low-rate": "low-rate",
@@ -18,12 +18,15 @@ TROUBLES: dict[str | None, Trouble] = {
 
 
 def flaw_of(verdict: Verdict, *, knows_microphone: bool) -> str | None:
-    """A narrower band than another microphone's is no trouble: this one can learn a baseline of its own."""
+    """The microphone's problem, if any.
+
+    A narrow band is not one, since the sensor can learn its own baseline.
+    """
     return None if verdict.code == "narrow-band" and not knows_microphone else verdict.code
 
 
 class SensorCondition:
-    """Neither a restart nor a new model clears or repeats an alarm, since the tracker goes on."""
+    """The tracker is kept across restarts and new models, so neither clears or repeats an alarm."""
 
     def __init__(self, last: Report | None = None) -> None:
         self.tracker = Tracker()
@@ -43,7 +46,7 @@ class SensorCondition:
         return self._healthy_s >= self.tracker.hold_s
 
     def start_again(self, hold_s: float) -> None:
-        """For a new monitor, whose model may be new too."""
+        """Prepare for a new monitor, which may have a new model."""
         self.tracker.hold_s, self._healthy_s = hold_s, 0.0
 
     def step(self, heard: Heard) -> None:

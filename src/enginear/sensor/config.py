@@ -42,7 +42,7 @@ class Source:
     stream: str | None = field(default=None, repr=False)
     stdin: bool = False
     rate_hz: int | None = None
-    ca: Path | None = None  # vouches for an encrypted stream
+    ca: Path | None = None  # the certificate authority of an encrypted stream
 
     def __post_init__(self) -> None:
         if (self.device is not None) + (self.stream is not None) + self.stdin > 1:
@@ -63,7 +63,9 @@ class Source:
 
     @property
     def title(self) -> str:
-        """Cameras take passwords in the path and the query too, so only the host is ever shown."""
+        """A name to show. It has only the host, because cameras also take passwords in the path and the
+        query.
+        """
         if self.stream is None:
             return "standard input" if self.stdin else _shown(f"microphone {self.device or '(default)'}")
         scheme, _, rest = self.stream.partition("://")

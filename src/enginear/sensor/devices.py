@@ -5,7 +5,10 @@ from enginear.errors import UnreadableSound
 
 
 def lasting_microphone(asked: str) -> Device:
-    """By its USB port or part of its name. A card's number after the name counts only among twins."""
+    """Find a microphone by USB port or part of its name.
+
+    A card number matters only between identical names.
+    """
     name = CARD_NUMBER.sub("", asked).strip()
     if not name or name == asked.strip():
         return find_microphone(asked.strip() or None)

@@ -1,6 +1,6 @@
-"""A sensor that is given an admin's token adds itself to the site once, and gets a token of its own.
+"""A sensor that is given an admin's token registers itself once, and gets a token of its own.
 
-That token ends with the admin's, since the sensor's computer holds both.
+That token is revoked together with the admin's, because the sensor's computer holds both.
 """
 
 import hashlib
@@ -16,7 +16,10 @@ _log = logging.getLogger(__name__)
 
 
 def sign_in(client: Client, config: Config, given: str) -> list[Assignment]:
-    """Leaves the client with the sensor's own token, if it has one, even where it raises Away."""
+    """Register if needed.
+
+    The client gets the sensor's own token, if it has one, even when this raises Away.
+    """
     machine_ids = sorted(channel.machine_id for channel in config.channels)
     name = hashlib.sha256(" ".join([given, *machine_ids]).encode()).hexdigest()[:16]
     kept = config.data / f"{name}.token"
@@ -34,7 +37,7 @@ def sign_in(client: Client, config: Config, given: str) -> list[Assignment]:
 
 def _enrol(client: Client, machine_ids: list[str]) -> str:
     name, tied = socket.gethostname(), {"tied": True}
-    # A second sensor in its place would leave the first one silent for ever.
+    # Do not add a second sensor with this name, or the first would be reported as silent for ever.
     for sensor in client.call("GET", "/sensors"):
         if (sensor["name"], sorted(point["machine_id"] for point in sensor["points"])) == (name, machine_ids):
             return str(client.call("POST", f"/sensors/{sensor['id']}/token", params=tied)["token"])

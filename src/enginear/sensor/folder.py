@@ -1,4 +1,4 @@
-"""What a sensor keeps of one machine, so that it can start and judge while the service is away."""
+"""The sensor's files for one machine, which let it start and judge while the service is unreachable."""
 
 import json
 import logging

@@ -1,4 +1,4 @@
-"""Choose recordings for a baseline: steady, free of talk, and spread over time and ways of running."""
+"""Choose recordings for a baseline: steady, without speech, and spread over time and operating modes."""
 
 import math
 from collections import deque
@@ -15,7 +15,7 @@ from enginear.sensor.protocol import QUIET_DB
 from enginear.sensor.recent import CLIP_S
 
 _N_WINDOWS = round(CLIP_S / DEFAULT.sound.window_s)
-_STEADY_DB = 3.0  # between a recording's windows: more is a start, a stop or a door
+_STEADY_DB = 3.0  # the allowed level range of a recording's windows; more means a start, a stop or a door
 _OTHER_WAY_DB = 3.0  # RMS over the bands
 _BAND_EDGES_HZ = np.geomspace(40, DEFAULT.sound.top_hz, 24)
 _MOST_WAYS = 8
@@ -25,7 +25,10 @@ _VOICING_WINDOWS, _QUIET_WINDOWS = 150, 1800
 
 @dataclass
 class _Way:
-    """One way in which the machine runs, or stands. Each recording of it doubles the wait for the next."""
+    """One operating mode of the machine, or a stop.
+
+    After each recording of it, the wait for the next doubles.
+    """
 
     bands_db: Floats
     level_db: float
@@ -44,11 +47,11 @@ class Gatherer:
 
     @property
     def quiet_db(self) -> float | None:
-        """A room is seldom steady or free of talk, so often only its level can be offered."""
+        """The level of the quiet periods. Room noise is seldom steady enough to offer a recording of it."""
         return round(float(np.median(self._quiet_db)), 2) if len(self._quiet_db) >= 2 * _N_WINDOWS else None
 
     def feed(self, samples: Samples, *, is_gathering: bool) -> list[tuple[WindowResult, bool]]:
-        """The windows that these samples complete, each with whether a recording worth having ends there."""
+        """The windows that these samples complete, each with whether a suitable recording ends there."""
         analysis, found = self._analyser.feed(samples), []
         usable = zip(analysis.samples, analysis.sequences, strict=True)
         for window in analysis.windows:
@@ -63,7 +66,7 @@ class Gatherer:
         return found
 
     def _is_talk(self, sequence: Floats) -> bool:
-        """With no model to say how much this machine wavers, its calmer windows do."""
+        """Detect speech without a model, by comparing the voicing with that of the calmer windows."""
         self._voicings.append(voicing := float(self._features.voicing(summarise([sequence]))[0]))
         own = METHOD.voicing_margin * float(np.quantile(self._voicings, 0.1))
         is_known = len(self._voicings) == _VOICING_WINDOWS  # nobody talks that long without a pause

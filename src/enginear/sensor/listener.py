@@ -29,11 +29,11 @@ from enginear.sensor.recent import CLIP_S, LONGEST_CLIP_S, RecentSound
 from enginear.sensor.spool import Spool
 from enginear.sensor.trial import SensorTrial
 
-DEAF_AFTER_S = 30.0  # a stream that comes back sooner is no news
+DEAF_AFTER_S = 30.0  # a shorter outage of the sound is not reported
 ROUTINE_EVERY_S = 3600.0
 _STEP_S = 0.5
-_CHANGE_CLIP_S = 6.0  # no more than it took to clear an alarm, so that none of the fault is in it
-_CLIPS_AN_HOUR = 20  # of changes: an alarm's sound is never deleted, so one that flaps must not fill a disk
+_CHANGE_CLIP_S = 6.0  # no longer than it takes to clear an alarm, so the clip holds none of the fault
+_CLIPS_AN_HOUR = 20  # alarm sound is never deleted, so a flapping alarm must not fill the disk
 _log = logging.getLogger(__name__)
 
 
@@ -79,7 +79,7 @@ class Listener:
         return self.assignment.model is not None and self._model is None
 
     def assign(self, assignment: Assignment, model: Model | None) -> None:
-        """`model` is None also where the assigned one cannot be used."""
+        """Apply an assignment. `model` is None if none is assigned, or the assigned one cannot be used."""
         with self._lock:
             if assignment.epoch != self.assignment.epoch:
                 self._begin(None)
@@ -92,14 +92,17 @@ class Listener:
             self._reported_at = -math.inf
 
     def _forget_false_alarm(self, last: Report | None, assignment: Assignment) -> None:
-        """A person says that it was a stop. How the machine is stays unknown until it runs again."""
+        """Clear an alarm that a person said was a stop.
+
+        The state is then unknown until the machine runs again.
+        """
         if last and self._alarm_id is not None and assignment.false_alarm_id == self._alarm_id:
             told = self._told
             self._begin(replace(last, state=None, label=None, alarm_id=None, in_bursts=False))
             self._told = told
 
     def interrupt(self) -> None:
-        """The sound that follows does not join on to the sound before."""
+        """Mark a break in the sound, so that the next samples are not joined to the earlier ones."""
         with self._lock:
             self._recent, self._waiting, self._n_waiting = None, [], 0
 
@@ -123,7 +126,8 @@ class Listener:
         with self._lock:
             if self.lacks_model:
                 self._go_deaf("model")
-            # Not since the last sample: a stream that dies at once, again and again, completes no window.
+            # Measure from the last judged window, not the last sample: a stream that keeps failing completes
+            # no window.
             elif self._clock() - self._judged_at >= DEAF_AFTER_S:
                 self._go_deaf("no-sound")
             if is_last or self._clock() - self._reported_at >= SUMMARY_EVERY_S:
@@ -183,14 +187,16 @@ class Listener:
             if not self._trial.passes(update):
                 self._is_learning = self._is_learning or self._trial.is_overdue
                 return self._tell_any_change()
-            updates = [*self._trial.updates]  # they count too, or the first verdict would take twice as long
+            # Reuse the trial's windows, or the first verdict would take twice as long.
+            updates = [*self._trial.updates]
         before = tracker.state, self._label
         for one in updates:
             self._condition.step(one.heard)
-            # A fault drifts in and out of what was learnt of it, and is the same fault meanwhile.
+            # Keep the fault's name during an alarm, even if some windows no longer match it.
             self._label = (tracker.label or self._label) if tracker.state == "alarm" else None
         self._condition.running_db = self._monitor.running_db if self._monitor else None
-        # An OK stays the word of the model that gave it, which the service may since have withdrawn.
+        # An OK keeps the id of the model that gave it, because the service may have withdrawn that model
+        # since.
         if not self._recognised or tracker.state != "ok" or self._condition.is_sure:
             self._recognised, self._is_learning = model_id, False
 
@@ -200,7 +206,7 @@ class Listener:
                 self._routine_due_s = self._heard_s + ROUTINE_EVERY_S
                 self._report("routine", recent.flac(end_s - CLIP_S, end_s))
         elif tracker.state == "alarm":
-            # From where the change began: a label on healthy sound before it would teach the wrong thing.
+            # Start the clip where the change began, so that a fault label is not applied to healthy sound.
             began_s = end_s - tracker.age_s if before[0] != "alarm" else end_s
             start_s = min(max(began_s, end_s - LONGEST_CLIP_S), end_s - _CHANGE_CLIP_S)
             if sound := self._clip(recent, start_s, end_s):
@@ -220,7 +226,7 @@ class Listener:
 
     def _note_flaw(self, flaw: str | None, seconds: float) -> None:
         trouble, self._judged_at = TROUBLES.get(flaw), self._clock()
-        # Scraps of sound between long silences do not make a microphone work.
+        # Short bits of sound between long silences do not count as a working microphone.
         self._flawed_s = min(max(0.0, self._flawed_s + (seconds if trouble else -seconds)), DEAF_AFTER_S)
         if trouble and self._flawed_s >= DEAF_AFTER_S:
             self._go_deaf(trouble)
@@ -252,10 +258,11 @@ class Listener:
         condition = self._condition
         if self._news != self._told:
             _log.info("%s: %s", self.assignment.name, ", ".join(filter(None, self._news)))
-            # A start or a stop alone changes no state, so a long outage may drop it.
+            # A start or a stop alone does not change the state, so its report may be dropped in a long
+            # outage.
             if purpose == "summary" and _weighty(self._news) != _weighty(self._told):
                 purpose = "change"
-        # The clock keeps it growing even where both the sensor's folder and the service were restored.
+        # Using the clock keeps the sequence growing even if the sensor and the service were both restored.
         self._sequence = max(self._sequence + 1, time.time_ns() // 10**6)
         self._told, self._reported_at = self._news, self._clock()
         self._alarm_id = (self._alarm_id or self._sequence) if condition.tracker.state == "alarm" else None

@@ -6,30 +6,34 @@ from typing import Any, Literal
 SUMMARY_EVERY_S = 30.0
 SILENT_AFTER_S = 180.0  # several summaries in a row may be late, or lost to a restart
 
-QUIET_DB = 7.0  # below the loudest running, where sound is offered to a person as a stop
+QUIET_DB = 7.0  # sound this far below the loudest running level is offered to a person as a stop
 
 SensorState = Literal["ok", "check", "alarm"]
 Hearing = Literal["starting", "learning", "running", "stopped", "deaf"]
-Trouble = Literal["no-sound", "silence", "low-rate", "gaps", "suppressed", "model"]  # why it is deaf
+# Why the sensor gets no usable sound.
+Trouble = Literal["no-sound", "silence", "low-rate", "gaps", "suppressed", "model"]
 Purpose = Literal["alarm", "change", "baseline", "routine", "summary"]
 URGENT: tuple[Purpose, ...] = "alarm", "change"
 
 
 @dataclass(frozen=True)
 class ModelId:
-    owner_id: str  # of a listening point: the machine's id, or that of the sensor's own
+    owner_id: str  # a listening point's id: the machine's, or the sensor's own
     version: int
 
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
-    """All that a sensor knows of one machine, so the latest report is also its memory across a restart."""
+    """All that a sensor knows about one machine.
+
+    The sensor restores its state from the latest one at a restart.
+    """
 
     machine_id: str
     sequence: int  # grows with each report, so that a late or repeated one changes nothing
     at: float  # by the sensor's clock
     purpose: Purpose
-    epoch: str  # of the assignment that it answers
+    epoch: str  # the epoch of the assignment in use
     source: str  # in words, without any password
     hearing: Hearing
     trouble: Trouble | None = None
@@ -42,7 +46,7 @@ class Report:
     level_db: float | None = None
     running_db: float | None = None
     change: float | None = None
-    quiet_db: float | None = None  # while learning: the level of its quiet spells, which may be stops
+    quiet_db: float | None = None  # while learning: the level of quiet periods, which may be stops
     has_talk: bool | None = None  # in the sound that comes with it; None where the sensor does not say
 
 
@@ -52,10 +56,10 @@ class Assignment:
 
     machine_id: str
     name: str
-    epoch: str  # changes with a new baseline, after which nothing that was heard before counts
+    epoch: str  # changes with a new baseline, which invalidates everything heard before
     model: ModelId | None
     room_db: float | None  # the level that a person confirmed as stopped
-    last: Report | None  # for a sensor that has lost its own memory
+    last: Report | None  # for a sensor that has lost its stored state
     false_alarm_id: int | None = None  # its present alarm, if a person says that the machine stood still
 
 
@@ -71,7 +75,7 @@ def read_assignment(plain: Any) -> Assignment:
 
 
 def _known(plain: Any, kind: type[Report | Assignment]) -> dict[str, Any]:
-    """Keys of a later release are passed over, so that the service can be upgraded before its sensors."""
+    """Ignore unknown keys, so that the service can be upgraded before its sensors."""
     known = {field.name: plain[field.name] for field in fields(kind) if field.name in plain}
     return known | {
         "model": plain["model"] and ModelId(plain["model"]["owner_id"], plain["model"]["version"])

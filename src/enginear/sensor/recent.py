@@ -23,7 +23,10 @@ class RecentSound:
         self._tail = b""
 
     def add(self, samples: Samples) -> Samples:
-        """Gives what should be judged: silence in place of a buffer that a frozen driver repeats."""
+        """Add samples, and return those to judge.
+
+        A buffer that a frozen driver repeats is replaced by silence.
+        """
         self._tail = (self._tail + samples.tobytes())[-4 * round(_LOOP_S * self.rate_hz) :]
         # Real sound has noise in it, so it never comes twice bit for bit.
         before, last = self._tail[: -4 * _LOOP_SAMPLES], self._tail[-4 * _LOOP_SAMPLES :]
@@ -36,7 +39,7 @@ class RecentSound:
         return samples
 
     def between(self, start_s: float, end_s: float) -> Samples:
-        """As much of it as is still held."""
+        """The sound between two times, as far as it is still in the buffer."""
         start, end = (max(0, round(at_s * self.rate_hz) - self._first) for at_s in (start_s, end_s))
         return np.concatenate(self._blocks)[start:end]
 

@@ -1,4 +1,4 @@
-"""Run a sensor: a thread for each source, one that sends, and this one, which notices silence."""
+"""Run a sensor: one thread for each source, one that sends, and the main one, which detects missing sound."""
 
 import logging
 import threading
@@ -22,12 +22,12 @@ from enginear.sensor.sending import Sender, fetch_model
 from enginear.sensor.spool import Spool
 
 _TICK_S = 0.5
-_STEADY_S = 10.0  # a source that lasted this long has earned a quick retry
+_STEADY_S = 10.0  # after a source has worked this long, the backoff starts again
 _log = logging.getLogger(__name__)
 
 
 def run(config: Config, token: str) -> None:
-    """Until it is interrupted or shut out, or until standard input has ended and all is reported."""
+    """Run until interrupted or rejected by the service, or until standard input ends and all is reported."""
     folders = {one.machine_id: MachineFolder(config.data / one.machine_id) for one in config.channels}
     client, owed, stop = Client(config, token), threading.Event(), threading.Event()
     with ExitStack() as stack:
@@ -56,14 +56,17 @@ def run(config: Config, token: str) -> None:
             if sender.refusal:
                 raise sender.refusal
             time.sleep(0.05)
-        if failures:  # better dead, and so reported as silent, than half alive
+        if failures:  # exit, so that the service reports the sensor as silent
             raise failures[0]
 
 
 def _assignments(
     client: Client, config: Config, token: str, folders: dict[str, MachineFolder]
 ) -> dict[str, tuple[Assignment, Model | None]]:
-    """From the service, or while it is away from the last run. A first run waits for it."""
+    """The assignments from the service, or from the last run if it is unreachable.
+
+    A first run waits for it.
+    """
     backoff, has_complained = Backoff(), False
     kept = {key: found for key, folder in folders.items() if (found := folder.assignment())}
     while True:

@@ -1,4 +1,4 @@
-"""Send what is owed, and follow what the service answers."""
+"""Send the waiting reports, and apply the assignments that the service returns."""
 
 import logging
 import time
@@ -14,7 +14,7 @@ from enginear.sensor.folder import MachineFolder
 from enginear.sensor.listener import Listener
 from enginear.sensor.protocol import URGENT, Assignment, Report
 
-_FOR_GOOD = 409, 413, 422  # sending the same again cannot help
+_FOR_GOOD = 409, 413, 422  # statuses after which a retry cannot help
 _SOUND_RETRY_S = 20.0
 _log = logging.getLogger(__name__)
 
@@ -44,12 +44,16 @@ class Sender:
     def __init__(self, client: Client, listeners: Mapping[MachineFolder, Listener]) -> None:
         self._client, self._listeners = client, listeners
         self._backoff, self._complaint = Backoff(), ""
-        self._sound_due_at: dict[tuple[str, int], float] = {}  # of reports that went without their sound
+        # When to retry the sound of reports that were sent without it.
+        self._sound_due_at: dict[tuple[str, int], float] = {}
         self._refused_until: dict[MachineFolder, float] = {}
-        self.refusal: RefusedByService | None = None  # while the service will not have this sensor's reports
+        self.refusal: RefusedByService | None = None  # set while the service refuses this sensor's reports
 
     def step(self) -> float | None:
-        """A report for each machine, or only the changes if there are any. Gives the seconds to wait."""
+        """Send one report for each machine, or only state changes if there are any.
+
+        Returns the seconds to wait.
+        """
         due = [(folder, report) for folder in self._listeners if (report := self._next(folder))]
         try:
             for folder, report in [one for one in due if one[1].purpose in URGENT] or due:
@@ -66,7 +70,7 @@ class Sender:
         return 0 if due else None
 
     def _show_alarms(self) -> None:
-        """A service that can save nothing still passes an alarm on, so none may wait behind other reports."""
+        """Send alarms ahead of other reports, because a service with a full disk still forwards them."""
         for listener in self._listeners.values():
             alarms = [report for report in listener.spool.in_turn() if report.state == "alarm"]
             if alarms:
@@ -105,7 +109,9 @@ class Sender:
         self._follow(folder, assignment)
 
     def _deliver(self, report: Report, sound: bytes | None) -> Assignment:
-        """An alarm must not wait because its sound does, for a busy service or a full disk."""
+        """Send a report. If the service is too busy or too full for an alarm's sound, send the alarm without
+        it.
+        """
         if sound is None:
             return self._client.send(report, None)
         key, failure = (report.machine_id, report.sequence), None

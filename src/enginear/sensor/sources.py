@@ -1,4 +1,4 @@
-"""Microphones, streams and standard input, each as blocks of all its channels. None waits for ever."""
+"""Microphones, streams and standard input, each as blocks of all its channels. All of them time out."""
 
 import errno
 import json
@@ -19,7 +19,7 @@ from enginear.errors import UnreadableSound
 from enginear.sensor.config import Source
 
 STALL_S = 10.0
-_START_S = 30.0  # for a process to import PortAudio on a small, busy box
+_START_S = 30.0  # time to import PortAudio on a small, busy computer
 _MICROPHONE = sys.executable, "-P", "-m", "enginear.sensor.microphone_process"
 _NO_SOUND_TRACK = "It has no sound track. Turn the camera's microphone on."
 
@@ -30,7 +30,10 @@ class Block(NamedTuple):
 
 
 def blocks(source: Source, *, n_channels: int) -> Generator[Block]:
-    """Raises UnreadableSound, in words that hold no password. Only standard input ends without that."""
+    """The source's blocks.
+
+    Only standard input ends normally. Others raise UnreadableSound, with no password.
+    """
     if source.stdin:
         return _standard_input(source.rate_hz or 0)
     return _stream(source) if source.stream else _microphone(source, n_channels)
@@ -83,7 +86,7 @@ def _stream(source: Source) -> Generator[Block]:
 
 
 def _has_picture_alone(source: Source, options: dict[str, str]) -> bool:
-    """An RTSP server that is asked to play none of its tracks answers with an error that gives no cause."""
+    """Whether the stream has only video. An RTSP server's own error does not give that cause."""
     import av
 
     if not str(source.stream).lower().startswith("rtsp"):

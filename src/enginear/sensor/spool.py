@@ -1,4 +1,4 @@
-"""What a sensor owes the service for one machine, kept on disk until the service has it."""
+"""One machine's unsent reports, which stay on disk until the service has them."""
 
 import json
 import logging
@@ -35,7 +35,7 @@ class Spool:
             stray.unlink()
         known = filter(None, [_read(folder / _LAST), *self._reports.values()])
         self.last = max(known, key=lambda report: report.sequence, default=None)
-        self._inherited = set(self._reports)  # from before this start, by a clock that is not known
+        self._inherited = set(self._reports)  # from an earlier run, whose clock may have been different
 
     def __len__(self) -> int:
         return len(self._reports)
@@ -59,7 +59,7 @@ class Spool:
         self._owed.set()
 
     def in_turn(self) -> list[Report]:
-        """Changes first and in order, so that none is overtaken. Then the rest, newest first."""
+        """The order of sending: state changes oldest first, and then the other reports newest first."""
         with self._lock:
             self._follow_clock()
             reports = list(self._reports.values())
@@ -79,7 +79,10 @@ class Spool:
             self._drop(report.sequence)
 
     def _follow_clock(self) -> None:
-        """A small computer starts with a wrong time. When that is set, waiting reports keep their age."""
+        """If the clock was set, shift the waiting reports' times.
+
+        A small computer often boots with a wrong time.
+        """
         if abs(step_s := _booted_at() - self._booted_at) < _CLOCK_STEP_S:
             return
         self._booted_at += step_s
@@ -89,12 +92,12 @@ class Spool:
                 write_atomically(self._path(sequence, "json"), json.dumps(asdict(report)).encode())
 
     def _trim(self) -> None:
-        """The least useful goes first, and of those the oldest. The latest report always stays."""
+        """Drop the least useful reports first, oldest first. The latest report always stays."""
         rank = {"summary": 0, "routine": 1, "baseline": 2, "change": 3, "alarm": 4}
         while sum(self._sizes.values()) > MOST_BYTES:
             self._drop_sound(min(self._sizes, key=lambda n: (rank[self._reports[n].purpose], n)))
         while len(self._reports) > MOST_REPORTS:
-            # An alarm and its end go in order of age, or old alarms would push out every newer change.
+            # Drop alarms and their ends by age alone, or old alarms would displace every newer change.
             older = list(self._reports.values())[:-1]
             self._drop(min(older, key=lambda r: min(rank[r.purpose], rank["change"])).sequence)
 
@@ -114,7 +117,7 @@ class Spool:
 
 
 def _booted_at() -> float:
-    """By the clock, so it moves only when the clock is set. Linux counts a sleep only in CLOCK_BOOTTIME."""
+    """The boot time by the clock, which changes only if the clock is set. CLOCK_BOOTTIME includes sleep."""
     since_boot = getattr(time, "CLOCK_BOOTTIME", None)
     return time.time() - (time.monotonic() if since_boot is None else time.clock_gettime(since_boot))
 

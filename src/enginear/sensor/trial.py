@@ -1,4 +1,4 @@
-"""Whether a model that was trained on other microphones knows this one's sound."""
+"""Test whether a model that was trained on other microphones recognises this microphone's sound."""
 
 from collections import deque
 
@@ -7,13 +7,13 @@ from enginear.monitoring.normal import is_normal
 
 TRIAL_S = 60.0
 _LEAST_MATCHED_S, _EARLY_SHARE = 6.0, 0.6
-_LATE_SHARE = 0.9  # given days, a strange microphone would pass a laxer test by chance
+_LATE_SHARE = 0.9  # over several days, a different microphone would pass a looser test by chance
 
 
 class SensorTrial:
-    """A trained fault counts in the first minute, so that a machine which is faulty already gets its alarm.
+    """In the first minute a trained fault also passes, so that an already faulty machine gets its alarm.
 
-    After that only a whole minute of healthy sound does: the machine may have stood still at first.
+    After that, only a whole minute of healthy sound passes. This covers a machine that was stopped at first.
     """
 
     def __init__(self) -> None:

@@ -17,15 +17,15 @@ class Forbidden(EnginearError):
 
 
 class NotFound(EnginearError):
-    """It was never there, or is there no longer."""
+    """It does not exist."""
 
 
 class Stalled(EnginearError):
-    """The sender fell silent."""
+    """The sender stopped sending."""
 
 
 class Conflict(EnginearError):
-    """It does not go with what is there."""
+    """It conflicts with what is stored."""
 
 
 class TooLarge(EnginearError):

@@ -1,4 +1,4 @@
-"""What the service takes on. docs/reference/service.md states these figures."""
+"""The service's limits. docs/reference/service.md states these figures."""
 
 UPLOAD_BYTES = 100_000_000
 SENSOR_UPLOAD_BYTES = 20_000_000
@@ -7,12 +7,12 @@ SPARE_BYTES = 50_000_000  # kept free on the disk, so that labels and deletions 
 SOUND_S = 120
 SOUND_SAMPLES = 100_000_000  # of all channels together
 BRIEF_S = 3  # a shorter recording may have fallen between two knocks
-VISIT_S = 900  # for so long after a doubt, a recording is another take of the same visit
+VISIT_S = 900  # for this long after a Check or an Alarm, a recording belongs to the same visit
 SILENT_CLIENT_S = 30
 
 UPLOADS_AT_ONCE = 32
 RENDERINGS_AT_ONCE = 6  # evidence, reports and playback
-SENSOR_UPLOADS_AT_ONCE = 4  # counted apart, so that sensors which return together keep no phone waiting
+SENSOR_UPLOADS_AT_ONCE = 4  # counted separately, so that many reconnecting sensors do not block phones
 LIVE_SESSIONS = 4
 LIVE_IDLE_S = 15  # after this, a silent session gives way to a new one
 LIVE_RESUME_S = 600
@@ -21,9 +21,9 @@ NAME_CHARS, LABEL_CHARS, NOTE_CHARS = 80, 60, 2000
 IMPORTED_MACHINES = 2000  # in one list
 MODEL_VERSIONS = 10  # of each machine, besides those that judged a recording
 TEACHERS, TEACHERS_OF_A_FAULT = 12, 3  # sisters whose faults one machine is compared with
-SISTERS_ON_DAY_ONE = 5  # further ones, that know no fault
+SISTERS_ON_DAY_ONE = 5  # further sisters, which have no taught fault
 TRAINING_S = 1800
 UNDELETE_DAYS = 30
 SENSOR_MACHINES = 256  # of one sensor
 SENSOR_DISK_GB = 5.0  # for the recordings that may be thinned
-BACKUP_DAYS = 30  # on which a backup was made
+BACKUP_DAYS = 30  # the number of days with a backup that are kept

@@ -110,7 +110,7 @@ def _watch(context: Context) -> float:
 
 
 def _warm_up(site: Site) -> None:
-    """Spare the first phones what is slow only once."""
+    """Do the slow one-time loading now, so that the first requests are fast."""
     import_module("enginear.audio.compressed")  # reads every upload's tags
     overviews(site)
     gc.freeze()  # or the collector would pause requests to go through all that was imported

@@ -31,7 +31,7 @@ _MAX_FOOTER_LINES, _MAX_SETTINGS, _MAX_NOTES = 100, 16, 3
 
 Watch = Callable[
     [ExportTable, int], None
-]  # gets the table's start and the rows read so far, and may raise to stop
+]  # called with the table's start and the row count so far; may raise to stop
 
 
 def check_text_size(file: BinaryIO) -> int:
@@ -61,7 +61,8 @@ def read_delimited(file: BinaryIO, notes: list[str], watch: Watch | None = None)
             if watch and len(parts) % 16 == 0:
                 watch(ExportTable(_columns(parts[0], layout, []), titles), n_rows)
     columns = _columns(np.concatenate(parts), layout, notes)
-    # Words matter only where they say whose sample a row is, which some of the rows show.
+    # Text cells are needed only to detect a column of channel names, and a sample of the rows is enough for
+    # that.
     rows = [cells_of(line, layout.separator) for line in chain(head[layout.first_row :], later)]
     for at in (at for at, is_number in enumerate(layout.shape) if not is_number):
         columns.append(Column(layout.names[at], np.array([r[at][:40] for r in rows if len(r) > at], str)))
@@ -69,7 +70,7 @@ def read_delimited(file: BinaryIO, notes: list[str], watch: Watch | None = None)
 
 
 def _flawed_rows(titles: list[str], layout: Layout) -> list[Message]:
-    """Notes of the lines just above the samples that are like them, but for a word in place of a number."""
+    """Notes on lines just above the samples that look like them, but have a word in place of a number."""
     notes: list[Message] = []
     for line_number, line in reversed([each for each in enumerate(titles, 1) if each[1].strip()]):
         cells = cells_of(line[:_HEAD_BYTES], layout.separator)
@@ -96,7 +97,7 @@ def _parse_quickly(lines: list[str], separator: str, positions: list[int] | None
 
 
 def _read_across(lines: Iterable[str], layout: Layout) -> Iterator[Column]:
-    """Each line is a channel, perhaps after its name."""
+    """Read a table in which each line is a channel, which may start with its name."""
     n_channels = n_values = 0
     for line_number, line in enumerate(lines, layout.first_row + 1):
         name, _, rest = (whole := line.strip().rstrip(layout.separator)).partition(layout.separator)
@@ -114,7 +115,7 @@ def _read_across(lines: Iterable[str], layout: Layout) -> Iterator[Column]:
 
 
 def _read_down(lines: Iterator[str], layout: Layout, notes: list[str]) -> Iterator[Numbers]:
-    """Each line is a frame. Odd rows are a footer, unless samples follow them."""
+    """Read a table in which each line is a frame. Irregular rows are a footer, unless samples follow them."""
     separator, positions = layout.separator, [at for at, is_number in enumerate(layout.shape) if is_number]
     odd: list[tuple[int, str]] = []
     n_lines = layout.first_row
@@ -123,7 +124,7 @@ def _read_down(lines: Iterator[str], layout: Layout, notes: list[str]) -> Iterat
         if not odd and len(cells_of(first[:_HEAD_BYTES], separator)) == len(layout.shape):
             with suppress(ValueError):
                 values = _parse_quickly(batch, separator, positions)
-        # The quick parser overlooks cells beyond those that it is asked for.
+        # The fast parser ignores cells beyond the requested columns, so count the separators to detect them.
         n_marks = "".join(batch).count(separator)
         if values is None or (separator != SPACES and n_marks != len(values) * first.count(separator)):
             rows = _parse_carefully(enumerate(batch, n_lines - len(batch) + 1), layout, positions, odd)
@@ -152,7 +153,7 @@ def _parse_carefully(
 
 
 def _columns(values: Numbers, layout: Layout, notes: list[str]) -> list[Column]:
-    if len(values) > _HEAD_LINES:  # a rate or a count above the samples is far larger than any of them
+    if len(values) > _HEAD_LINES:  # a rate or a count in a row above the samples is far larger than they are
         peaks = np.maximum(values[_MAX_SETTINGS:].max(axis=0), -values[_MAX_SETTINGS:].min(axis=0))
         if len(far := np.flatnonzero(((abs(values[:_MAX_SETTINGS]) > 10 * peaks) & (peaks > 0)).any(axis=1))):
             notes.append(Message("settings-skipped", n=int(far[-1]) + 1, example=f"{values[far[0]].max():g}"))
@@ -160,6 +161,6 @@ def _columns(values: Numbers, layout: Layout, notes: list[str]) -> list[Column]:
     columns = dict(zip(np.flatnonzero(layout.shape), values.T, strict=True))
     lead, names = min(columns), layout.names
     columns |= {at: np.unwrap(each, period=3600) for at, each in columns.items() if names[at] == CLOCK_NAME}
-    # A sensor that gave nothing keeps its place, so that no other is read in its stead.
+    # An empty column keeps its position, so that its channel number does not select another column.
     empty = {at: np.broadcast_to(np.nan, len(values)) for at in layout.empty if may_name_signal(names[at])}
     return [Column(names[at], each, leads=at == lead) for at, each in sorted((empty | columns).items())]

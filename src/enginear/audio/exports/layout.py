@@ -36,7 +36,7 @@ class Layout(NamedTuple):
 
 
 def cells_of(line: str, separator: str) -> list[str]:
-    """Without the empty ones at the end."""
+    """Split a line into cells, and drop the empty ones at the end."""
     if separator == SPACES:
         cells = [cell.strip('"') for cell in line.split()]
     elif '"' in line:
@@ -50,7 +50,7 @@ def cells_of(line: str, separator: str) -> list[str]:
 
 
 def number_in(cell: str) -> float | None:
-    """With either decimal mark. A time of day counts, as seconds past the hour."""
+    """Parse a number with a decimal point or comma. A time of day gives its seconds past the hour."""
     cell = cell.replace(",", ".").replace("\N{MINUS SIGN}", "-").replace("[-inf]", "-inf")
     try:
         return float(cell)
@@ -60,15 +60,19 @@ def number_in(cell: str) -> float | None:
 
 
 def find_layout(lines: Sequence[str], *, later: Sequence[str]) -> Layout | None:
-    """None if the lines are not a table of numbers. `later` lines show what opening silence does not."""
+    """The table's layout, or None if the lines are not a table of numbers.
+
+    `later` has lines from further on, in case the file starts with silence.
+    """
     lines = [line[:_PROBE_CHARS] for line in lines]
     separators = _SEPARATORS.replace(",", "") if _has_only_decimal_commas([*lines, *later]) else _SEPARATORS
     readings = {separator: [_shape(line, separator) for line in lines] for separator in separators}
     usual = {separator: _usual_shape(shapes) for separator, shapes in readings.items()}
     tabbed, spaced = usual["\t"], usual[SPACES]
     if sum(tabbed) == sum(spaced) and readings["\t"].count(tabbed) >= readings[SPACES].count(spaced):
-        del usual[SPACES]  # which would close the gap that an empty column leaves
-    # Commas split `0,5;0,25` into some numbers too: the right separator leaves the fewest cells unread.
+        del usual[SPACES]  # splitting at white space would lose an empty column
+    # Splitting `0,5;0,25` at commas also gives some numbers. The right separator leaves the fewest cells that
+    # are not numbers.
     separator = max(usual, key=lambda each: (any(usual[each]), -usual[each].count(False), len(usual[each])))
     shapes, shape = readings[separator], usual[separator]
     if not any(shape) or (separator == SPACES and shape.count(False) > shape.count(True)):
@@ -99,7 +103,10 @@ def find_layout(lines: Sequence[str], *, later: Sequence[str]) -> Layout | None:
 
 
 def _first_of_samples(above: Sequence[Sequence[str]], shape: Shape, rows: Sequence[Sequence[str]]) -> int:
-    """The lines `above` the regular `rows` are titles, unless they are early samples with a flaw."""
+    """Find where the samples start.
+
+    Lines `above` the regular `rows` are titles, or early samples with a flaw.
+    """
     ranges = {}
     for at in (at for at, is_number in enumerate(shape) if is_number):
         values = [number_in(row[at]) or 0.0 for row in rows]
@@ -115,7 +122,8 @@ def _first_of_samples(above: Sequence[Sequence[str]], shape: Shape, rows: Sequen
         opening = cells[lead] if lead < len(cells) else "title"
         is_gap = _NO_VALUE.fullmatch(opening) and (numbers or opening.startswith("#"))
         is_flawed = fits and (lead in numbers or is_gap) and not is_indexed_header(cells)
-        is_cut_off = is_whole and fits and first - index <= _SETTLED_ROWS  # by a row of words
+        # A row of words separates it from the other samples.
+        is_cut_off = is_whole and fits and first - index <= _SETTLED_ROWS
         adjoins = is_cut_off or (adjoins and bool(is_whole or is_flawed))
         first = index if adjoins else first
     return first
@@ -128,7 +136,7 @@ def _shape(line: str, separator: str) -> Shape:
 
 
 def _usual_shape(shapes: Sequence[Shape]) -> Shape:
-    """The shape that holds most of the numbers, unless lines without any outweigh it."""
+    """The row shape that holds most of the numbers, unless lines without numbers outweigh it."""
     weights = Counter[Shape]()
     for shape in filter(None, shapes):
         weights[shape] += max(sum(shape), 1)
@@ -143,14 +151,14 @@ def _has_only_decimal_commas(lines: Sequence[str]) -> bool:
         return False
     if any(re.search(r",0\d|^-0,|,\d+[eE]", cell) for cell in cells):  # no whole number is 0123 or -0
         return True
-    # A small signal on an offset, with its decimals either all padded or all trimmed.
+    # Detect a small signal with a large offset, whose decimals are either all padded or all trimmed.
     wholes, fractions = ({cell.partition(",")[side] for cell in cells} for side in (0, 2))
     is_regular = len(set(map(len, fractions))) == 1 or not any(digits.endswith("0") for digits in fractions)
     return len(wholes) <= 2 < len(fractions) and is_regular
 
 
 def _refuse_unclear_numbers(rows: Sequence[Sequence[str]]) -> None:
-    """A column that passed for text, or for decimals, would be misread without a word."""
+    """Refuse numbers that would be silently misread as text or as decimals."""
     for column in zip(*rows, strict=True):
         marked = [cell for cell in column if re.search("[.,]", cell)]
         grouped = all(re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", cell) for cell in marked)
@@ -161,18 +169,18 @@ def _refuse_unclear_numbers(rows: Sequence[Sequence[str]]) -> None:
 
 
 def is_indexed_header(cells: Sequence[str]) -> bool:
-    """pandas leaves its index without a heading, and heads unnamed columns 0, 1, 2."""
+    """Whether it is a pandas header: an index with no heading, then columns named 0, 1, 2."""
     return cells == ["", *map(str, range(len(cells) - 1))]
 
 
 def _is_numbered_header(rows: Sequence[Sequence[str]]) -> bool:
-    """pandas heads unnamed columns 0, 1, 2."""
+    """Whether the headings are 0, 1, 2, as pandas writes them for unnamed columns."""
     numbered = [str(number) for number in range(len(rows[0]))]
     return len(rows) > 1 and len(numbered) > 1 and rows[0] == numbered
 
 
 def _names(titles: Sequence[str], separator: str, first_row: Sequence[str]) -> list[str]:
-    """From the header, and the row of units that may follow it."""
+    """The column names, from the header and any row of units below it."""
     width = len(first_row)
     nearest = [cells for line in titles if (cells := _header_cells(line, separator))][-_SETTLED_ROWS - 2 :]
     # A title such as `Sample rate,44100` is not the header.

@@ -1,4 +1,4 @@
-"""The formats that a library of the `exports` extra reads. Each is imported when its format is met."""
+"""Formats that need a library from the `exports` extra. Each library is imported only when it is needed."""
 
 import io
 import math
@@ -38,7 +38,7 @@ def read_hdf5(file: BinaryIO, notes: list[str]) -> ExportTable:
 
 
 def _is_no_number(item: Any) -> bool:
-    """MATLAB also stores text, flags, objects and the shapes of empty arrays as integers."""
+    """Whether a MATLAB dataset is text, flags, an object or empty. All are stored as integers."""
     is_marked = bool({"MATLAB_empty", "MATLAB_object_decode"} & set(item.attrs))
     return is_marked or item.attrs.get("MATLAB_class") in (b"char", b"logical")
 
@@ -82,7 +82,8 @@ def read_uff(file: BinaryIO, notes: list[str]) -> ExportTable:
     uff, columns = pyuff.UFF(file.name), []
     functions = [uff.read_sets(at) for at, kind in enumerate(uff.get_set_types()) if kind == 58]
     for each in functions:
-        # Type 1 is a time response. Type 0 is unknown, which will do along an axis of time (17) or none.
+        # Type 1 is a time response. Type 0 is unknown, and is accepted if its axis is time (17) or not
+        # stated.
         if each["func_type"] == 1 or (each["func_type"] == 0 and each["abscissa_spec_data_type"] in (0, 17)):
             n, unit = each["num_pts"], each["abscissa_axis_units_lab"].replace("NONE", "") or "s"
             notes += [Message("cut-short")] * (len(each["data"]) < n)
@@ -101,7 +102,8 @@ def read_lvm(file: BinaryIO, notes: list[str]) -> ExportTable:
     check_text_size(file)
     text = (content := file.read()).decode(text_encoding(content[: 2**16]), "replace").lstrip("\ufeff")
     text = re.sub(r" {0,80}(\r\n?|\n)", "\n", text.replace(",", ".") if "\t" in text[:30] else text)
-    lvm = lvm_read.read_str(re.sub(r"\n[\s,]*\n", "\n\n", text))  # `read` would unpickle a file beside it
+    # `read` would unpickle a cache file beside this one.
+    lvm = lvm_read.read_str(re.sub(r"\n[\s,]*\n", "\n\n", text))
     first, *others = (lvm[at] for at in range(lvm["Segments"]))
     names = [name for name in first["Channel names"] if name != "Comment"]
     if any(each["Channel names"] != first["Channel names"] for each in others):
@@ -110,7 +112,7 @@ def read_lvm(file: BinaryIO, notes: list[str]) -> ExportTable:
         raise Refusal("is-a-spectrum", sign="X_Dimension Frequency")
     notes += [Message("segments-joined", n=len(others) + 1)] if others else []
     values = np.concatenate([each["data"][:, : len(names)] for each in (first, *others)])
-    # Six decimals are usual, which make 51.2 kHz look like 50.
+    # The step usually has six decimals, which rounds 51.2 kHz to 50 kHz.
     steps = (step for step in first.get("Delta_X", ()) if step >= 1e-4 or step != round(step, 6))
     rates = rates_in_titles([f"dt {step} s" for step in steps])
     units = iter(filter(None, first.get("Y_Unit_Label", ())))
@@ -119,7 +121,7 @@ def read_lvm(file: BinaryIO, notes: list[str]) -> ExportTable:
 
 
 def read_workbook(file: BinaryIO, notes: list[str]) -> ExportTable:
-    """Each sheet is read as the text that it would be saved as. Small sheets and notes count as titles."""
+    """Read each sheet as if it were saved as CSV. Small sheets and notes are treated as title rows."""
     tables, titles = {}, []
     for name, rows in sheets_of(file, most_cells=MAX_VALUES, hidden_too=True):
         lines = list(map("\t".join, rows))

@@ -26,7 +26,8 @@ def read_matlab(file: BinaryIO, notes: list[str]) -> ExportTable:
     if content[:6] == b"MATLAB":
         _check_claims(memoryview(content)[128:], "<" if content[126:128] == b"IM" else ">", 0)
     arrays = _load(file, as_declared=False)
-    # Whole doubles are packed as integers. Unpacking them drops imaginary parts, so only they are taken.
+    # MATLAB stores whole-numbered doubles as integers. Converting them back drops imaginary parts, so only
+    # those arrays are converted.
     if packed := [name for name, array in arrays.items() if array.ndim and array.dtype.kind in "iu"]:
         declared = _load(file, as_declared=True)
         arrays |= {name: declared[name] for name in packed}
@@ -40,7 +41,10 @@ def _load(file: BinaryIO, *, as_declared: bool) -> dict[str, Numbers]:
 
 
 def _check_claims(content: memoryview, order: str, n_values: int) -> int:
-    """scipy allocates whatever a tag claims, and a wrong one crashes the process. Gives the running count."""
+    """Check the sizes that the file's tags state, and return the running count of values.
+
+    scipy allocates whatever a tag states, and a wrong size crashes the process.
+    """
     for kind, body in _elements(content, order):
         if kind == _COMPRESSED:
             (n_bytes,) = struct.unpack_from(f"{order}I", zlib.decompressobj().decompress(body, 8), 4)

@@ -27,7 +27,7 @@ def read_npz(file: BinaryIO, notes: list[str]) -> ExportTable:
 
 
 def _read_array(file: IO[bytes], notes: list[str]) -> Numbers:
-    """The header is read apart from the values, to refuse a huge claim and to read a cut file."""
+    """Read the header first, so that a huge stated size is refused and a truncated file can still be read."""
     read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
     shape, by_column, dtype = read_header(file)
     if dtype.hasobject:

@@ -1,4 +1,4 @@
-"""Read the sample rate that an export states in words, and settle between the rates it gives."""
+"""Read the sample rates that an export states in words, and choose between them."""
 
 import math
 import re
@@ -9,9 +9,9 @@ from typing import NamedTuple
 from enginear.audio.track import MAX_RATE_HZ, MIN_RATE_HZ, Refusal
 from enginear.messages import Message
 
-# Under this, a figure without a unit may as well be in kHz, or a time step in ms.
+# Below this, a number without a unit could also be a rate in kHz or a time step in ms.
 MIN_UNITLESS_RATE_HZ = 1000
-_AGREEMENT = 0.03  # a time step printed to two digits is this far out
+_AGREEMENT = 0.03  # the rounding error of a time step that is printed with two digits
 _SIZES = {"": 1, "hz": 1, "khz": 1e3, "mhz": 1e6, "s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 _RATE = (
     r"(?:sampl(?:e|ing)|scan|acquisition)[ _-]?(?:rate|freq(?:uency)?)|abtast(?:rate|frequenz)"
@@ -41,7 +41,7 @@ def is_called(pattern: str, name: str) -> bool:
 
 
 def _plain(text: str) -> str:
-    """A lone micro sign is too little to tell its encoding by, so it may arrive as any foreign letter."""
+    """One micro sign is too little to detect an encoding from, so accept any foreign letter for it."""
     return re.sub(r"(?<![^\W\d_])[^\0-\x7f\W](?=s(ec\w*)?\b)|\u03bc", "u", text[:1000].casefold())
 
 
@@ -74,11 +74,12 @@ def _rate(statement: re.Match[str]) -> StatedRate | None:
     ) <= hz < math.inf:
         return None
     is_rough = not is_rate and float(f"{value:.2e}") == value and abs(hz - round(hz)) > 1e-6
-    return None if is_rough else StatedRate(tidy_rate_hz(hz), not is_rate)  # 0.000023 s is 42.6 to 44.4 kHz
+    # Too few digits: 0.000023 s could be 42.6 to 44.4 kHz.
+    return None if is_rough else StatedRate(tidy_rate_hz(hz), not is_rate)
 
 
 def tidy_rate_hz(hz: float) -> float:
-    """Without the error that rounded figures leave in it."""
+    """Round a rate, to remove the error that comes from rounded figures in the file."""
     return next((float(near) for near in (round(hz, -2), round(hz)) if abs(near - hz) < 2e-5 * hz), hz)
 
 

@@ -1,4 +1,4 @@
-"""What every export's reader hands over: columns, and what the file says about them."""
+"""The result of reading any export: its columns, and what the file says about them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,14 +7,14 @@ from enginear.audio.exports.rates import StatedRate
 from enginear.audio.track import Numbers, Refusal
 
 MAX_VALUES = 64_000_000
-MIN_SIGNAL_FRAMES = 64  # beside a longer variable or sheet, a shorter one holds settings
+MIN_SIGNAL_FRAMES = 64  # a shorter variable or sheet holds settings, if there is also a longer one
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str  # empty where the file gives none
     values: Numbers  # or text
-    leads: bool = False  # the first of several in one array, where a time column goes without a name
+    leads: bool = False  # the first column of an array, which may be an unnamed time column
     rates: Sequence[StatedRate] = ()
 
 

@@ -62,7 +62,7 @@ def _names(path: str, n: int, texts: Mapping[str, Numbers]) -> list[str]:
 
 
 def _rates(path: str, signals: Iterable[str], settings: Mapping[str, str]) -> list[StatedRate]:
-    """The nearest: `fs_mic` or `mic.fs` before `fs`, and never that of another signal."""
+    """The most specific rates: `fs_mic` or `mic.fs` before `fs`, and never another signal's."""
     by_nearness: dict[int, list[StatedRate]] = {}
     for place, value in settings.items():
         owner, _, leaf = place.rpartition(".")

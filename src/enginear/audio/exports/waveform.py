@@ -1,4 +1,4 @@
-"""Refuse a column that is not one waveform. A verdict on it would look like any other."""
+"""Refuse a column that is not a single waveform, because its verdict would look valid."""
 
 import re
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ _DECIBEL_TITLE = rf"(?i)\b({_DECIBELS}) scale|\b(in|units?|scale|values)[\s:=,;(
 _LEVELS = r"rms|la?eq|spl|fft|psd|spectrum|spektrum"
 _FREQUENCIES = r"fre[qk]\w*|f|k? ?hz|orders?|cpm"
 _KEYS = r"(axis|achse|chan(nel)?|kanal|sensor|signal|variable|tag)( (id|name|no|number))?|name|id"
-# What changes the meaning of a lone column, unless each sample has its time.
+# Title words that suggest a single column is interleaved or decimated, unless each sample has a time.
 _UNCLEAR_TITLE = (
     r"(?i)interleaved(?!\W*(no|false|off))|alternate (lines|rows)|(?<![\d.])\b[2-9] channels"
     r"|\b(channels|channel count|decimation|downsampl\w+)( factor)?[\s:=,;]+(1\d|[2-9])"
@@ -23,13 +23,16 @@ _PROBE_FRAMES = 2**16
 
 
 def check_waveform(signal: Column, beside: Sequence[Column], titles: Sequence[str], *, timed: bool) -> None:
-    """`beside` are the table's columns of its length. It is `timed` if each sample has a time of its own."""
+    """Refuse a column that is not a waveform.
+
+    `beside` has the table's columns of the same length. `timed` says that each sample has its own time.
+    """
     values = signal.values[:_PROBE_FRAMES].astype(np.float64)
     floor, low, middle, high, top = np.percentile(values, [0, 1, 50, 99, 100], method="nearest")
     is_long = len(values) >= MIN_SIGNAL_FRAMES
     if sign := _title(_DECIBEL_TITLE, titles) or (is_called(_DECIBELS, signal.name) and signal.name):
         raise Refusal("is-in-decibels", sign=sign)
-    # The logarithm of a wave has a long tail downwards, from each crossing of zero.
+    # A waveform in decibels has a long tail of low values, from its zero crossings.
     if is_long and floor < 0 >= top and middle > -120 and middle - low > max(20, 2 * (high - middle)):
         raise Refusal("is-in-decibels", sign=f"{low:.0f} to {top:.0f}")
     for column in beside:
@@ -45,7 +48,7 @@ def check_waveform(signal: Column, beside: Sequence[Column], titles: Sequence[st
             raise Refusal("is-in-long-form", keys=keys)
     if floor >= 0 and (sign := _title(rf"(?i)\b({_LEVELS})\b", [signal.name, *([] if timed else titles)])):
         raise Refusal("is-a-spectrum", sign=sign)
-    if is_long and not timed and 0 <= 2 * floor < middle < top / 10:  # peaks on a floor near zero
+    if is_long and not timed and 0 <= 2 * floor < middle < top / 10:  # a spectrum: peaks on a floor near zero
         raise Refusal("is-a-spectrum", sign=f"{floor:.2g} to {top:.2g}")
     if len(values) > 4000 and not timed and (n := _interleaved(values)):
         raise Refusal("is-interleaved", n=n)
@@ -57,7 +60,8 @@ def check_channels(signals: Sequence[Column], titles: Sequence[str], *, timed: b
     if n == 1 and not timed and (line := _title(_UNCLEAR_TITLE, titles)):
         raise Refusal("header-not-understood", line=line)
     if n > 1 and n_frames > 256 and len({(re.sub(r"\d", "", c.name), len(c.values)) for c in signals}) == 1:
-        # In one signal, a line's end leads to the next line as each value does to its neighbour.
+        # If the columns are one signal, a line's last value correlates with the next line's first, as
+        # neighbouring values do.
         first, second, last = (signals[at].values[:_PROBE_FRAMES].astype(np.float64) for at in (0, 1, -1))
         wrap, along, down = (np.mean(d**2) for d in (first[1:] - last[:-1], second - first, np.diff(first)))
         is_counted = not signals[0].name and _title(
@@ -72,7 +76,7 @@ def _title(pattern: str, titles: Sequence[str]) -> str:
 
 
 def _channel_keys(column: Column) -> tuple[str, ...]:
-    """The values of a column that says whose sample each row is: they take turns, or come in blocks."""
+    """The values of a column that names each row's channel. They alternate or come in blocks."""
     values, is_named = column.values, re.fullmatch(_KEYS, words(column.name))
     keys = np.unique(np.r_[values[:1000], values[:: 1 + len(values) // 1000]])
     if not 1 < len(keys) <= (64 if is_named else 8) or len(values) < MIN_SIGNAL_FRAMES:
@@ -85,7 +89,10 @@ def _channel_keys(column: Column) -> tuple[str, ...]:
 
 
 def _interleaved(values: Numbers) -> int | None:
-    """How many channels take turns: a value then follows the one a turn before it, and none in between."""
+    """The number of interleaved channels.
+
+    With n channels, samples correlate at a lag of n and not below it.
+    """
     values = values - values.mean()
     likeness = [values[lag:] @ values[:-lag] / (values @ values or 1) for lag in range(1, 9)]
     for n in range(2, 9):

@@ -12,7 +12,8 @@ from typing import IO, Any, BinaryIO, NamedTuple
 from enginear.audio.track import Refusal
 
 _CELL_BYTES = 16  # the least that a workbook takes for a value, unpacked
-_SMALL_CELLS, _MOST_EMPTY = 2**20, 20  # a larger sheet may have so many empty cells for each filled one
+# Above this size, a sheet may have at most 20 empty cells for each filled one.
+_SMALL_CELLS, _MOST_EMPTY = 2**20, 20
 _PIECE_BYTES = 2**20
 _XLSX_CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^>]*\s)?r=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>(?!</)""")
 _ODS_SHEETS = "content.xml"
@@ -32,7 +33,8 @@ def is_workbook(file: BinaryIO, *, most_cells: int) -> bool:
     """Raises Refusal if it would unpack to too many cells."""
     file.seek(0)
     head = file.read(128)
-    if head.startswith(b"\xd0\xcf"):  # the container of .xls, whose sheets are small, and of other documents
+    # The container of .xls, which has small sheets, and of other Office files.
+    if head.startswith(b"\xd0\xcf"):
         _check_count(file.seek(0, os.SEEK_END) // 8, most_cells)
         file.seek(0)
         return "Workbook".encode("utf-16-le") in file.read()
@@ -44,7 +46,7 @@ def is_workbook(file: BinaryIO, *, most_cells: int) -> bool:
 
 
 def sheets_of(file: BinaryIO, *, most_cells: int, hidden_too: bool = False) -> Iterator[tuple[str, _Rows]]:
-    """Each sheet's name and rows. Raises Refusal, and on damage whatever the library runs into."""
+    """Each sheet's name and rows. Raises Refusal, or any of the library's errors for a damaged file."""
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     file.seek(0)
@@ -64,7 +66,8 @@ def sheets_of(file: BinaryIO, *, most_cells: int, hidden_too: bool = False) -> I
         sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
         rows: Any = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else ():
-            for row in rows[top + 1 : bottom + 1]:  # a place is often written once beside all its machines
+            # A merged cell, such as a place beside all its machines, fills each of its rows.
+            for row in rows[top + 1 : bottom + 1]:
                 row[left : left + 1] = rows[top][left : left + 1]
         yield name, (list(map(_cell_text, row)) for row in rows)
 
@@ -72,7 +75,7 @@ def sheets_of(file: BinaryIO, *, most_cells: int, hidden_too: bool = False) -> I
 def _cell_text(cell: object) -> str:
     if type(cell) is float:
         return str(cell).removesuffix(".0")
-    if type(cell) is date:  # as which a time of midnight comes too
+    if type(cell) is date:  # the library also returns a time of midnight as a date
         return f"{cell} 00:00:00"
     return " ".join(str(getattr(cell, "value", cell)).split())  # a failed formula has a value
 
@@ -95,7 +98,7 @@ def _extents(archive: zipfile.ZipFile) -> Iterator[Extent]:
 
 
 def _pieces(part: IO[bytes]) -> Iterator[bytes]:
-    """Each ends where a tag does."""
+    """The content in pieces, each of which ends at the end of an XML tag."""
     rest = b""
     while piece := part.read(_PIECE_BYTES):
         whole, end, rest = (rest[-_PIECE_BYTES:] + piece).rpartition(b">")

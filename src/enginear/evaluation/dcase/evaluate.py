@@ -100,7 +100,7 @@ def _diagnose(
 def _scored(
     clips: Sequence[Clip], verdicts: Sequence[Verdict], unjudged: list[Message]
 ) -> tuple[Scored, ...]:
-    """Every clip needs a score. One that cannot be judged is not normal, so it goes above all others."""
+    """A clip that cannot be judged still needs a score. It gets one above all others, as it is not normal."""
     highest = max(verdict.novelty or 0 for verdict in verdicts) + 1
     scored = []
     for clip, verdict in zip(clips, verdicts, strict=True):

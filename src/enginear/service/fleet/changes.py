@@ -1,4 +1,4 @@
-"""The one way to change a machine: store the fact, derive the state, and announce the difference."""
+"""The only way to change a machine: store the fact, derive the state, and announce any change of state."""
 
 import logging
 import time
@@ -31,10 +31,11 @@ _log = logging.getLogger(__name__)
 
 @contextmanager
 def changing(site: Site, *machine_ids: str) -> Iterator[Db]:
-    """A transaction, after which each machine's recordings are judged anew if need be, and its state told.
+    """A transaction, after which each machine's recordings are judged again if needed, and its state
+    announced.
 
-    Where nothing needs judging, the announcement is in the same transaction. Otherwise it waits for the
-    outcome, and after a crash the next start makes it.
+    If nothing needs judging, the announcement is part of the same transaction. Otherwise it follows the
+    judging, or the next start after a crash.
     """
     with site.database.transaction() as db:
         for machine_id in machine_ids:
@@ -48,7 +49,7 @@ def changing(site: Site, *machine_ids: str) -> Iterator[Db]:
             _judge_for_state(site, machine_id)
         except (NotFound, DiskFull):
             pass  # upkeep tries again within the hour, if the machine is still there
-        except Exception:  # the change itself is stored, so the caller must not take it for failed
+        except Exception:  # the change itself is stored, so the caller must not report a failure
             _log.exception("Machine %s could not be judged again.", machine_id)
 
 
@@ -80,9 +81,10 @@ def remove_discarded(site: Site) -> None:
 def settle(
     site: Site, db: Db, machine_id: str, *, skipped: Collection[str] = (), may_wait: bool = True
 ) -> StoredRecording | None:
-    """Derive and store all that follows from a machine's facts, reading no sound.
+    """Derive and store everything that follows from a machine's facts, without reading any sound.
 
-    Gives the next recording that its state needs judged. Where there is none, the state is announced.
+    Returns the next recording that must be judged to know the state. If there is none, it announces the
+    state.
     """
     if (since := machines.get(db, machine_id).changed_since) is not None:
         follow_takes(db, machine_id, since=since)
@@ -105,14 +107,14 @@ def settle(
 
 
 def settle_now(site: Site, db: Db, machine_id: str) -> None:
-    """For a sensor's news, which must not wait for a recording to be judged."""
+    """Like `settle`, for a sensor's report, which must not wait for a recording to be judged."""
     settle(site, db, machine_id, may_wait=False)
 
 
 def judge_backlog(site: Site, point_id: str, *, skipped: set[str] | None = None) -> bool:
-    """The latest of those that had no model, or whose judgement lost its grounds.
+    """Judge the latest recordings that have no valid judgement, and return whether there were any.
 
-    Gives whether there were any. They join `skipped`, so that one whose file is lost holds up no other.
+    They are added to `skipped`, so that one whose file is lost does not block the others.
     """
     skipped = set() if skipped is None else skipped
     with site.database.reading() as db:
@@ -169,7 +171,10 @@ def _judge_again(site: Site, recording: StoredRecording) -> Judgement | None:
 
 
 def _keep(db: Db, judged: Sequence[tuple[StoredRecording, Judgement]]) -> None:
-    """What was first said stays, unless there was no model to say it. One judged meanwhile is left."""
+    """Store a judgement.
+
+    The first one is never replaced, unless it had no model. Skip it if judged meanwhile.
+    """
     for recording, judgement in judged:
         now, in_use = recordings.find(db, recording.id), points.get(db, recording.point_id).model_version
         is_as_it_was = now and (now.point_id, now.latest) == (recording.point_id, recording.latest)

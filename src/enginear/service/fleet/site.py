@@ -19,7 +19,8 @@ class Site:
     folder: DataFolder
     database: Database
     model: Model | None = None  # --model
-    outputs: Mapping[str, threading.Event] = field(default_factory=dict)  # by name, what wakes each
+    # For each output's name, the event that wakes it.
+    outputs: Mapping[str, threading.Event] = field(default_factory=dict)
     started_at: float = field(default_factory=time.time)
     training_owed: threading.Event = field(default_factory=threading.Event)
     catching_up_owed: threading.Event = field(default_factory=threading.Event)
@@ -27,6 +28,6 @@ class Site:
     # More threads than cores would only slow one another, and each holds decoded sound.
     cores: FairSemaphore = field(default_factory=lambda: FairSemaphore(min(os.cpu_count() or 1, 4)))
     run_apart: Callable[[Callable[[], Any]], Any] = operator.call  # a server gives IdleWorkers.run
-    # The ids of the machines that may have old recordings to judge or measure, in turn.
-    # It is touched within transactions alone.
+    # A queue of the ids of machines that may have old recordings to judge or measure. Use it only inside a
+    # transaction.
     behind: dict[str, None] = field(default_factory=dict)

@@ -1,1 +1,1 @@
-"""Work that no request waits for. What is owed is stored, so it outlives a crash."""
+"""Background work. Pending work is stored, so it survives a crash."""

@@ -1,4 +1,4 @@
-"""What no answer waits for: judging old recordings again, and measuring their signs of wear."""
+"""Judge old recordings again and measure their signs of wear, in the background."""
 
 from contextlib import suppress
 

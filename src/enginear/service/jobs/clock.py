@@ -1,4 +1,4 @@
-"""Announce what comes with time alone, such as a sensor's silence or an OK that lapses."""
+"""Announce changes that time alone causes, such as a silent sensor or an expired OK."""
 
 import time
 from contextlib import suppress
@@ -13,7 +13,7 @@ _EVERY_S = 5
 
 def follow_clock(site: Site) -> float:
     """Gives the seconds to wait."""
-    with site.database.transaction() as db:  # which waits for the change that woke it
+    with site.database.transaction() as db:  # this waits for the transaction that woke the job
         overtaken = summaries.overtaken(db, now=time.time())
     for machine_id in overtaken:
         with suppress(NotFound, DiskFull):

@@ -25,14 +25,14 @@ from enginear.service.store.recordings import StoredSound
 # The recordings that a model was trained on, and the doubts about their labels.
 Outcome = tuple[list[StoredSound], dict[str, Message]]
 _LOOK_EVERY_S = 0.25
-# A first model gets a fair share of a busy computer, since somebody may stand waiting for it.
-# A later one gets a third of a share: until it is there, a machine's OKs may not count.
+# A first model trains at normal priority, because somebody may be waiting for it. A later one gets a third of
+# that CPU share, and no less, because the machine's OKs may not count until it is ready.
 _NICENESS_FIRST, _NICENESS_LATER = 0, 5
 _log = logging.getLogger(__name__)
 
 
 class _GaveWay(Exception):
-    """To a first model. The training is still owed."""
+    """The training was stopped to let a first model train. It stays in the queue."""
 
 
 def retrain_next(site: Site, stop: threading.Event) -> float | None:
@@ -49,7 +49,7 @@ def retrain_next(site: Site, stop: threading.Event) -> float | None:
             install_trained(site, point, draft, *_train(site, point, chosen, draft, stop))
     except _GaveWay:
         return 0
-    except (Conflict, NotFound):  # overtaken by a newer wish, or the machine is gone
+    except (Conflict, NotFound):  # a newer request replaced this one, or the machine was deleted
         if stop.is_set():
             return None
     except EnginearError as error:

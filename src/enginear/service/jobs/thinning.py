@@ -21,7 +21,7 @@ _OTHER_DAYS = 30  # for gathered recordings, and those of a change that was no a
 
 def thin(site: Site, *, most_bytes: int) -> float:
     """Gives the seconds to wait."""
-    remove_discarded(site)  # what a kill left
+    remove_discarded(site)  # files left by a crash
     with site.database.reading() as db:
         in_use = machines.every(db)
     found: list[Thinnable] = []
@@ -64,7 +64,10 @@ def surplus(
 
 
 def _period(one: Thinnable, now: float) -> str | None:
-    """Of those in one period, one is kept. None where it is too old."""
+    """The period that a recording falls in, or None if it is too old.
+
+    One recording is kept for each period.
+    """
     age_days, day = (now - one.recorded_at) / DAY_S, int(one.recorded_at // DAY_S)
     if one.purpose != "routine":
         return one.id if age_days <= _OTHER_DAYS else None

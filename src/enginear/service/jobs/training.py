@@ -39,12 +39,12 @@ def train_stored(
 
 
 def _usable(folder: DataFolder, sounds: Sequence[StoredSound]) -> tuple[list[Example], list[Message]]:
-    """They go by their ids, so that a warning can be traced to its recording."""
+    """The usable recordings, named by id so that a warning can be traced to its recording."""
     examples, left_out = [], []
     for sound in sounds:
         try:
             recording = replace(folder.recording(sound), title=sound.id)
-            # One of a low rate would narrow what the model hears.
+            # A recording with a low sample rate would narrow the model's band.
             if (verdict := inspect_sound(recording)).status == "unusable":
                 left_out.append(Message("left-out", name=sound.title(), reason=verdict.reason))
             else:

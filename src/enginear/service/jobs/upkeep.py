@@ -1,4 +1,4 @@
-"""What comes with time or with a new release, and so with no request."""
+"""Periodic maintenance, and retraining after an upgrade."""
 
 import time
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""A background thread that does owed work, and outlives its failures."""
+"""A background thread that does pending work, and keeps running after a failure."""
 
 import logging
 import threading
@@ -37,4 +37,4 @@ def working(
     finally:
         stop.set()
         wake.set()
-        thread.join(_FAREWELL_S)  # what is cut off is still owed at the next start
+        thread.join(_FAREWELL_S)  # interrupted work is still pending at the next start

@@ -1,4 +1,4 @@
-"""One action for each spell in which a machine is at Alarm or Check, with what people did about it."""
+"""One action for each period in which a machine is at Alarm or Check, with what people did about it."""
 
 import secrets
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from enginear.service.store.schema import Db, insert, update
 Urgency = Literal["now", "today", "this-week", "next-round"]
 Outcome = Literal["fault", "false", "unanswered"]
 _OF_ACTION = "FROM recordings WHERE action_id = actions.id"
-# From the labels as they stand, so that a corrected answer corrects the site's figures.
+# The outcome is read from the current labels, so that a corrected answer also corrects the site's figures.
 _SELECT = f"""
     SELECT *, CASE
         WHEN found != 'healthy' OR EXISTS (SELECT 1 {_OF_ACTION} AND label != 'healthy') THEN 'fault'
@@ -29,7 +29,7 @@ class StoredAction:
     machine_id: str
     opened_at: float
     since: float  # when the trouble was first heard
-    alarmed_at: float | None  # when it became an alarm that no person had raised
+    alarmed_at: float | None  # when it reached Alarm, unless a person's label caused that
     told_urgency: Urgency | None  # the highest that was announced
     taken_by: str | None
     taken_at: float | None
@@ -38,13 +38,16 @@ class StoredAction:
     closed_at: float | None  # by a person
     found: str | None  # "healthy" or a fault's id, where there was no recording to label
     note: str
-    ended_at: float | None  # when the trouble ended, or a later action took it over
+    ended_at: float | None  # when the trouble ended, or a later action replaced this one
     outcome: Outcome
     recording_id: str | None  # the latest that sounded wrong
 
     @property
     def is_in_hand(self) -> bool:
-        """Then only a person ends it, since a fault may come and go."""
+        """Whether it is taken or has a work order.
+
+        Then only a person ends it, since a fault may come and go.
+        """
         return self.closed_at is None and (self.taken_at is not None or bool(self.work_order))
 
 

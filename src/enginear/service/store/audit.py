@@ -93,7 +93,7 @@ def note_difference(
     before: Mapping[str, object],
     after: Mapping[str, object],
 ) -> None:
-    """Only the values that differ, and nothing where none does."""
+    """Log only the values that differ, and nothing if none does."""
     if names := [name for name in after if after[name] != before[name]]:
         old, new = ({name: values[name] for name in names} for values in (before, after))
         note(db, act, machine_id, recording_id, before=old, after=new)

@@ -30,13 +30,13 @@ Outcome = Literal["copied", "unchanged", "only-in-copy", "lost"]
 class Backup:
     n_files: int
     n_copied: int
-    lost: list[str]  # damaged or missing in the data folder, with no good copy from an earlier backup
+    lost: list[str]  # damaged or missing in the data folder, and in all earlier backups
     only_in_copy: list[str]  # the same, with a good copy
     dates: list[str]  # of the backups that are kept, oldest first
 
 
 def back_up(data: Path, destination: Path, *, kept_days: int = limits.BACKUP_DAYS) -> Backup:
-    """The database goes in last, so a backup that is cut off leaves the one before it whole."""
+    """The database is written last, so an interrupted backup leaves the previous one intact."""
     source, copy = DataFolder(data.resolve()), DataFolder(destination.resolve())
     try:
         _check_folders(source, copy)
@@ -57,7 +57,7 @@ def back_up(data: Path, destination: Path, *, kept_days: int = limits.BACKUP_DAY
                     break
             copy_secrets(source, copy)
             newest = _keep_dated(copy, snapshot, datetime.now())
-            for suffix in ("-wal", "-shm"):  # of the old database, if somebody looked into it
+            for suffix in ("-wal", "-shm"):  # left from the old database, if somebody opened it
                 Path(f"{copy.database_file}{suffix}").unlink(missing_ok=True)
             Files(copy.root).keep(snapshot, copy.database_file.name)
             _forget_old(copy, newest, kept_days)
@@ -84,14 +84,17 @@ def _keep_dated(copy: DataFolder, database_file: Path, made_at: datetime) -> str
 
 
 def _forget_old(copy: DataFolder, newest: str, kept_days: int) -> None:
-    """Days with a backup are counted, so neither a long pause nor a wrong clock empties the folder."""
+    """Delete old backups.
+
+    Only days with a backup count, so a long pause or a wrong clock cannot delete all.
+    """
     days = sorted({date.partition("_")[0] for date in dated(copy)})[-kept_days:]
     wanted: set[str] = set()
     for date, database_file in dated(copy).items():
         if date != newest and date.partition("_")[0] not in days:
             database_file.unlink()
             continue
-        with suppress(sqlite3.DatabaseError):  # a damaged one restores nothing, and must stop no new backup
+        with suppress(sqlite3.DatabaseError):  # a damaged old backup must not prevent a new one
             wanted.update(files_named_in(database_file))
     wanted.update(files_named_in(copy.database_file))
     for files in (copy.sounds, copy.models):
@@ -107,13 +110,13 @@ def _check_folders(source: DataFolder, copy: DataFolder) -> None:
         raise BadOption(f"A server has used {copy.root} as its data folder. Choose another.")
     if not (copy.root / BACKUP_MARKER).exists() and any(copy.root.glob("*")):
         raise BadOption(f"{copy.root} holds other files. Choose a new or empty folder.")
-    # After a lost disk the server starts empty, and its backups must not push out the good ones.
+    # After a lost disk the server starts empty, and its backups must not displace the good ones.
     if copy.database_file.exists() and not is_same_site(source, copy):
         raise BadOption(f"{copy.root} holds the backup of another site. Choose a new folder.")
 
 
 def is_same_site(one: DataFolder, other: DataFolder) -> bool:
-    """A folder of release 0.1 has no site id, and gets one at the upgrade. Files have random names."""
+    """Compare site ids or tokens. Release 0.1 had no site id, so also look for a shared sound file."""
     if any(one.secrets.read(name) == (other.secrets.read(name) or None) for name in (SITE_ID, "token")):
         return True
     return any(other.sounds.has(path.name) for path in one.sounds.folder.glob("[!.]*"))
@@ -138,7 +141,8 @@ def make_folders(copy: DataFolder) -> None:
 
 def copy_secrets(source: DataFolder, copy: DataFolder, *, with_holds: bool = False) -> None:
     for secret in source.secrets.folder.glob("[!.]*"):
-        if with_holds or not secret.name.startswith(HELD):  # a phone may be let in before the restore
+        # A phone that is on hold now may be admitted before the restore.
+        if with_holds or not secret.name.startswith(HELD):
             copy.secrets.write(secret.name, secret.read_bytes())
 
 
@@ -155,13 +159,13 @@ def copy_database(database_file: Path, copy: Path, *, is_backup: bool = False) -
 
 
 def _connect(database_file: Path, *, is_backup: bool) -> sqlite3.Connection:
-    """A backup's database never changes, and may lie on a disk that is mounted to be read only."""
+    """Open a backup's database as immutable, because its disk may be mounted read-only."""
     address = f"{database_file.as_uri()}?mode=ro&immutable={is_backup:d}"
     return sqlite3.connect(address, uri=True, timeout=_BUSY_S)
 
 
 def files_named_in(database_file: Path) -> dict[str, str | None]:
-    """Each with its SHA-256 where that is stored."""
+    """The files that a database refers to, each with its SHA-256 if that is stored."""
     wanted: dict[str, str | None] = {}
     with closing(_connect(database_file, is_backup=True)) as db:
         for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
@@ -173,7 +177,7 @@ def files_named_in(database_file: Path) -> dict[str, str | None]:
 
 
 def copy_file(source: DataFolder, copy: DataFolder, name: str, sha256: str | None) -> Outcome:
-    """Damage never replaces a good copy."""
+    """Copy a file, but never replace a good copy with a damaged one."""
     is_model = source.models.has(name) or copy.models.has(name)
     original, kept = (source.models, copy.models) if is_model else (source.sounds, copy.sounds)
     is_whole = _is_whole(original.path(name), sha256)

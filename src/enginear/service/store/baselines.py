@@ -1,4 +1,4 @@
-"""The times at which a point began to learn its healthy sound anew. The first baseline has no row."""
+"""The times at which a new baseline was started for a listening point. The first baseline has no row."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,8 +7,8 @@ from enginear.service.store import machines
 from enginear.service.store.points import Point
 from enginear.service.store.schema import Db, insert
 
-# "set aside" is a real repair, after which somebody restored an older model. "undone" was a slip.
-# Both are kept, since a model that was trained on one may be restored.
+# "set aside": the repair was real, but somebody later restored an older model. "undone": it was started by
+# mistake. Both are kept, because a model that was trained on one may be restored.
 Status = Literal["in force", "set aside", "undone"]
 
 

@@ -1,4 +1,4 @@
-"""One writer, and a read-only connection for each reader. What was written is on the disk when it ends."""
+"""One writer, and a read-only connection for each reader. A transaction is on the disk when it ends."""
 
 import logging
 import sqlite3
@@ -41,7 +41,7 @@ class Database:
             except sqlite3.OperationalError as error:
                 if not _is_from_disk(error):
                     raise
-                # Sharing the database takes one more file, for which a full disk has no room.
+                # Shared access needs one more file, which a full disk has no room for.
                 self._open(path, locking="EXCLUSIVE")
                 self._shared_uri = None
                 _log.warning("The disk is full. Free some space, and restart before the next backup.")
@@ -84,7 +84,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[Db]:
-        """The database as the last finished transaction left it. It waits for no writer."""
+        """A read-only snapshot, as of the last finished transaction. It never waits for the writer."""
         if self._shared_uri is None:
             with self.transaction() as db:
                 yield db
@@ -106,7 +106,7 @@ class Database:
             self._idle.append(db)
 
     def close(self) -> None:
-        """The writer goes last, since only it can fold the log into the database."""
+        """Close the writer last, because only it can checkpoint the write-ahead log."""
         with self._lock:
             self._shared_uri = None
             while self._idle:

@@ -1,4 +1,4 @@
-"""Recordings that people deleted. They have no say in anything, and can be brought back for some days."""
+"""Recordings that people deleted. They affect nothing, and can be brought back for some days."""
 
 import json
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class DeletedSound:
     machine_id: str
     deleted_at: float
     deleted_by: str | None
-    state: RecordingState  # as it stood then
+    state: RecordingState  # at the time of deletion
     recorded_at: float
     point_id: str
 

@@ -1,4 +1,7 @@
-"""The files whose rows were deleted. Triggers list them in the same transaction, so a kill strands none."""
+"""Files whose rows were deleted.
+
+Triggers list them in the same transaction, so a crash leaves none behind.
+"""
 
 from enginear.service.store.schema import Db
 

@@ -23,7 +23,10 @@ def is_id(text: str) -> bool:
 
 
 def named(db: Db, name: str, machine_id: str | None = None) -> list[Fault]:
-    """In any spelling, of one machine or of all. Those that are some recording's label come first."""
+    """The faults with this name in any spelling, of one machine or all.
+
+    Those in use as a label come first.
+    """
     query = f"""
         SELECT * FROM faults WHERE machine_id {"= :id" if machine_id else "IS NOT NULL"}
         ORDER BY NOT EXISTS (SELECT 1 FROM recordings WHERE label = faults.id), rowid
@@ -33,7 +36,7 @@ def named(db: Db, name: str, machine_id: str | None = None) -> list[Fault]:
 
 
 def id_for(db: Db, machine_id: str, name: str) -> str:
-    """Of the machine's fault with this name, which is added if it has none."""
+    """The id of the machine's fault with this name. The fault is added if it is new."""
     if known := named(db, name, machine_id):
         return known[0].id
     insert(db, "faults", vars(fault := Fault(f"fault-{secrets.token_hex(6)}", machine_id, name)))
@@ -45,7 +48,7 @@ def name_of(db: Db, fault_id: str) -> str:
 
 
 def rename(db: Db, fault_id: str, name: str) -> None:
-    """The summaries of its machine's sisters may hold the old name, so they lapse."""
+    """Rename a fault, and invalidate the summaries of the machine's sisters, which may hold the old name."""
     update(db, "faults", fault_id, {"name": name})
     query = """
         UPDATE summaries SET lapses_at = 0 WHERE machine_id IN (
@@ -58,7 +61,7 @@ def rename(db: Db, fault_id: str, name: str) -> None:
 
 
 def names_in_use(db: Db) -> list[str]:
-    """Those that people have given to recordings, over the whole site. Commonest first."""
+    """The fault names that people have given to recordings on the whole site, most common first."""
     query = """
         SELECT faults.name FROM faults CROSS JOIN machines ON machines.id = faults.machine_id
         CROSS JOIN recordings ON label = faults.id

@@ -36,7 +36,7 @@ def sha256_of(path: Path) -> str:
 
 @contextmanager
 def locked(lock_file: Path, *, refusal: EnginearError) -> Iterator[None]:
-    """SQLite's lock works on every system, and dies with the process."""
+    """Hold a lock file. SQLite's lock is used, because it works on every system and ends with the process."""
     with closing(sqlite3.connect(lock_file, timeout=0, isolation_level=None)) as lock:
         try:
             lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
@@ -77,7 +77,7 @@ class Files:
         self.path(name).chmod(0o600)
 
     def mark(self, name: str) -> None:
-        """An empty file, for which a full disk still has room."""
+        """Create an empty file, which works even on a full disk."""
         self.path(name).touch(mode=0o600)
         self._sync_names()
 
@@ -87,7 +87,7 @@ class Files:
 
     @contextmanager
     def keeping(self, draft: Path, suffix: str) -> Iterator[str]:
-        """Put a draft on the disk for good, and give its name. It goes again if its row cannot be written."""
+        """Store a draft permanently, and yield its name. It is deleted again if its row cannot be written."""
         name = f"{draft.stem}{suffix}"
         try:
             self.keep(draft, name)
@@ -121,7 +121,7 @@ class DataFolder:
 
     @contextmanager
     def opened(self) -> Iterator[Database]:
-        """Make the folder, keep other servers out of it, and clear away what a crash left half done."""
+        """Create the folder, lock it against other servers, and remove unfinished files from a crash."""
         database_file = self.database_file
         try:
             # The root may be a folder with other uses, so its mode is left as it was found.
@@ -147,7 +147,10 @@ class DataFolder:
                 yield database
 
     def _check_not_lost(self, database_file: Path) -> None:
-        """An empty site would hide the loss, and the next backup would overwrite the last good one."""
+        """Refuse to start with stored sound but no database.
+
+        An empty site would hide the loss from people and backups.
+        """
         is_there = database_file.exists() and database_file.stat().st_size > 0
         if not is_there and any(not file.name.startswith(".") for file in self.sounds.folder.iterdir()):
             raise CannotServe(
@@ -165,7 +168,7 @@ class DataFolder:
         return shutil.disk_usage(self.root).free
 
     def check_room(self, n_bytes: int) -> None:
-        """Call before anything is written to `incoming`, which somebody may have tidied away."""
+        """Call before writing to `incoming`. It also recreates that folder, in case somebody deleted it."""
         if self.free_bytes() < n_bytes + limits.SPARE_BYTES:
             raise DiskFull
         try:
@@ -175,7 +178,10 @@ class DataFolder:
 
     @contextmanager
     def draft(self, content: BinaryIO | None = None) -> Iterator[Path]:
-        """A file, or without content the place for one. It is gone afterwards, unless it is kept."""
+        """A temporary file, or only its path if there is no content.
+
+        It is deleted afterwards, unless it is kept.
+        """
         path = self.incoming / f"{uuid.uuid4().hex}.part"
         try:
             if content is not None:
@@ -194,7 +200,7 @@ class DataFolder:
             return False
 
     def sound_path(self, sound: StoredSound) -> Path:
-        """Raises NotFound, since a file that was cut short would still play, and might pass as healthy."""
+        """The sound's path. Raises NotFound for a truncated file too, since it might be judged healthy."""
         if not self.is_whole(sound):
             raise NotFound(Message("sound-missing", name=sound.title()))
         return self.sounds.path(sound.file)
@@ -204,7 +210,7 @@ class DataFolder:
         return Recording(self.sound_path(sound), title=sound.title(zone))
 
     def model(self, stored: StoredModel) -> Model:
-        """With the site's present names for its conditions, and its choice of healthy. Raises BadModel."""
+        """Load a model with the site's current fault names and healthy labels. Raises BadModel."""
         model, labels = _load_once(self.models.path(stored.file)), stored.labels
         if labels == model.labels and set(stored.healthy_labels) == set(model.healthy_labels):
             return model
@@ -213,6 +219,6 @@ class DataFolder:
         return replace(model, labels=labels, detectors=detectors, summary=stored.summary)
 
     def model_bytes(self, stored: StoredModel) -> bytes:
-        """A file that judges as the service does. Raises BadModel."""
+        """A model file that gives the same verdicts as the service. Raises BadModel."""
         model, path = self.model(stored), self.models.path(stored.file)
         return (model is _load_once(path) and self.models.read(stored.file)) or model.to_bytes()

@@ -1,4 +1,4 @@
-"""What was made of one recording at one time, and from what."""
+"""A judgement: the opinions on one recording at one time, and the inputs that they used."""
 
 import json
 from dataclasses import dataclass, field
@@ -14,11 +14,11 @@ RecordingState = Literal["alarm", "check", "retake", "unchecked", "ok"]
 
 @dataclass(frozen=True)
 class Opinion:
-    """What one source makes of one recording."""
+    """The result of one source, such as the model or the spectral lines, for one recording."""
 
     source: Literal["model", "lines", "wear", "sensor", "sisters"]
     state: RecordingState
-    finding: Message | None = None  # the model's is the recording's verdict
+    finding: Message | None = None  # None for the model, whose finding is the recording's verdict
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,13 @@ class Judgement:
     model_version: int | None
     opinions: tuple[Opinion, ...]
     is_brief: bool = False  # too little sound to show that a fault is gone
-    # Enough to draw its evidence again as it was.
+    # The inputs that are needed to reproduce its evidence.
     figures: Figures = field(default_factory=Figures)
     baseline_id: str | None = None
     excused_by: str | None = None  # the healthy recording that has the same lines
     together_with: str | None = None  # the first take, where this is the judgement of both
     damage: Damage | None = None
-    lessons: str = ""  # the stamp of the sisters that were consulted
+    lessons: str = ""  # identifies the sisters' models that were used
 
     @property
     def names_sisters_fault(self) -> bool:

@@ -1,4 +1,4 @@
-"""What each machine of a type offers its sisters: a model, and the faults that it may name for them."""
+"""Lessons: the model that each machine shares with its sisters, and the faults that it may name for them."""
 
 import json
 import zlib
@@ -26,7 +26,7 @@ class Lesson:
     machine_name: str
     type_id: str
     version: int
-    faults: dict[str, str | None]  # for each fault's id, a recording of it. An imported model has none
+    faults: dict[str, str | None]  # a recording id for each fault id; None for an imported model
 
 
 def _where(db: Db, condition: str, *values: object, limit: int = -1) -> list[Lesson]:
@@ -53,7 +53,10 @@ def with_faults(db: Db, type_id: str | None, simulated: bool) -> list[Lesson]:
 
 
 def chosen(db: Db, type_id: str | None, simulated: bool, *, for_day_one: bool) -> list[Lesson]:
-    """A bounded share, so that judging takes no longer in a large type. Every fault comes before a repeat."""
+    """A limited number of lessons, so that a large type is no slower.
+
+    Each fault gets one before any gets two.
+    """
     offered, n_teachers = with_faults(db, type_id, simulated), Counter[str]()
     query = "SELECT name FROM faults WHERE id IN (SELECT value FROM json_each(?))"
     names = [{label_key(n) for (n,) in db.execute(query, (json.dumps(list(one.faults)),))} for one in offered]
@@ -78,7 +81,7 @@ def consulted(db: Db, machine: Machine, *, has_model: bool) -> list[Lesson]:
 
 
 def stamp(machine: Machine, lessons: Sequence[Lesson], *, has_model: bool) -> str:
-    """Equal wherever these lessons would give the same judgement. Empty where no sister has a say."""
+    """A key that is equal whenever these lessons would give the same judgement. Empty if there are none."""
     if not machine.type_id or (has_model and not lessons):
         return ""
     return f"{zlib.crc32(repr([(one.point_id, one.version, [*one.faults]) for one in lessons]).encode()):x}"

@@ -1,6 +1,6 @@
-"""Tokens that are revoked or on hold, as empty files among the secrets, named by the token's digest.
+"""Tokens that are revoked or on hold, stored as empty files in the secrets folder and named by digest.
 
-A full disk still takes an empty file, and a restore that replaces the database leaves these in place.
+An empty file can be created on a full disk, and restoring the database does not remove it.
 """
 
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ class Lockouts:
         self.revoked, self.held = self._read(_REVOKED), self._read(HELD)
 
     def revoke(self, digest: str) -> bool:
-        """Whether it is on the disk. It counts until the restart either way."""
+        """Revoke a token, and return whether that was stored. If not, it applies until the restart."""
         self.revoked.add(digest)
         with suppress(OSError):
             self._files.mark(_REVOKED + digest)
@@ -30,7 +30,7 @@ class Lockouts:
         return digest in self.revoked and self._files.has(_REVOKED + digest)
 
     def hold_if_restored(self, digests: Iterable[str]) -> None:
-        """A backup cannot know which of its phones were revoked later."""
+        """Put all phones on hold after a restore, since a backup does not show later revocations."""
         if self._marker.exists():
             self.held.update(digests)
             with suppress(OSError):  # the marker then stays for the next start

@@ -40,7 +40,8 @@ class Figures:
     engine: bool | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "engine", self.engine or None)  # "no" tells nothing of a machine
+        # Store False as None, so that it does not count as nameplate data.
+        object.__setattr__(self, "engine", self.engine or None)
 
     def nameplate(self) -> Nameplate:
         """Raises BadOption where the figures cannot be right."""
@@ -53,7 +54,7 @@ class Figures:
 
 @dataclass(frozen=True)
 class Details:
-    """What a person says of a machine."""
+    """The details that a person enters for a machine."""
 
     name: str
     figures: Figures = Figures()
@@ -64,7 +65,7 @@ class Details:
     criticality: Criticality = "normal"
 
     def flat(self) -> dict[str, Any]:
-        """As forms and tables have them."""
+        """The details as one flat mapping, for forms and tables."""
         return {name: getattr(self, name) for name in _PLAIN_DETAILS} | vars(self.figures)
 
     @staticmethod
@@ -97,7 +98,8 @@ class Machine(Details):
     shares_nameplate: bool = False
     announced_state: str = "learning"
     announced_fault: str | None = None
-    changed_since: float | None = None  # takes and wear must be derived again from this time of recording on
+    # Takes and wear must be derived again for recordings from this time on.
+    changed_since: float | None = None
     cleared_by_removal: Removal | None = None
     deleted_at: float | None = None
     deleted_by: str | None = None
@@ -122,8 +124,8 @@ def _figures(column: str) -> Figures:
 
 
 def create(db: Db, details: Details, *, simulated: bool = False, machine_id: str | None = None) -> Machine:
-    """With the point at which phones listen to it."""
-    machine_id = machine_id or secrets.token_hex(6)  # short, for a sticker that scans from afar
+    """Add a machine, and its listening point for phones."""
+    machine_id = machine_id or secrets.token_hex(6)  # short, so that the QR code scans from a distance
     fresh = {"id": machine_id, "simulated": simulated, "announced_state": "learning"}
     insert(db, "machines", fresh | _details_row(db, machine_id, details))
     points.add(db, Point(id=machine_id, machine_id=machine_id))
@@ -135,7 +137,8 @@ def create(db: Db, details: Details, *, simulated: bool = False, machine_id: str
 def describe(db: Db, machine_id: str, details: Details) -> None:
     before = get(db, machine_id)
     joined = types.named(db, details.type) if before.shares_nameplate else None
-    if joined and joined.figures and details.figures == before.figures:  # it goes on sharing, in any type
+    # It keeps using the type's nameplate, even in a new type.
+    if joined and joined.figures and details.figures == before.figures:
         details = replace(details, figures=Figures(**joined.figures))
     change(db, machine_id, **_details_row(db, machine_id, details))
     audit.note_difference(
@@ -144,7 +147,10 @@ def describe(db: Db, machine_id: str, details: Details) -> None:
 
 
 def _details_row(db: Db, machine_id: str, details: Details) -> dict[str, object]:
-    """With the spelling that other machines have for its place, so that one round takes in all."""
+    """The row's columns.
+
+    The place gets the spelling that other machines use, so that they share one round.
+    """
     details.figures.nameplate()
     if (namesake := named(db, details.name, details.place)) and namesake.id != machine_id:
         raise Conflict(Message("name-in-use", name=details.name))
@@ -173,13 +179,13 @@ def _where(db: Db, condition: str, *values: object) -> list[Machine]:
 
 
 def named(db: Db, name: str, place: str) -> Machine | None:
-    """Two places may each have a machine of one name."""
+    """Find a machine by place and name. Two places may each have a machine with the same name."""
     condition = "deleted_at IS NULL AND place_key = ? AND machines.name_key = ?"
     return next(iter(_where(db, condition, label_key(place), label_key(name))), None)
 
 
 def namesakes(db: Db, name: str) -> list[Machine]:
-    """In all places."""
+    """The machines with this name, in any place."""
     return _where(db, "deleted_at IS NULL AND machines.name_key = ?", label_key(name))
 
 
@@ -228,7 +234,7 @@ def change(db: Db, machine_id: str, **changes: object) -> None:
 
 
 def derive_place_keys(db: Db) -> None:
-    """After a migration, since a key must follow today's rule for equal spellings."""
+    """Recompute the keys after a migration, because they must follow the current rule for equal spellings."""
     for machine_id, place in db.execute("SELECT id, place FROM machines").fetchall():
         change(db, machine_id, place_key=label_key(place))
 

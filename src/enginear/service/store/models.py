@@ -24,22 +24,22 @@ class StoredModel:
     version: int
     created_at: float
     file: str
-    imported: bool  # trained elsewhere, so labels given here leave it as it is
-    baseline_at: float  # of the baseline that it was made under
+    imported: bool  # trained elsewhere, so labels given here do not retrain it
+    baseline_at: float  # when the baseline that it was trained on was started
     healthy_labels: list[str]  # a match to any other label is an alarm
-    n_days: int  # on which its healthy recordings were made
+    n_days: int  # the number of days on which its healthy recordings were made
     trained_on: dict[str, str]  # for each recording's id, "healthy" or a fault's id
     doubts: dict[str, Message]  # by id, the warnings that a recording looks mislabelled
     summary: Summary
 
     @property
     def labels(self) -> tuple[str, ...]:
-        """In the file's order. The file itself has the ids of faults, or the names that they had then."""
+        """The current labels, in the file's order. The file itself has fault ids, or older names."""
         return tuple(condition.label for condition in self.summary.conditions)
 
 
 def is_withdrawn(trained_on: dict[str, str], vouched_for: Collection[str]) -> bool:
-    """Whether a model learnt as healthy what nobody calls healthy any more."""
+    """Whether a model was trained on a healthy label that has since been removed."""
     return any(label == HEALTHY and one not in vouched_for for one, label in trained_on.items())
 
 
@@ -79,12 +79,12 @@ def _named(db: Db, row: Mapping[str, Any]) -> StoredModel:
 
 
 def add(db: Db, model: StoredModel) -> None:
-    """Its faults must go by their ids."""
+    """Store a model, whose faults must be named by id."""
     insert(db, "models", to_row(model))
 
 
 def remove_unneeded(db: Db, newest: StoredModel) -> None:
-    """Those past the limit, unless a recording's evidence or the undoing of a baseline needs them."""
+    """Remove versions past the limit, unless a recording's evidence or an undo of a baseline needs them."""
     query = """
         DELETE FROM models WHERE point_id = :id AND version <= :version AND version NOT IN (
             SELECT coalesce(first_version, 0) FROM recordings WHERE point_id = :id
@@ -96,7 +96,7 @@ def remove_unneeded(db: Db, newest: StoredModel) -> None:
 
 
 def find(db: Db, point_id: str, version: int | None, *, by_id: bool = False) -> StoredModel | None:
-    """With `by_id` its faults go by their ids, as they must in a verdict that is to be stored."""
+    """Find a version. With `by_id`, its faults are named by id, as a stored verdict needs."""
     query = "SELECT * FROM models WHERE point_id = ? AND version = ?"
     if (row := db.execute(query, (point_id, version)).fetchone()) is None:
         return None

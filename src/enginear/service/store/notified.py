@@ -1,11 +1,14 @@
-"""What each receiver of notifications was last told of each machine."""
+"""The last notification that each receiver got about each machine."""
 
 from enginear.service.store.outbox import Delivery
 from enginear.service.store.schema import Db
 
 
 def told_before(db: Db, delivery: Delivery) -> str:
-    """After changes that the receiver never got, an old alarm must not pass for the present one."""
+    """The last notification, if it is still valid.
+
+    After missed changes, an old alarm must not count as this one.
+    """
     change = delivery.change
     query = "SELECT told_state FROM notified WHERE output = ? AND machine_id = ? AND last_state = ?"
     row = db.execute(query, (delivery.output, change.machine_id, change.previous_state)).fetchone()
@@ -13,7 +16,7 @@ def told_before(db: Db, delivery: Delivery) -> str:
 
 
 def note(db: Db, delivery: Delivery, *, told: str) -> None:
-    """Nothing is kept of a machine that is gone."""
+    """Store what was sent, unless the machine has been deleted."""
     db.execute(
         "INSERT OR REPLACE INTO notified SELECT ?, id, ?, ? FROM machines WHERE id = ?",
         (delivery.output, told, delivery.change.state, delivery.change.machine_id),

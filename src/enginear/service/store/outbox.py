@@ -1,4 +1,7 @@
-"""What is still owed to each output, or was given up. It is written with the change that it tells of."""
+"""The outbox: alerts that wait for each output, or were given up.
+
+Each is written together with its change.
+"""
 
 import json
 import sqlite3
@@ -26,11 +29,11 @@ _ABANDONED = f"(due_at IS NULL OR output NOT IN {_LIST})"  # given up, or its ou
 
 @dataclass(frozen=True, kw_only=True)
 class StateChange:
-    """Whole in itself, since the machine or the recording may be gone before it is told."""
+    """It holds all its own data, because the machine or the recording may be deleted before it is sent."""
 
     id: str
     at: float
-    since: float | None = None  # when it began, where that is known. A sensor may tell of it days later
+    since: float | None = None  # when it began, if known; a sensor may report it days later
     fault: str | None = None  # the name that a sensor gives its alarm
     machine_id: str
     machine_name: str
@@ -44,7 +47,7 @@ class StateChange:
     verdict: Verdict | None = None
     awaits_take: bool = False  # a Check that a second take may settle in a moment
     is_more_urgent: bool = False  # the state stays as it was
-    # For a work order.
+    # The remaining fields are for a work order.
     place: str = ""
     asset_id: str = ""
     machine_type: str = ""
@@ -55,7 +58,7 @@ class StateChange:
 
     @property
     def is_sensor_trouble(self) -> bool:
-        """A sensor went deaf, and the state, which was no OK anyway, stays as it was."""
+        """Whether a sensor failed while the state, which was already not OK, stayed the same."""
         return self.state == self.previous_state and self.fault is None and not self.is_more_urgent
 
 
@@ -83,7 +86,7 @@ class Delivery:
 
 
 def add(db: Db, delivery: Delivery) -> None:
-    """What was put off is due again, since it holds this one up, and this one may overtake its news."""
+    """Add a delivery. Delayed ones for the same machine become due, since this one waits behind them."""
     change = delivery.change
     db.execute(
         f"UPDATE outbox SET due_at = min(due_at, ?) WHERE {_OWED} AND machine_id = ? AND n_attempts = 0",
@@ -108,7 +111,10 @@ def _delivery(row: sqlite3.Row) -> Delivery:
 
 
 def soonest(db: Db, output: str, *, but_machines: Sequence[str] = ()) -> Delivery | None:
-    """A machine's deliveries go in order, so the last one to arrive has its present state."""
+    """The delivery that is due first.
+
+    A machine's deliveries go in order, so the last has its present state.
+    """
     firsts = f"SELECT min(position) FROM outbox WHERE {_OWED} GROUP BY machine_id"
     query = f"SELECT * FROM outbox WHERE position IN ({firsts}) AND machine_id NOT IN {_LIST} ORDER BY due_at"
     row = db.execute(f"{query} LIMIT 1", (output, json.dumps(but_machines))).fetchone()
@@ -116,7 +122,7 @@ def soonest(db: Db, output: str, *, but_machines: Sequence[str] = ()) -> Deliver
 
 
 def up_to_last_alarms(db: Db, output: str) -> list[Delivery]:
-    """In order: what each machine is owed, as far as its last alarm."""
+    """Each machine's waiting deliveries in order, up to and including its last alarm."""
     query = f"SELECT * FROM outbox WHERE {_OWED} ORDER BY position"
     owed = list(map(_delivery, db.execute(query, (output,))))
     last = {one.change.machine_id: at for at, one in enumerate(owed) if one.change.state == "alarm"}
@@ -128,7 +134,7 @@ def outputs(db: Db) -> list[str]:
 
 
 def share_out(db: Db, output: str, heirs: Sequence[str]) -> None:
-    """What one output is owed is from now on owed to each of several others."""
+    """Replace each waiting delivery of one output with a copy for each of several others."""
     query = f"SELECT * FROM outbox WHERE {_OWED} ORDER BY position"
     for delivery in list(map(_delivery, db.execute(query, (output,)))):
         remove(db, delivery)
@@ -153,7 +159,7 @@ def put_off(db: Db, delivery: Delivery, *, until: float) -> None:
 
 
 def make_due(db: Db, output: str) -> None:
-    """For when it is known to be back."""
+    """Make an output's waiting deliveries due now. Call it when the output is known to work again."""
     db.execute(f"UPDATE outbox SET due_at = 0 WHERE {_OWED} AND n_attempts > 0", (output,))
 
 
@@ -193,7 +199,7 @@ def backlog(db: Db, output: str) -> OutputBacklog:
 
 
 def dismiss(db: Db, change_id: str, running: Collection[str]) -> bool:
-    """Whether there was such a one that nothing tries to send."""
+    """Delete a delivery that is no longer being tried, and return whether there was one."""
     query = f"DELETE FROM outbox WHERE {_ABANDONED} AND json_extract(change, '$.id') = ?"
     return db.execute(query, (json.dumps(list(running)), change_id)).rowcount > 0
 

@@ -1,6 +1,7 @@
-"""A listening point is where a machine is heard from: by the phones of the rounds, or by one sensor.
+"""A listening point is where a machine is heard from: by phones, or by one sensor.
 
-Each has its own baselines and models. A sensor's also has that sensor's latest report, and its last hours.
+Each has its own baselines and models. A sensor's point also has that sensor's latest report and recent
+history.
 """
 
 import json
@@ -26,22 +27,23 @@ _IN_USE = f"NOT removed AND {_NOT_DELETED}"
 
 @dataclass(frozen=True, kw_only=True)
 class Point:
-    id: str  # that of the phones' point is the machine's
+    id: str  # the phones' point has the machine's id
     machine_id: str
-    baseline_at: float = 0  # what was recorded earlier says nothing of the machine as it is now
+    # When the current baseline was started; earlier recordings do not affect the state.
+    baseline_at: float = 0
     model_version: int | None = None
     last_version: int = 0
-    training_ticket: str | None = None  # while a retraining is owed; a new ticket voids the one under way
+    training_ticket: str | None = None  # set while a retraining is needed; a new ticket cancels a running one
     waiting_since: float | None = None  # for that retraining
     renewed_version: int | None = None  # where that retraining uses an earlier model's recordings
     training_error: Message | None = None
-    # The rest is a sensor's. Its times are by the server's clock.
+    # The remaining fields are only for a sensor's point. Times are by the server's clock.
     sensor_id: str | None = None
     sensor_name: str = ""
     added_at: float = 0
-    heard_at: float = 0  # when its latest report arrived, and until the first, when it was added
+    heard_at: float = 0  # when its latest report arrived, or before the first one, when it was added
     reported_at: float = 0  # the earliest that this report can have been made
-    state_since: float = 0  # stays 0 until it has got past its start
+    state_since: float = 0  # 0 until the sensor has finished starting
     alarm_since: float = 0  # when its latest alarm began
     healthy_since: float = 0  # when it first heard healthy sound, or first did so again after an alarm
     report: Report | None = None
@@ -53,7 +55,7 @@ class Point:
 
 class HeardStretch(NamedTuple):
     starts_at: float
-    heard: Heard  # the worst in it
+    heard: Heard  # the worst state in this interval
     level_db: float | None
     change: float | None
 
@@ -125,7 +127,7 @@ def next_to_train(db: Db) -> Point | None:
 
 
 def ask_for_training(db: Db, point_id: str, *, renewed_version: int | None = None) -> None:
-    """One that waits already keeps its turn."""
+    """Queue a point for training. If it is already waiting, it keeps its place."""
     db.execute(
         "UPDATE points SET waiting_since = iif(training_ticket IS NULL, ?, waiting_since), "
         "training_ticket = ?, renewed_version = ?, training_error = NULL WHERE id = ?",
@@ -134,7 +136,7 @@ def ask_for_training(db: Db, point_id: str, *, renewed_version: int | None = Non
 
 
 def end_training(db: Db, point_id: str, ticket: str, error: Message | None) -> None:
-    """A point that was given a new ticket meanwhile has had its turn, and goes to the back."""
+    """Finish a training. A point that got a new ticket meanwhile goes to the back of the queue."""
     change(db, point_id, waiting_since=time.time())
     db.execute(
         "UPDATE points SET training_ticket = NULL, training_error = ? WHERE id = ? AND training_ticket = ?",
@@ -147,7 +149,10 @@ def use_model(db: Db, point_id: str, version: int | None) -> None:
 
 
 def note_deafness(db: Db, point_id: str, *, now: float, apart_s: float) -> bool:
-    """Whether it is a new outage: the sensor has reported since the last one, which is `apart_s` ago."""
+    """Record an outage.
+
+    Returns whether it is new: the sensor has reported since the last, at least `apart_s` ago.
+    """
     query = "SELECT deaf_at < min(heard_at, ?) FROM points WHERE id = ?"
     (is_new,) = db.execute(query, (now - apart_s, point_id)).fetchone()
     update(db, "points", point_id, {"deaf_at": now})
@@ -167,7 +172,7 @@ def note_stretch(db: Db, point_id: str, stretch: HeardStretch) -> None:
 
 
 def last_hours(db: Db, point_id: str, *, now: float) -> list[HeardStretch]:
-    """Oldest first. A stretch without a report is left out."""
+    """The recent history, oldest first. Intervals without a report are left out."""
     query = "SELECT starts_at, gravity, level_db, change FROM hours WHERE point_id = ? AND starts_at > ?"
     rows = db.execute(f"{query} ORDER BY starts_at", (point_id, now - N_STRETCHES * STRETCH_S))
     return [HeardStretch(starts_at, _BY_GRAVITY[gravity], *figures) for starts_at, gravity, *figures in rows]

@@ -1,4 +1,4 @@
-"""The recordings of each machine, with what was said of them."""
+"""The recordings of each machine, with their verdicts and labels."""
 
 import json
 import sqlite3
@@ -17,16 +17,16 @@ from enginear.service.store.schema import Db, insert, read_message, update, writ
 from enginear.wear.stages import Stage
 
 HEALTHY = "healthy"
-WITHHELD = "withheld_label"  # among its signatures, where it came as healthy and sounded faulty
+WITHHELD = "withheld_label"  # a signature key: it was uploaded as healthy, but sounded faulty
 # Who says when it was recorded. `fleet/recordings/dating.py` has the rule for how far each is trusted.
 TimeSource = Literal["sender", "file", "person", "unknown"]
 DOUBTFUL: tuple[TimeSource, ...] = "file", "unknown"
 # Its part in a visit, as `fleet/recordings/takes.py` finds it. Most recordings have none.
 Take = Literal[
     "open",  # a Check that a second take may settle
-    "first",  # such a Check, for which its second take now speaks
+    "first",  # such a Check, which now has the state of its second take
     "second",  # judged together with that Check
-    "extra",  # any other take soon after a doubt, which clears nothing
+    "extra",  # any other take soon after a Check or an Alarm; it clears nothing
 ]
 _NEWEST_FIRST = "recorded_at DESC, received_at DESC"
 _NAME = "(SELECT name FROM faults WHERE faults.id = label)"
@@ -43,7 +43,7 @@ _MARKED = f"{_ROWS} AND (withdrawn OR name_withdrawn)"
 
 
 def written_time(at: float, zone: tzinfo | None = None) -> str:
-    """For a sentence, in the form that the app turns into the phone's own time."""
+    """A time for a message, in the format that the app converts to the phone's time zone."""
     time = datetime.fromtimestamp(at, UTC).astimezone(zone).isoformat(" ", "seconds")
     return f"{time[:19]} UTC{time[19:].removeprefix('+00:00')}"
 
@@ -81,7 +81,7 @@ class StoredSound:
 @dataclass(frozen=True, kw_only=True)
 class StoredRecording(StoredSound):
     machine_id: str
-    point_id: str  # whose model judges it, and learns from it
+    point_id: str  # the point whose model judges it and learns from it
     baseline_at: float = 0  # when that point's present baseline began
     received_at: float
     original_name: str
@@ -91,7 +91,7 @@ class StoredRecording(StoredSound):
     name_withdrawn: bool = False  # it names a fault that no recording has as its label any more
     repeated: bool = False  # the machine had this file already
     stage: Stage | None = None  # of wear, from this recording and earlier ones
-    wear: Message | None = None  # what drives that
+    wear: Message | None = None  # the signs that cause this stage
     time_source: TimeSource = "sender"
     note: str = ""
     capture: dict[str, Any] = field(default_factory=dict)  # the microphone's settings, as the browser said
@@ -102,7 +102,7 @@ class StoredRecording(StoredSound):
     has_talk: bool = False  # that sensor heard somebody talk in it, or could not tell
     room_db: float | None = None  # its level, where a person says that the machine stood still
     second_take_of: str | None = None  # as its sender says
-    stands_alone: bool = False  # it is older than second takes
+    stands_alone: bool = False  # it was recorded before the service had second takes
     take: Take | None = None
     action_id: str | None = None  # the action that it caused or kept open
     guess: str | None = None  # the label of its latest verdict, with a fault by its id
@@ -131,7 +131,7 @@ class StoredRecording(StoredSound):
 
     @property
     def has_wrong_takes(self) -> bool:
-        """Whether its latest judgement lacks that recording, or rests on one that no longer counts."""
+        """Whether its latest judgement lacks its first take, or used one that no longer counts."""
         return self.latest.together_with != self.first_take_id
 
 
@@ -177,7 +177,7 @@ def add(db: Db, recording: StoredRecording) -> None:
 
 
 def change(db: Db, recording_id: str, **changes: object) -> None:
-    """By column, so a `label` and the faults in a judgement go by their ids."""
+    """Update columns. A `label` and the faults in a judgement must be given by id."""
     if changes.keys() <= {"note", "signatures", "stage", "wear"}:  # nothing else follows from these
         return update(db, "recordings", recording_id, _row(changes)) if changes else None
     note_change(db, recording_id)
@@ -217,7 +217,7 @@ def get(db: Db, recording_id: str) -> StoredRecording:
 
 
 def speaking_for(db: Db, recording: StoredRecording) -> StoredRecording:
-    """Its second take, which has the state of both, or else itself."""
+    """The recording that has this one's state: its second take, or else itself."""
     return (find(db, recording.other_take_id) if recording.take == "first" else None) or recording
 
 
@@ -227,9 +227,9 @@ def history(db: Db, machine_id: str, *, limit: int = -1, offset: int = 0) -> lis
 
 
 def gathered(db: Db, point: Point, *, limit: int = -1) -> list[StoredRecording]:
-    """What a sensor offers as a baseline, and nobody has said anything of. Newest first.
+    """A sensor's unlabelled recordings that are offered for its baseline, newest first.
 
-    While it uses the phones' model, it offers the routine recordings that this model passed.
+    While it uses the phones' model, these are the routine recordings that this model passed.
     """
     condition = f"""
         machine_id = ? AND +sensor_id = ? AND recorded_at >= ? AND label IS NULL AND room_db IS NULL AND iif(
@@ -254,9 +254,10 @@ def stops(db: Db, point: Point) -> list[tuple[float, int | None]]:
 
 
 def newest_of_each_kind(db: Db, machine_id: str) -> list[StoredRecording]:
-    """All that the machine's state needs. Each costs one step along an index, however long the history is.
+    """The newest recording of each kind, which is all that the machine's state needs.
 
-    Of a kind whose times are doubtful, it also gives the last to arrive.
+    Each takes one index lookup, however long the history is. For a kind with doubtful times, the last one to
+    arrive is included too.
     """
     newest = f"""
         SELECT id, kind FROM recordings WHERE machine_id = ? AND kind < ?
@@ -274,9 +275,9 @@ def newest_of_each_kind(db: Db, machine_id: str) -> list[StoredRecording]:
 
 
 def awaiting_judgement(db: Db, point: Point, *, lessons: str) -> list[str]:
-    """The ids of those since its baseline that no model has judged, or whose judgement lost its grounds.
+    """The ids of recordings since the baseline began that have no valid judgement, newest first.
 
-    Newest first. A sensor's recording from before its model is left, since the sensor has spoken for it.
+    A sensor's recording from before its model is skipped, because the sensor has already judged it.
     """
     query = f"""
         SELECT id FROM recordings WHERE rowid IN ({_ROWS} AND version IS NULL UNION {_MARKED})
@@ -333,7 +334,7 @@ def latest_usable(db: Db, machine_id: str) -> StoredRecording | None:
 
 
 def points_that_named(db: Db, type_id: str, fault_id: str) -> list[tuple[str, str]]:
-    """Those of a type's machines where a verdict has this fault, each with its machine's id."""
+    """The points in a type that have a verdict with this fault, each with its machine's id."""
     query = """
         SELECT points.id, machines.id FROM machines CROSS JOIN points ON machine_id = machines.id
         WHERE type_id = ? AND EXISTS (SELECT 1 FROM recordings WHERE point_id = points.id AND guess = ?)
@@ -352,7 +353,7 @@ def labelled(db: Db, point_id: str) -> list[StoredSound]:
 
 
 def rest_of_named_alarms(db: Db, point: Point) -> list[StoredSound]:
-    """What else sounded wrong during a sensor's alarm that a person named, with that name as its label."""
+    """The other abnormal recordings from a sensor's alarm that a person named, with that label."""
     query = """
         SELECT rest.id, rest.recorded_at, rest.file, rest.sha256, faults.name, faults.id
         FROM faults CROSS JOIN recordings AS named ON named.label = faults.id
@@ -385,9 +386,9 @@ def vouched_for(db: Db, point_id: str) -> set[str]:
 def mark_withdrawn(
     db: Db, point_id: str, *, versions: Collection[int], vouched: Collection[str], only: str | None = None
 ) -> None:
-    """Bring `withdrawn` and `name_withdrawn` up to date, of all or `only` one.
+    """Update `withdrawn` and `name_withdrawn`, for all recordings or `only` one.
 
-    `versions` are the models that are withdrawn. `vouched` are the faults that need no labelled recording.
+    `versions` are the withdrawn models. `vouched` are the faults that are valid without a labelled recording.
     """
     healthy = vouched_for(db, point_id)
     in_use = {*vouched, *(label for _, _, label in _labels(db, point_id))}
@@ -411,7 +412,7 @@ def mark_withdrawn(
 
 
 def _distinct(db: Db, point_id: str, column: Literal["guess", "excused_by"]) -> Iterator[str]:
-    """The values that a point's recordings have there. Each costs one step along an index."""
+    """The distinct values of a column among a point's recordings. Each takes one index lookup."""
     query, last = f"SELECT min({column}) FROM recordings WHERE point_id = ? AND {column} > ?", ""
     while last := db.execute(query, (point_id, last)).fetchone()[0]:
         yield last

@@ -44,7 +44,8 @@ def restore(backup_folder: Path, data: Path, *, date: str | None = None) -> Rest
         ):
             try:
                 n_files, lost = _stage(copy, folder, staged, database_file)
-                # The site's own secrets are newer than the backup's: its token, and who was revoked since.
+                # The data folder's secrets are newer than the backup's: they have the current token and
+                # revocations.
                 keeps_secrets = backup.is_same_site(folder, copy) and any(folder.secrets.folder.glob("*"))
                 backup.copy_secrets(copy, staged)
                 if keeps_secrets:
@@ -93,7 +94,7 @@ def _stage(
 
 
 def _swap(staged: DataFolder, folder: DataFolder) -> Path | None:
-    """The database goes out first and comes in last, so a server never opens one with another's files."""
+    """The database is moved out first and in last, so that a server never opens it with the wrong files."""
     database, subfolders = folder.database_file.name, ("sounds", "models", "secrets")
     old = [folder.root / name for name in (database, f"{database}-wal", f"{database}-shm", *subfolders)]
     aside = None

@@ -35,7 +35,10 @@ class StoredSigns(NamedTuple):
 
 
 def keep(db: Db, recording_id: str, figures: Figures, signs: WearSigns | None) -> None:
-    """None where the sound cannot be measured. Nothing is kept of a recording that was deleted meanwhile."""
+    """Store a recording's signs, or None if it cannot be measured.
+
+    A recording that was just deleted is skipped.
+    """
     query = "INSERT OR REPLACE INTO signs SELECT id, ? FROM recordings WHERE id = ?"
     db.execute(query, (signs and json.dumps(signs.as_dict()), recording_id))
     recordings.change(db, recording_id, measured_with=json.dumps(figures.known()))
@@ -86,7 +89,9 @@ def series(db: Db, point: Point, *, since: float = 0) -> list[StoredSigns]:
 
 
 def start_of_run(db: Db, point: Point, *, before: float, n_calm: int) -> float:
-    """Going back from `before`, the time of the last healthy label, or of `n_calm` in a row without wear."""
+    """Going back from `before`, the time of the last healthy label or of `n_calm` recordings in a row without
+    wear.
+    """
     query = f"""
         SELECT recorded_at, wear IS NULL, label = 'healthy' AND time_source != 'unknown' AND NOT repeated
             AND take IS NOT 'first'

@@ -1,4 +1,4 @@
-"""How each machine is, as it was derived at its last change. Lists read nothing else."""
+"""Each machine's summary, as derived at its last change. Machine lists read nothing else."""
 
 import json
 from collections.abc import Sequence
@@ -15,7 +15,8 @@ from enginear.service.store.models import StoredModel
 from enginear.service.store.schema import Db
 
 State = Literal["alarm", "check", "retake", "unchecked", "learning", "ok"]
-# Reports that bring no news leave a summary as it is, so silence is counted and not timed.
+# A report with no change does not update the summary, so a summary stores how many sensors are silent, and
+# not an expiry time.
 _N_SILENT = f"""(
     SELECT count(*) FROM points WHERE points.machine_id = machines.id
     AND sensor_id IS NOT NULL AND NOT removed AND heard_at < :now - {SILENT_AFTER_S}
@@ -46,7 +47,7 @@ class PointSummary:
 
 @dataclass(frozen=True)
 class Visit:
-    """The minutes after a doubt, in which a recording is another take of it."""
+    """The minutes after a Check or an Alarm, in which a new recording counts as another take."""
 
     recording_id: str
     wants_second_take: bool
@@ -57,7 +58,7 @@ class Visit:
 class ActionSummary:
     id: str
     urgency: Urgency
-    points: int  # that give the urgency, and the order within it
+    points: int  # the score that gives the urgency, and the order within it
     since: float
     change: float | None
     first_check: Message
@@ -74,11 +75,11 @@ class MachineSummary:
     next_step: Message
     deciding_id: str | None
     decided_at: float | None
-    wants_date: bool  # for the deciding recording
+    wants_date: bool  # the deciding recording's time is in doubt
     last_recorded_at: float | None
     last_visited_at: float | None  # when the last usable recording from a person arrived
     due_at: float | None
-    wants_sound: bool  # whatever `due_at` says
+    wants_sound: bool  # it needs a recording, whatever `due_at` says
     is_watched: bool  # a sensor says OK
     visit: Visit | None
     action: ActionSummary | None  # while one is open
@@ -134,7 +135,7 @@ def keep(db: Db, machine_id: str, summary: MachineSummary, *, now: float, lapses
 
 
 def current(db: Db, machine_ids: Sequence[str] | None = None, *, now: float) -> dict[str, MachineSummary]:
-    """By id, of some machines or of all. One that time has overtaken is left out."""
+    """The summaries of some machines or all, by id. Expired ones are left out."""
     among = "" if machine_ids is None else "AND id IN (SELECT value FROM json_each(:ids))"
     query = f"SELECT id, summary {_MACHINES} AND {_IS_CURRENT} {among}"
     rows = db.execute(query, {"ids": json.dumps(machine_ids), "now": now})
@@ -142,12 +143,12 @@ def current(db: Db, machine_ids: Sequence[str] | None = None, *, now: float) -> 
 
 
 def lapse(db: Db, machine_id: str) -> None:
-    """It is then derived on reading, until `jobs/clock.py` has brought the machine up to date."""
+    """Expire a summary. It is then derived on reading, until `jobs/clock.py` stores a new one."""
     db.execute("UPDATE summaries SET lapses_at = 0 WHERE machine_id = ?", (machine_id,))
 
 
 def lapse_unless_ok(db: Db, type_id: str) -> None:
-    """Those of a type's machines on whose recordings a sister may have something to say."""
+    """Expire the summaries of a type's machines that are not OK, since a sister's model may affect them."""
     query = """
         UPDATE summaries SET lapses_at = 0 WHERE machine_id IN (
             SELECT id FROM machines WHERE type_id = ? AND announced_state != 'ok'

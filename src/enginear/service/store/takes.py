@@ -18,18 +18,18 @@ class TakeFacts(NamedTuple):
     take: Take | None
     other_take_id: str | None
     is_news: bool  # it has a date, and its file was not sent before
-    # As it was judged on arrival, which is always alone.
+    # From its first judgement, which never includes another take.
     is_brief: bool
     own_status: str
     own_code: str | None
-    # As it was last judged.
+    # From its latest judgement.
     together_with: str | None
     code: str | None
     states: set[RecordingState]  # of the opinions
 
 
 def newest_first(db: Db, machine_id: str) -> Iterator[TakeFacts]:
-    """What people recorded or labelled. It reads only as far as it is asked."""
+    """Recordings that people made or labelled, newest first. Rows are read lazily."""
     query = """
         SELECT id, recorded_at, label, second_take_of, stands_alone, take, other_take_id,
             NOT repeated AND time_source != 'unknown',

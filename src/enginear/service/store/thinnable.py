@@ -1,4 +1,4 @@
-"""What may be deleted unasked: a sensor's recording that is no alarm, and that no person has touched."""
+"""Recordings that may be deleted automatically: a sensor's, not an alarm, and not touched by a person."""
 
 from typing import NamedTuple
 

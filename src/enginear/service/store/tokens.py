@@ -1,4 +1,4 @@
-"""The tokens of phones and sensors. Only digests are kept, so a copy of the database opens no door."""
+"""The tokens of phones and sensors. Only digests are stored, so a copy of the database gives no access."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -17,7 +17,7 @@ class Token:
     holder: str
     role: Role | Literal["sensor"]
     digest: str
-    issuer: str  # stands for the site's token, or the admin's that a sensor is tied to. It ends with that
+    issuer: str  # identifies the site's or admin's token that issued it; revoking that revokes this
     created_at: float
     created_by: str | None
 
@@ -37,7 +37,7 @@ def remove(db: Db, token_id: str) -> None:
 
 
 def sensors(db: Db) -> list[Token]:
-    """Also those whose token ended with the site's, since they are still missed."""
+    """All sensors, including those whose token ended with the site's, so that they are reported as silent."""
     found = (Token(**row) for row in db.execute("SELECT * FROM tokens WHERE role = 'sensor'"))
     return sorted(found, key=lambda token: natural_order(token.holder))
 

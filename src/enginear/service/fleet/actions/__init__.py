@@ -1,1 +1,1 @@
-"""What to do about a machine in trouble, and what came of it."""
+"""Actions: what to do about a machine at Alarm or Check, and the outcome."""

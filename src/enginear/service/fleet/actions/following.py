@@ -1,4 +1,4 @@
-"""Open and end each machine's action as its state changes, and derive what the list says of it."""
+"""Open and end each machine's action as its state changes, and derive its entry in the list."""
 
 from enginear.messages import Message
 from enginear.service.fleet.actions.first_checks import first_check
@@ -44,15 +44,21 @@ def follow_action(db: Db, facts: Facts, current: MachineState, *, now: float) ->
 
 
 def _troubling(current: MachineState) -> StoredRecording | None:
-    """A healthy recording may decide a Check too, where a repair is not yet confirmed."""
+    """Whether the recording sounded wrong.
+
+    A healthy one can also decide a Check, if a repair is unconfirmed.
+    """
     recording = current.recording
     return recording if recording and recording_state(recording) in _TROUBLE else None
 
 
 def _goes_on(action: StoredAction, current: MachineState, *, now: float) -> bool:
-    """Whether the trouble belongs to this action. A closed one covers it for a day, unless there is news."""
+    """Whether the trouble belongs to this action.
+
+    A closed one covers a day, unless a new recording is bad.
+    """
     if action.closed_at is None:
-        # A sensor's alarm that comes and goes is one piece of work.
+        # A sensor's alarm that comes and goes is one action.
         return action.ended_at is None or (bool(current.by_sensor) and now - action.ended_at < DAY_S)
     recording = _troubling(current)
     if current.by_sensor:

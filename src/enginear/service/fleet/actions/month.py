@@ -25,7 +25,7 @@ class Month:
 
     @property
     def false_share(self) -> float | None:
-        """Of the alarms that somebody looked into. One without an answer proves nothing either way."""
+        """The share of answered alarms that were false. Unanswered alarms are not counted."""
         n_answered = self.outcomes["false"] + self.outcomes["fault"]
         return self.outcomes["false"] / n_answered if n_answered else None
 

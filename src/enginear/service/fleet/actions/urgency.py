@@ -32,6 +32,9 @@ def urgency_of(points: int) -> Urgency:
 
 
 def grows_fast(change: float, at: float, earlier: Sequence[tuple[float, float]]) -> bool:
-    """`earlier` has times and changes. Less than a week counts as one, since single recordings scatter."""
+    """`earlier` has times and changes.
+
+    Less than a week is counted as a full week, since recordings scatter.
+    """
     rises = ((change - before) / max((at - then) / _WEEK_S, 1) for then, before in earlier if then < at)
     return max(rises, default=0) >= _FAST_GROWTH

@@ -1,4 +1,4 @@
-"""After a repair a machine learns its healthy sound anew. A slip of the finger can be undone."""
+"""Start a new baseline after a repair, or undo one that was started by mistake."""
 
 import time
 
@@ -46,7 +46,7 @@ def undo(site: Site, point_id: str, *, seen_at: float | None = None) -> None:
 
 
 def _concerned(db: Db, point_id: str) -> list[Point]:
-    """A repair of the machine concerns its sensors too. A sensor's own baseline concerns it alone."""
+    """The points that get a new baseline: all for a machine, or only the one for a sensor's point."""
     point = points.get(db, point_id)
     return [point] if point.sensor_id else points.of_machine(db, point.machine_id)
 

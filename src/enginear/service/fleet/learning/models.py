@@ -1,4 +1,4 @@
-"""Put a model to use at a listening point: a newly trained one, one from elsewhere, or an earlier one."""
+"""Install a model at a listening point: a newly trained one, an imported one or an earlier one."""
 
 import io
 import time
@@ -50,10 +50,10 @@ def ask_for_training(site: Site, point_id: str) -> None:
 
 
 def _renew_if_outdated(site: Site, point_id: str) -> None:
-    """Train again what the service trained with an earlier release. The old model judges meanwhile.
+    """Retrain a model that the service trained with an earlier release. The old model is used meanwhile.
 
-    One that a person restored learns the same recordings again. It is left alone if they preferred it to a
-    model of this release.
+    A restored model is retrained on the same recordings, unless a person chose it over a model of this
+    release.
     """
     with site.database.reading() as db:
         point = points.get(db, point_id)
@@ -75,7 +75,7 @@ def _renew_if_outdated(site: Site, point_id: str) -> None:
 
 
 def renew_models_of(site: Site, machine_id: str) -> None:
-    """At a start, and for models that come back into use."""
+    """Renew outdated models. Called at a start, and when a model comes back into use."""
     with site.database.reading() as db:
         every = points.of_machine(db, machine_id)
     for point in every:
@@ -89,7 +89,7 @@ def install_trained(
     trained_on: Sequence[StoredSound],
     doubts: Mapping[str, Message],
 ) -> None:
-    """`point` is as training found it. Raises Conflict where its labels or model have changed since."""
+    """`point` is its state when training began. Raises Conflict if its labels or model have changed since."""
     _install(site, point.id, draft, load(draft), [HEALTHY], trained_on, doubts, point.training_ticket)
 
 
@@ -158,7 +158,7 @@ def _by_id(db: Db, machine_id: str, summary: Summary, healthy_labels: Sequence[s
 
 
 def restore(site: Site, point_id: str, version: int) -> None:
-    """With the baseline that it was trained on, or new labels would teach it nothing."""
+    """Restore a model together with its baseline. Otherwise new labels would not be used for it."""
     with site.database.reading() as db:
         stored = models.get(db, points.get(db, point_id).id, version)
     try:

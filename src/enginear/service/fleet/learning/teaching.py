@@ -11,7 +11,7 @@ from enginear.service.store.schema import Db
 
 HEALTHY_NEEDED = 3
 _DAYS_NEEDED = 3
-# The earliest always stay, so that a baseline cannot creep along with a slowly growing fault.
+# The earliest recordings are always kept, so that the baseline cannot drift with a slowly growing fault.
 N_EARLIEST, N_LATEST = 10, 40
 
 
@@ -21,7 +21,10 @@ def days_missing(model: StoredModel) -> int:
 
 
 def trainable(db: Db, point: Point) -> list[StoredSound]:
-    """Oldest first. Faults outlive a repair and healthy recordings do not. A file sent twice counts once."""
+    """The labelled recordings to learn from, oldest first. A file that was sent twice counts once.
+
+    Faults are kept after a new baseline, and healthy recordings are not.
+    """
     distinct: dict[str, StoredSound] = {}
     for sound in [*recordings.rest_of_named_alarms(db, point), *recordings.labelled(db, point.id)]:
         if sound.label != HEALTHY:
@@ -32,7 +35,7 @@ def trainable(db: Db, point: Point) -> list[StoredSound]:
 
 
 def training_set(db: Db, point: Point) -> list[StoredSound]:
-    """A bounded share of what is trainable, so that retraining does not slow down over the years."""
+    """A limited number of the trainable recordings, so that retraining does not slow down over the years."""
     by_label = defaultdict(list)
     for sound in trainable(db, point):
         by_label[sound.condition].append(sound)
@@ -64,7 +67,10 @@ def mark_withdrawn(db: Db, point_id: str, *, only: str | None = None) -> None:
 
 
 def follow_labels(db: Db, point_id: str) -> None:
-    """Call after any label changed. It voids what rested on it, and retrains or drops the model."""
+    """Call after any label changed.
+
+    It invalidates what depended on the label, and retrains or drops the model.
+    """
     mark_withdrawn(db, point_id)
     withdrawn, point = models.withdrawn_versions(db, point_id), points.get(db, point_id, deleted_too=True)
     model, chosen = models.in_use(db, point), training_set(db, point)

@@ -45,7 +45,7 @@ _COLUMNS = (
 def _cells(
     machine: Machine, recording: StoredRecording, second_take: StoredRecording | None, zone: tzinfo | None
 ) -> dict[str, object]:
-    """As the screen has it: by the latest judgement, which for two takes is that of both."""
+    """One row as the app shows it: by the latest judgement, which for two takes is their joint one."""
     speaker, first, local_time = second_take or recording, recording.first, recording.local_time(zone)
     latest, is_dated = speaker.latest, recording.time_source != "unknown"
     signers = {what: signature.by for what, signature in recording.signatures.items()}
@@ -104,13 +104,13 @@ def _as_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> byt
 
 
 def file_name(text: str) -> str:
-    """A name that every system takes, that leads nowhere else, and that no reader skips as hidden."""
+    """A file name that is valid on every system, is not hidden, and contains no path."""
     name = re.sub(r'[\\/:*?"<>|]', "-", text).encode()[:_NAME_BYTES].decode(errors="ignore").strip(". ")
     return f"({name})" if not name or is_hidden(name) or _WINDOWS_DEVICES.match(name) else name
 
 
 def _folders(labelled: Sequence[StoredSound]) -> dict[str | None, str]:
-    """Two labels never share a folder, though their names may come out alike."""
+    """A different folder for each label, even if their safe names are the same."""
     folders: dict[str | None, str] = {HEALTHY: HEALTHY}
     for recording in labelled:
         if recording.label not in folders:
@@ -137,7 +137,10 @@ class _Pipe(io.RawIOBase):
 def labelled_zip(
     site: Site, point_id: str, name: str, zone: tzinfo | None, *, with_talk: bool
 ) -> Iterator[bytes]:
-    """Streamed, so that it needs neither memory nor room on the disk. Any refusal comes before that."""
+    """Stream the ZIP, so that it needs no memory or disk space.
+
+    Any error is raised before streaming starts.
+    """
     with site.database.reading() as db:
         labelled = trainable(db, points.get(db, point_id))
         private = set() if with_talk else recordings.with_talk(db, [sound.id for sound in labelled])

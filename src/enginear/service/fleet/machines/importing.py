@@ -1,4 +1,4 @@
-"""Add and update a plant's machines from a list. If any row is wrong, none is."""
+"""Add and update a plant's machines from a list. If any row is wrong, nothing is imported."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -57,7 +57,7 @@ def import_rows(
 ) -> list[Step]:
     """`problems` are those of the rows that could not be read. Raises Refused if there are any.
 
-    A preview is an import that is taken back, so it has just what the store's own rules will give.
+    A preview runs the import and rolls it back, so it shows exactly what would be stored.
     """
     found = list(problems)
     with site.database.transaction() as db:
@@ -88,9 +88,9 @@ _Pair = tuple[Row, Machine | None]
 
 
 def _matched(rows: Sequence[Row], every: Sequence[Machine], problems: list[Message]) -> list[_Pair]:
-    """A row means the machine with its asset number, or else the one with its place and name.
+    """Match each row to the machine with its asset number, or else with its place and name.
 
-    Where the row or the machine has no place, the name alone will do if only one of each has it.
+    If the row or the machine has no place, the name alone is enough if it is unique on both sides.
     """
     by_asset_id = {folded(machine.asset_id): machine for machine in every if machine.asset_id}
     known = {row.line: by_asset_id.get(folded(row.cells.get("asset_id", ""))) for row in rows}
@@ -144,7 +144,7 @@ def _differs(row: Row, machine: Machine) -> bool:
 
 
 def _in_the_way(writes: Sequence[_Pair]) -> list[Machine]:
-    """Those whose name an earlier row takes before their own row gives it up, as when two are swapped."""
+    """The machines whose name an earlier row needs before their own row frees it, as when two swap names."""
     wanted, blockers = set(), []
     for row, known in writes:
         if known and _key(known.flat()) in wanted:
@@ -171,7 +171,7 @@ def _write(db: Db, writes: Sequence[_Pair], problems: list[Message]) -> dict[int
 
 
 def _follow(site: Site, db: Db, machine_ids: Sequence[str]) -> None:
-    """No sound is read in a transaction, so a machine that needs judging again is left to the background."""
+    """Update the states. Judging is left to the background, because no sound is read in a transaction."""
     for machine_id in machine_ids:
         follow_type(db, machine_id)
         if settle(site, db, machine_id):

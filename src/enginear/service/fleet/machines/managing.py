@@ -26,19 +26,19 @@ class Overview:
     summary: MachineSummary
 
     def point(self, point_id: str | None = None) -> PointSummary:
-        """By default the phones'."""
+        """A listening point's summary, by default that of the phones."""
         return next(one for one in self.summary.points if one.id == (point_id or self.machine.id))
 
     @property
     def due_at(self) -> float | None:
         """None where there is no usable recording yet, which is due at once."""
-        if self.summary.is_watched:  # which counts as a check, also on a phone out of reach
+        if self.summary.is_watched:  # a sensor's OK counts as a check, even on a phone that is offline
             return time.time() + self.machine.interval_days * DAY_S
         return self.summary.due_at
 
     @property
     def is_due(self) -> bool:
-        """Whether a round should take it in."""
+        """Whether a round should include it."""
         is_late = self.due_at is None or self.due_at <= time.time()
         return not self.summary.is_watched and (self.summary.wants_sound or is_late)
 
@@ -60,7 +60,7 @@ def overviews(site: Site, machine_ids: Sequence[str] | None = None) -> list[Over
 
 
 def _overview(site: Site, db: Db, machine: Machine, stored: Mapping[str, MachineSummary]) -> Overview:
-    """A summary that time has overtaken is derived here, so an OK lapses even if nothing can be written."""
+    """An expired summary is derived here, so that an OK expires even if the database cannot be written."""
     if machine.id in stored:
         return Overview(machine, stored[machine.id])
     facts = Facts.read(db, machine.id, serving_since=site.started_at)
@@ -86,13 +86,13 @@ def describe(site: Site, machine_id: str, changes: Mapping[str, Any], *, seen: M
 
 
 def follow_type(db: Db, machine_id: str) -> None:
-    """The faults that its verdicts name may no longer be those of its sisters."""
+    """Update a machine after its type changed, since its verdicts may name faults of its former sisters."""
     for point in points.of_machine(db, machine_id):
         mark_withdrawn(db, point.id)
 
 
 def delete(site: Site, machine_id: str, *, by: str | None) -> None:
-    """It is only put aside, and `purge` removes it later."""
+    """Mark it as deleted. `purge` removes it later."""
     with site.database.transaction() as db:
         state = machines.get(db, machine_id).announced_state
         audit.note(db, "machine-deleted", machine_id, before={"state": state})
@@ -111,7 +111,7 @@ def undelete(site: Site, machine_id: str) -> None:
 
 
 def purge(site: Site, machine_id: str) -> None:
-    """With its recordings and models, for good."""
+    """Remove it permanently, with its recordings and models."""
     with site.database.transaction() as db:
         machine = machines.get(db, machine_id, deleted_too=True)
         audit.note(db, "machine-purged", machine_id, before={"state": machine.announced_state})

@@ -21,7 +21,7 @@ from enginear.service.store.machines import Figures
 from enginear.service.store.recordings import StoredRecording, StoredSound
 from enginear.service.store.types import MachineType
 
-_N_WITH_BASELINE = 12  # enough company for the machines that have none
+_N_WITH_BASELINE = 12  # how many machines with a baseline are compared with those that have none
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def describe(site: Site, type_id: str, name: str, figures: Figures) -> None:
 
 
 def side_by_side(site: Site, type_id: str) -> list[Compared]:
-    """The odd one first: by Alarm and Check, and then by oddness."""
+    """A type's machines with the most unusual first: by Alarm and Check, and then by oddness."""
     with site.database.reading() as db:
         machine_ids = [machine.id for machine in machines.of_type(db, types.get(db, type_id).id)]
         latest = {one: last for one in machine_ids if (last := recordings.latest_usable(db, one))}

@@ -70,7 +70,8 @@ def correct(
         )
         if after.condition != before.condition or (after.label and after.recorded_at != before.recorded_at):
             follow_labels(db, after.point_id)
-    if naming and naming.name != after.label and after.label == before.label != HEALTHY:  # other capitals
+    # Only the capitals differ.
+    if naming and naming.name != after.label and after.label == before.label != HEALTHY:
         labels.rename_everywhere(site, naming.name, naming)
     return stored(site, recording_id)
 
@@ -102,7 +103,10 @@ def _columns(
 
 
 def _mends_a_name(db: Db, before: StoredRecording, label: str) -> bool:
-    """Whether a machine's only recording of a fault gets a name that is new there: then the fault does."""
+    """Whether a machine's only recording of a fault gets a new name.
+
+    In that case the fault itself is renamed.
+    """
     is_new = label != HEALTHY and not faults.named(db, label, before.machine_id)
     return is_new and recordings.n_labelled(db, str(before.fault_id)) == 1
 
@@ -110,7 +114,7 @@ def _mends_a_name(db: Db, before: StoredRecording, label: str) -> bool:
 def move(
     site: Site, recording: StoredRecording, machine_id: str, *, keep_model: bool = False
 ) -> StoredRecording:
-    """What the wrong machine's model said of it is dropped. Its label and note go with it."""
+    """Move a recording with its label and note. The old machine's verdicts are dropped."""
     if machine_id == recording.machine_id:
         return recording
     with site.database.reading() as db:
@@ -128,7 +132,7 @@ def move(
             "label": recordings.condition_for(db, machine_id, now.label),
             "repeated": bool(recordings.copies(db, machine_id, now.sha256)),
         }
-        # It is now a person's doing, and no sensor's.
+        # After a move, it counts as a person's recording and no longer as a sensor's.
         dropped = "again", "sensor_id", "purpose", "alarm_id", "room_db", "take", "other_take_id", "action_id"
         names = (
             {"machine": origin.name, "machine_id": origin.id},
@@ -147,7 +151,7 @@ def move(
 
 @contextmanager
 def taking_away(site: Site, db: Db, machine_id: str, *, is_moved: bool) -> Iterator[None]:
-    """If a recording's going ends the machine's Alarm or Check, the machine must say so."""
+    """If removing a recording ends the machine's Alarm or Check, store that so the headline can say it."""
     before = _state(site, db, machine_id)
     yield
     if before in ("alarm", "check") and _state(site, db, machine_id) not in ("alarm", before):
@@ -171,7 +175,7 @@ def editing(site: Site, recording_id: str, *, keep_model: bool) -> Iterator[tupl
 
 @contextmanager
 def _keeping_model(db: Db, point_id: str, is_asked: bool) -> Iterator[None]:
-    """Where asked, refuse a change that turns out to cost the machine its model."""
+    """If asked to, refuse a change after which the machine would have no model."""
     had_one = points.get(db, point_id, deleted_too=True).model_version is not None
     yield
     if is_asked and had_one and points.get(db, point_id, deleted_too=True).model_version is None:

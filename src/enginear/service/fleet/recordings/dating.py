@@ -28,7 +28,7 @@ Dated = tuple[float, TimeSource]
 class Times:
     """What is known before the file is opened. All but the first are by the sender's clock."""
 
-    arrived_at: float  # when the request began, however long its body took
+    arrived_at: float  # when the request began, however long the upload took
     recorded_at: float | None = None
     sent_at: float | None = None
     modified_at: float | None = None  # of a file whose time of recording the sender does not know
@@ -48,29 +48,32 @@ class Times:
         except BadDataset:
             named, is_in_doubt = None, True
         if named and not named.has_hour and named.time.date() == date.fromtimestamp(self.arrived_at):
-            named = None  # today's date says no more than its arrival does
+            named = None  # today's date with no hour adds nothing to the arrival time
         if own := metadata.earliest(filter(None, (tag, named))):
             return own.time.timestamp(), "file" if own.has_hour else "unknown"
         if self.modified_at is None:
             return self.arrived_at, "unknown" if is_in_doubt else "sender"
-        is_known = self.modified_at > metadata.EARLIEST.timestamp()  # a lost date is 1601 or 1980
+        is_known = self.modified_at > metadata.EARLIEST.timestamp()  # a missing date appears as 1601 or 1980
         return self.modified_at + self._clock_error_s(file) if is_known else self.arrived_at, "unknown"
 
     def _clock_error_s(self, file: Path) -> float:
-        """A proxy may hold a request until its body is whole, so a gap that sending explains is no error."""
+        """The sender's clock error.
+
+        A delay that the upload can explain is ignored, since a proxy may buffer it.
+        """
         gap_s = 0 if self.sent_at is None else self.arrived_at - self.sent_at
         return 0 if 0 <= gap_s <= _SLACK_S + file.stat().st_size / _SLOWEST_BYTES_PER_S else gap_s
 
 
 def checked(claimed: Dated, *, arrived_at: float, not_before: float = 0) -> Dated:
-    """A time outside of what is possible is unknown. Its arrival then stands in for it."""
+    """Treat an impossible time as unknown, and use the arrival time in its place."""
     at, source = claimed
     is_possible = not_before - _SLACK_S <= at <= arrived_at + _SLACK_S
     return (min(at, arrived_at), source) if is_possible else (arrived_at, "unknown")
 
 
 def given_by_person(at: float, *, received_at: float, now: float) -> float:
-    """Raises Refused where it cannot be meant. "Now" for a file that came a while ago means its arrival."""
+    """Raises Refused for an impossible time. "Now" for a file that arrived earlier means its arrival time."""
     _check_dated(at)
     if at > now + _SLACK_S:
         raise Refused(Message("in-the-future"))
@@ -83,7 +86,7 @@ def _check_dated(at: float) -> None:
 
 
 def in_milliseconds(at: float) -> float:
-    """As answers give it."""
+    """Rounded to milliseconds, as the API gives it."""
     return datetime.fromisoformat(iso_time(at)).timestamp()
 
 

@@ -20,7 +20,7 @@ def kept_until(deleted_at: float | None) -> float:
 
 
 def delete(site: Site, recording_id: str, *, keep_model: bool = False) -> None:
-    """It is only put aside, and `purge` removes it later."""
+    """Mark it as deleted. `purge` removes it later."""
     with editing(site, recording_id, keep_model=keep_model) as (db, recording):
         state, by = recording_state(recording), audit.acting.get().name
         was = {"recorded_at": iso_time(recording.recorded_at), "state": state, "label": recording.label}
@@ -46,7 +46,7 @@ def undelete(site: Site, recording_id: str) -> None:
 
 
 def purge(site: Site, recording_id: str, *, keep_model: bool = False) -> None:
-    """With its file, for good. It may be deleted already."""
+    """Remove it and its file permanently. It may already be marked as deleted."""
     with suppress(NotFound):
         delete(site, recording_id, keep_model=keep_model)
     purge_deleted(site, recording_id)

@@ -1,4 +1,4 @@
-"""Take in a recording. It is kept once, and before it is acknowledged."""
+"""Accept an uploaded recording. It is stored only once, and before the upload is acknowledged."""
 
 import time
 import uuid
@@ -30,7 +30,7 @@ from enginear.service.store.recordings import DOUBTFUL, HEALTHY, WITHHELD, Signa
 from enginear.service.store.schema import Db
 from enginear.wear.signs import WearSigns
 
-_MOST_MEASURED = 8  # earlier recordings, while a sender waits
+_MOST_MEASURED = 8  # earlier recordings that are measured while the sender waits
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +45,7 @@ class Upload:
     second_take_of: str | None = None
     by: str | None = None
     sensor_id: str | None = None
-    point_id: str | None = None  # where it is not the phones'
+    point_id: str | None = None  # None for the phones' point
     purpose: Purpose | None = None
     alarm_id: int | None = None
     has_talk: bool = False
@@ -59,7 +59,8 @@ def accept(site: Site, machine_id: str, upload: Upload) -> tuple[StoredRecording
         with site.database.reading() as db:
             earlier = _already_here(db, machine_id, upload.id, sha256)
             label = usual_label(db, upload.label) if upload.label and not earlier else None
-        if earlier:  # if under another machine, that one was deleted before the phone heard back
+        # If it is under another machine, that machine was deleted before the phone got the answer.
+        if earlier:
             return earlier if earlier.machine_id == machine_id else move(site, earlier, machine_id), False
 
         sound = within_limits(site, draft, upload.name)
@@ -67,11 +68,12 @@ def accept(site: Site, machine_id: str, upload: Upload) -> tuple[StoredRecording
         point_id = upload.point_id or machine_id
         made_by = upload.times.arrived_at if time_source in DOUBTFUL else recorded_at
         judgement, wear_signs = judge(site, point_id, sound, made_by=made_by)
-        if wear_signs:  # it may pass, so its stage cannot wait for the background
+        if wear_signs:  # it may pass as healthy, so its stage of wear is needed now
             measure_owed(site, point_id, n_latest=_MOST_MEASURED)
         label = label if can_be_labelled(judgement) else None
         is_unasked = label == HEALTHY and upload.label is not None and not upload.label.confirmed
-        # A refusal would cost a phone out of reach its recording, so only the label waits for the person.
+        # Keep the recording and withhold only the label. Refusing it would lose a recording that was made
+        # offline.
         is_withheld = is_unasked and warning_against_healthy(judgement) is not None
         label = None if is_withheld else label
         given = {"sound": True, "label": label, "note": upload.note, WITHHELD: is_withheld}
@@ -136,7 +138,7 @@ def _add(db: Db, recording: StoredRecording, wear_signs: WearSigns | None) -> No
 
 
 def _mend_copies(site: Site, machine_id: str, draft: Path, sha256: str) -> None:
-    """Sending a file again puts it back where it was lost or damaged."""
+    """Restore a lost or damaged stored copy from a file that was sent again."""
     with site.database.reading() as db:
         copies = recordings.copies(db, machines.get(db, machine_id).id, sha256)
     for sound in copies:

@@ -22,7 +22,7 @@ class Naming:
 
     name: str
     as_fault: bool = False  # typed where a fault's name was asked for
-    confirmed: bool = False  # the person was asked, and stands by the answer
+    confirmed: bool = False  # the person was asked, and confirmed the name
 
 
 def usual_label(db: Db, naming: Naming) -> str:
@@ -44,7 +44,7 @@ def usual_label(db: Db, naming: Naming) -> str:
 
 
 def rename_everywhere(site: Site, old: str, new: Naming) -> None:
-    """The name of another fault joins the two."""
+    """Rename a fault on every machine. If another fault has the new name, the two are merged."""
     with site.database.reading() as db:
         name = new.name if label_key(new.name) == label_key(old) else usual_label(db, new)
         found = faults.named(db, old)

@@ -1,4 +1,4 @@
-"""Refuse a text file of too much sound from its first lines. Its reader would parse up to the limit first."""
+"""Refuse an overlong text export from its first lines, which is faster than parsing it up to the limit."""
 
 import io
 import math
@@ -32,6 +32,6 @@ def refuse_if_too_long(folder: DataFolder, draft: Path, sound: Recording) -> Non
         try:
             samples, rate_hz = replace(sound, source=start, longest_s=None).read(first_s=math.inf)
         except UnreadableSound:
-            return  # the whole file may say more
+            return  # the complete file may resolve the refusal
     if len(samples) / rate_hz * n_lines / whole_lines.count(b"\n") > _MARGIN * limits.SOUND_S:
         raise SoundTooLong(Message("over-length-limit", name=sound.name, limit_s=limits.SOUND_S))

@@ -1,6 +1,7 @@
-"""Teach a sensor how quiet the room is while its machine stands still.
+"""Teach a sensor how quiet the room is while its machine is stopped.
 
-A stop is a level and no condition of the model: as a healthy condition it would clear alarms.
+A stop is stored as a level, and not as a condition of the model, because a healthy condition would clear
+alarms.
 """
 
 import math
@@ -20,7 +21,10 @@ from enginear.service.store.schema import Db
 
 
 def means_stopped(naming: Naming, recording: StoredRecording) -> bool:
-    """Only a fixed microphone's level means anything."""
+    """Whether a label means a stop.
+
+    Only a sensor's recording can be one, since it needs a fixed microphone.
+    """
     return recording.sensor_id is not None and label_key(naming.name) == "stopped"
 
 
@@ -35,7 +39,9 @@ def room_level_db(site: Site, recording: StoredRecording) -> float:
 
 
 def last_running_db(db: Db, recording: StoredRecording) -> float | None:
-    """As this recording's sensor last heard it. Before that, as it was trained, or else gathered."""
+    """The running level that this recording's sensor last heard, or else that of its training or gathered
+    sound.
+    """
     owner = points.get(db, recording.point_id)
     for point in points.of_machine(db, owner.machine_id):
         if point.sensor_id == recording.sensor_id and point.report and point.report.running_db is not None:

@@ -1,7 +1,7 @@
-"""Which takes of one visit are judged together, and which clear nothing.
+"""Decide which takes of one visit are judged together, and which clear nothing.
 
-A Check that may be an accident of position gets one second take. Nothing else that is recorded soon after a
-Check can clear it, or a person could record until a take happens to pass.
+A Check that the phone's position may have caused gets one second take. No other recording soon after a Check
+can clear it. Otherwise a person could keep recording until a take happens to pass.
 """
 
 import math
@@ -16,7 +16,7 @@ from enginear.service.store.takes import TakeFacts
 
 # The codes of a Check that another spot can settle.
 OF_POSITION = {"borderline", "louder", "between-conditions"}
-# Those of a Check on how the sound was recorded. A new recording simply takes its place.
+# The codes of a Check that is about how the sound was recorded. A new recording simply replaces it.
 OF_CIRCUMSTANCE = {
     *("untaught-speed", "talking", "background", "narrow-band", "mostly-missing"),
     *("mostly-stopped", "probably-stopped", "stopped-or-faulty"),
@@ -25,7 +25,10 @@ Part = tuple[Take | None, str | None]  # with the id of the other take
 
 
 def follow_takes(db: Db, machine_id: str, *, since: float) -> None:
-    """After a change to recordings of that time or later. All before the last that cleared it is settled."""
+    """Update the takes after recordings from that time on changed.
+
+    Those before the last clearing one are final.
+    """
     series = []
     for one in takes.newest_first(db, machine_id):
         if one.recorded_at < since and _clears(one) and one.take != "extra":
@@ -46,7 +49,8 @@ class _Doubts:
     waiting: TakeFacts | None = None  # the Check that has had no second take
     has_alarm: bool = False
     all_held_until: float = -math.inf
-    # An ordinary recording after an Alarm may be of a quick repair. One that is sent as another take is not.
+    # An ordinary recording after an Alarm may follow a quick repair. One that is sent as a second take does
+    # not.
     second_takes_held_until: float = -math.inf
 
     def holds(self, one: TakeFacts) -> bool:
@@ -56,7 +60,7 @@ class _Doubts:
 
 
 def parts(series: Sequence[TakeFacts], baselines_at: Sequence[float] = ()) -> Iterator[tuple[str, Part]]:
-    """By id, for those that have one. A later entry replaces an earlier one."""
+    """The role of each recording that has one, by id. A later entry replaces an earlier one."""
     doubts, previous_at = _Doubts(), -math.inf
     for one in series:
         if any(previous_at < at <= one.recorded_at for at in baselines_at):

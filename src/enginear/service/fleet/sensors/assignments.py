@@ -11,7 +11,10 @@ def epoch(phones: Point, point: Point) -> str:
 
 
 def judging_point(phones: Point, point: Point) -> Point:
-    """Whose model a sensor uses. A baseline that was started for it alone says that it needs its own."""
+    """The point whose model a sensor uses.
+
+    If a baseline was started for the sensor alone, that is its own.
+    """
     return point if point.model_version is not None or point.baseline_at > phones.baseline_at else phones
 
 

@@ -32,8 +32,8 @@ _AWAITED = MachineState("unchecked", Message("sensor-awaited"), None, Message("n
 class PointOverview:
     point: Point
     machine: Machine
-    current: MachineState  # as this sensor alone has it
-    deaf: MachineState | None  # also where an alarm stands in `current`
+    current: MachineState  # the state by this sensor alone
+    deaf: MachineState | None  # set if it gets no sound, even while `current` is an alarm
     uses_own_baseline: bool
     knows_stop: bool
     hours: list[HeardStretch]
@@ -112,7 +112,7 @@ def confirm(
     quiet_db: float | None,
     by: str | None,
 ) -> None:
-    """Only those that the person was shown: more may have come since, and nobody has vouched for them."""
+    """Confirm only the recordings that the person was shown. More may have arrived since."""
     with changing(site, machine_id) as db:
         point = points.of_sensor_at(db, sensor_id, machine_id)
         offered = {one.id: one for one in recordings.gathered(db, point)}
@@ -120,7 +120,7 @@ def confirm(
             raise Conflict(Message("not-gathered"))
         for one in map(offered.__getitem__, healthy):
             _answer(db, one, point, by, label=HEALTHY)
-        # The quietest, or a fault at a low speed would pass for a stop.
+        # Use the quietest, or a fault at a low speed would be mistaken for a stop.
         running_db = min((_level_db(offered[one]) for one in healthy), default=None)
         if quiet_db is not None:
             stops.check_quiet_enough(quiet_db, running_db=running_db)
@@ -136,7 +136,10 @@ def confirm(
 
 
 def _answer(db: Db, recording: StoredRecording, point: Point, by: str | None, **said: object) -> None:
-    """One that the phones' model had judged becomes the sensor's own, and that verdict is dropped."""
+    """Label a gathered recording.
+
+    If the phones' model judged it, move it to the sensor and drop that verdict.
+    """
     if recording.point_id != point.id:
         said |= {"point_id": point.id, "first": without_model(recording.first), "again": None}
     signatures = {**recording.signatures, "label": Signature(by, time.time())}

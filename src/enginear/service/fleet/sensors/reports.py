@@ -31,9 +31,9 @@ class Arrival:
         return point.report is None or self.report.sequence > point.report.sequence
 
     def date(self, point: Point) -> Dated:
-        """From its age, since a small box has no clock that can be trusted.
+        """Date a report by its age, because a small computer's clock cannot be trusted.
 
-        Its clock was set meanwhile if the age puts it before the report that it follows.
+        If that puts it before the previous report, the sensor's clock was set meanwhile.
         """
         at = self.arrived_at - (self.sent_at - self.report.at)
         not_before = point.reported_at if self.is_newest(point) else point.added_at
@@ -57,7 +57,10 @@ def model_bytes(site: Site, sensor_id: str, machine_id: str, wanted: ModelId) ->
 
 
 def take_recording(site: Site, sensor_id: str, arrival: Arrival, content: BinaryIO) -> None:
-    """It joins the phones' recordings only if their model knows this microphone."""
+    """Store a sensor's recording.
+
+    It joins the phones' point only if that model recognises this microphone.
+    """
     report = arrival.report
     with site.database.reading() as db:
         point = points.of_sensor_at(db, sensor_id, report.machine_id)
@@ -79,7 +82,7 @@ def take_recording(site: Site, sensor_id: str, arrival: Arrival, content: Binary
 
 
 def take_report(site: Site, sensor_id: str, arrival: Arrival) -> Assignment:
-    """Without `changing`, since a thousand sensors each say every half minute that nothing has changed."""
+    """Store a report. It avoids `changing`, because a thousand sensors each report no change every 30 s."""
     report = arrival.report
     with site.database.transaction() as db:
         point = points.of_sensor_at(db, sensor_id, report.machine_id)
@@ -120,7 +123,7 @@ def _after(point: Point, report: Report, dated: Dated) -> Point:
 
 
 def _gist(point: Point) -> object:
-    """All that a machine's state reads of a sensor. Its figures and its times change with each report."""
+    """The parts of a sensor's report that affect a machine's state. Levels and times are left out."""
     if (report := point.report) is None:
         return None
     told = report.epoch, report.model, report.hearing, report.trouble, report.state, report.label

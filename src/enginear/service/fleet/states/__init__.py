@@ -1,1 +1,1 @@
-"""The state of a recording and of a machine, and telling the outputs when it changes."""
+"""Derive the state of a recording and of a machine, and announce changes to the outputs."""

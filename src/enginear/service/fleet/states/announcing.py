@@ -1,4 +1,4 @@
-"""Put a machine's news in the outbox: a new state, an alarm's name, more urgency, or a sensor's deafness."""
+"""Put a machine's changes in the outbox: a new state, an alarm's name, more urgency or a failed sensor."""
 
 import time
 import uuid
@@ -19,7 +19,7 @@ _OUTAGES_APART_S = 600  # a loose cable that comes and goes is one message
 
 def announce(site: Site, db: Db, facts: Facts, action: ActionSummary | None, *, now: float) -> None:
     machine, current = facts.machine, machine_state(facts, now=now)
-    # Just after a start a sensor is only awaited. It becomes news if it stays silent.
+    # Just after a start, a sensor has had no time to report. Announce it only if it stays silent.
     is_awaited = current.headline.code == "sensor-awaited" and machine.announced_state in ("ok", "learning")
     is_named = current.fault is not None and machine.announced_fault is None
     if is_changed := (current.state != machine.announced_state and not is_awaited) or is_named:
@@ -28,7 +28,7 @@ def announce(site: Site, db: Db, facts: Facts, action: ActionSummary | None, *, 
         _post(site, db, machine, current, action, previous_state=machine.announced_state, awaits_take=is_open)
     if _note_urgency(db, current, action) and not is_changed:
         _post(site, db, machine, current, action, previous_state=current.state, is_more_urgent=True)
-    # Under a Check that lasts for weeks, people would otherwise go on counting on a dead sensor.
+    # Announce a failed sensor even if the state does not change, as during a Check that lasts for weeks.
     for sensor in facts.sensors:
         if deaf := deafness(facts, sensor, now=now):
             is_told = is_changed and deaf.headline == current.headline
@@ -44,7 +44,7 @@ def announce(site: Site, db: Db, facts: Facts, action: ActionSummary | None, *, 
 
 
 def _note_urgency(db: Db, current: MachineState, action: ActionSummary | None) -> bool:
-    """Whether the sound has made it work for today, or for now. A person's own answer is no news to them."""
+    """Whether a recording has made the action due today or now. A person's own answer is not announced."""
     if action is None:
         return False
     told = actions.get(db, action.id).told_urgency

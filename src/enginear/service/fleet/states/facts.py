@@ -1,4 +1,4 @@
-"""All that a machine's state follows from."""
+"""The stored facts from which a machine's state is derived."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class Facts:
     recordings: Sequence[StoredRecording]  # of all points. The newest of each kind are enough
     sensors: Sequence[SensorFacts] = ()
     serving_since: float = 0  # no sensor could report before that
-    lessons: str = ""  # the stamp of the sisters that the phones' point consults
+    lessons: str = ""  # identifies the sisters' models that the phones' point uses
 
     @classmethod
     def read(cls, db: Db, machine_id: str, *, serving_since: float = 0) -> Self:
@@ -39,7 +39,7 @@ class Facts:
 
 
 def _sensor_facts(db: Db, phones: Point, point: Point) -> SensorFacts:
-    """Earlier versions are trusted too, or each retraining would cost the machine its OK for a moment."""
+    """Earlier model versions are trusted too, or the machine would briefly lose its OK at each retraining."""
     judge, report = judging_point(phones, point), point.report
     versions = models.versions(db, judge.id) - models.withdrawn_versions(db, judge.id)
     trusted = frozenset(ModelId(judge.id, one) for one in versions if judge.model_version is not None)

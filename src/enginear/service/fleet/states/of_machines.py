@@ -1,4 +1,4 @@
-"""What recordings and sensors say of a machine. Pure functions of the facts; no state is decided elsewhere.
+"""Derive a machine's state from its recordings and sensors. These pure functions alone decide it.
 
 Nothing faulty or unjudged may come out as "ok".
 """
@@ -47,11 +47,14 @@ class MachineState:
     by_sensor: Message | None = None  # what to do next, where a sensor decides it
     since: float | None = None  # when it began, where that is known
     fault: str | None = None  # the name that a sensor gives its alarm
-    wants_date: bool = False  # for that recording
+    wants_date: bool = False  # that recording's time is in doubt
 
 
 def machine_state(facts: Facts, *, now: float) -> MachineState:
-    """The worst of what people found and what each sensor says. Only a person clears the other's alarm."""
+    """The worst state of the rounds and of each sensor.
+
+    Neither clears the other's alarm; only a person can.
+    """
     rounds = _state_of_rounds(facts, now=now)
     findings = [rounds] if rounds.state in ("alarm", "check") else []
     findings += filter(None, (sensor_state(facts, sensor, now=now) for sensor in facts.sensors))
@@ -59,7 +62,7 @@ def machine_state(facts: Facts, *, now: float) -> MachineState:
 
 
 def _after_removal(facts: Facts, current: MachineState) -> MachineState:
-    """Trouble that ended because a recording was taken away says so, until there is a new recording."""
+    """If removing a recording ended the trouble, the headline says so until there is a new recording."""
     removal = facts.machine.cleared_by_removal
     if removal is None or current.by_sensor or current.state in ("alarm", removal.state):
         return current
@@ -73,7 +76,7 @@ def _after_removal(facts: Facts, current: MachineState) -> MachineState:
 
 
 def lapses_at(facts: Facts, *, now: float) -> float | None:
-    """The next moment at which time alone may change what is said of it, apart from a sensor's silence."""
+    """The next time at which the summary may change with no new facts, apart from a sensor going silent."""
     spans_s = limits.VISIT_S, _ok_lasts_days(facts.machine) * DAY_S
     moments = [recording.recorded_at + span_s for recording in _current(facts) for span_s in spans_s]
     for sensor in facts.sensors:
@@ -82,7 +85,7 @@ def lapses_at(facts: Facts, *, now: float) -> float | None:
 
 
 def sensor_state(facts: Facts, sensor: SensorFacts, *, now: float) -> MachineState | None:
-    """None where it has no say: in its first minutes, and once it is removed."""
+    """A sensor's state, or None if it does not count: in its first minutes, and after it is removed."""
     point, report, sent = sensor.point, sensor.report, _sent_by(facts, sensor.point)
     clip = next(
         (r for r in sent[::-1] if r.purpose in URGENT and r.recorded_at >= point.state_since - 1), None
@@ -92,7 +95,7 @@ def sensor_state(facts: Facts, sensor: SensorFacts, *, now: float) -> MachineSta
         r.room_db is not None and report and r.alarm_id == report.alarm_id for r in sent
     )
 
-    # Going deaf ends no alarm, and neither does taking the sensor away.
+    # An alarm does not end when the sensor fails or is removed.
     if report and report.state == "alarm" and not is_stop:
         fault = report.label or (sisters_fault(clip) if clip else None)  # the sensor's model has no sisters
         alarm = MachineState("alarm", _sensor_alarm(report, fault), clip, None, since, fault)
@@ -105,7 +108,7 @@ def sensor_state(facts: Facts, sensor: SensorFacts, *, now: float) -> MachineSta
         return None
     routine = next((r for r in sent[::-1] if r.purpose == "routine" and r.room_db is None), None)
     if routine and routine.recorded_at > mended_at and not routine.label and ruling_opinion(routine).finding:
-        return _decided_by(routine)  # lines or wear, which the sensor's model may be deaf to
+        return _decided_by(routine)  # spectral lines or wear, which the sensor's model may not notice
     if report and report.state == "check":
         return MachineState("check", Message("sensor-unsure"), clip, Message("next-listen-to-doubt"), since)
     if deaf := deafness(facts, sensor, now=now):
@@ -119,12 +122,12 @@ def sensor_state(facts: Facts, sensor: SensorFacts, *, now: float) -> MachineSta
 
 
 def deafness(facts: Facts, sensor: SensorFacts, *, now: float) -> MachineState | None:
-    """Where a sensor is silent, or gets no sound."""
+    """The state to show if a sensor does not report or gets no sound, or else None."""
     point, report, name = sensor.point, sensor.report, sensor.point.sensor_name
     if point.removed:
         return None
     if now - point.heard_at > SILENT_AFTER_S:
-        # No sensor could report while the service was away, and each needs a moment to find it again.
+        # No sensor could report while the service was down, and each needs a moment to reconnect.
         if now - facts.serving_since <= SILENT_AFTER_S and point.deaf_at <= point.heard_at:
             return None
         silent = Message("sensor-silent", name=name)
@@ -135,19 +138,19 @@ def deafness(facts: Facts, sensor: SensorFacts, *, now: float) -> MachineState |
 
 
 def is_behind(point: Point) -> bool:
-    """Whether a sensor's latest report was old when it came, and so does not tell of the present."""
+    """Whether a sensor's latest report was already old when it arrived, and so may be out of date."""
     return point.heard_at - point.reported_at > SILENT_AFTER_S
 
 
 def _sent_by(facts: Facts, point: Point) -> list[StoredRecording]:
-    """Since the baseline, oldest first."""
+    """A sensor's recordings since its baseline began, oldest first."""
     since = max(facts.phones.baseline_at, point.baseline_at)
     sent = (r for r in facts.recordings if r.sensor_id == point.sensor_id and r.made_by >= since)
     return sorted(sent, key=in_order_of_time)
 
 
 def _heard_healthy(facts: Facts, sensor: SensorFacts, *, after: float) -> MachineState | None:
-    """Where it has heard healthy sound since a fault. A person must still say that the fault is mended."""
+    """The Check for a sensor that has heard healthy sound since a fault. A person must confirm the repair."""
     point = sensor.point
     if point.healthy_since <= after:
         return None
@@ -191,9 +194,9 @@ def _ok_lasts_days(machine: Machine) -> int:
 
 
 def _state_of_rounds(facts: Facts, *, now: float) -> MachineState:
-    """The worst that was heard since the machine last sounded healthy: a doubtful recording clears nothing.
+    """The worst state since the machine last sounded healthy. A doubtful recording clears nothing.
 
-    Of recordings that are of one kind only the newest counts, so the others may be left out.
+    Only the newest recording of each kind matters, so the caller may leave out the others.
     """
     standing = [r for r in _since_cleared(facts) if not _is_over(facts, r)]
     newest = {recording_state(recording): recording for recording in standing}
@@ -204,7 +207,7 @@ def _state_of_rounds(facts: Facts, *, now: float) -> MachineState:
 
     if troubling := newest.get("alarm") or newest.get("check"):
         return _decided_by(troubling)
-    # The model may be deaf to a fault that a person found, so only a person ends it.
+    # The model may not notice a fault that a person found, so only a person can end it.
     if named and named.label != HEALTHY:
         unconfirmed = MachineState("check", Message("not-confirmed-mended", label=named.label), fine)
         return _is_over(facts, named) or unconfirmed
@@ -230,9 +233,9 @@ def _state_of_rounds(facts: Facts, *, now: float) -> MachineState:
 
 
 def _is_over(facts: Facts, recording: StoredRecording) -> MachineState | None:
-    """Where a person named a fault on a sensor's recording, and a sensor has heard healthy sound since.
+    """Whether a sensor has heard healthy sound since a person named a fault on a sensor's recording.
 
-    That is the same sensor, if it has shown that it can raise an alarm, or any other once it is removed.
+    It must be the same sensor, which has shown that it can raise an alarm, or any other once that is removed.
     """
     if recording.label in (None, HEALTHY) or recording.sensor_id is None:
         return None
@@ -244,7 +247,7 @@ def _is_over(facts: Facts, recording: StoredRecording) -> MachineState | None:
 
 
 def _perhaps_later(facts: Facts) -> list[StoredRecording]:
-    """Those that arrived after the machine was cleared, and are older only by a doubtful time."""
+    """Recordings that arrived after the machine was cleared, and whose older date is doubtful."""
     passed_at, confirmed_at = cleared_at(facts), _confirmed_healthy_at(facts)
     found = [
         r
@@ -256,13 +259,16 @@ def _perhaps_later(facts: Facts) -> list[StoredRecording]:
 
 
 def next_to_judge(facts: Facts) -> list[StoredRecording]:
-    """Those that bear on the state, and that today's model and sisters have not judged. Newest first."""
+    """Recordings that affect the state, and that the current model and sisters have not judged.
+
+    Newest first.
+    """
     stale: dict[str, StoredRecording] = {}
     for recording in [*reversed(_since_cleared(facts)), *_perhaps_later(facts)]:
         if _is_stale(facts, recording) and recording.label is None:
             stale[recording.id] = recording
         elif recording_state(recording) == "alarm" and not _is_over(facts, recording):
-            break  # nothing older can add to that
+            break  # no older recording can change the state
     return list(stale.values())
 
 
@@ -290,7 +296,7 @@ def awaited_take(facts: Facts, current: MachineState, *, now: float) -> StoredRe
 
 
 def last_dated(oldest_first: Sequence[StoredRecording]) -> StoredRecording | None:
-    """An undated one may be of any age, so it stands in only where none has a date."""
+    """The latest dated recording. An undated one may be of any age, so it is used only if none has a date."""
     dated = [recording for recording in oldest_first if recording.time_source != "unknown"]
     return next(reversed(dated or oldest_first), None)
 
@@ -302,16 +308,20 @@ def usable_on_rounds(facts: Facts) -> list[StoredRecording]:
 
 
 def _is_news(recording: StoredRecording) -> bool:
-    """A healthy file that is sent again is no news.
+    """Whether a recording counts for the state of the rounds.
 
-    Nor is a sensor's sound that nobody has labelled: it may fall between two bursts of a fault.
+    A repeated healthy file does not, nor a sensor's unlabelled sound, which may fall between two bursts of
+    a fault.
     """
     is_by_people = recording.label is not None or recording.sensor_id is None
     return is_by_people and not (recording.repeated and has_passed(recording))
 
 
 def _baseline_at(facts: Facts, recording: StoredRecording) -> float:
-    """A sensor that learns anew forgets its faults, but a person's word for healthy stands."""
+    """From when a recording counts.
+
+    A sensor's new baseline drops its faults, but not a person's healthy label.
+    """
     return max(facts.phones.baseline_at, 0 if recording.label == HEALTHY else recording.baseline_at)
 
 
@@ -327,7 +337,7 @@ def _confirmed_healthy_at(facts: Facts) -> float:
 
 
 def cleared_at(facts: Facts) -> float:
-    # While a withdrawn OK waits to be judged again, it is too early to bring back the alarms before it.
+    # While a withdrawn OK waits to be judged again, do not yet bring back the alarms before it.
     will_be_judged = facts.phones.model_version is not None and facts.phones.training_error is None
     cleared = (
         r.recorded_at

@@ -1,4 +1,4 @@
-"""The state of one recording, and the words for it. A person's word overrules every opinion."""
+"""The state of one recording, and its messages. A person's label overrules every opinion."""
 
 from typing import get_args
 
@@ -43,7 +43,7 @@ def in_order_of_time(recording: StoredRecording) -> tuple[float, float]:
 
 
 def recording_state(recording: StoredRecording) -> RecordingState:
-    """A person's word overrules every opinion."""
+    """A person's label overrules every opinion."""
     if recording.label is not None:
         return "ok" if recording.label == HEALTHY else "alarm"
     if recording.room_db is not None:
@@ -52,7 +52,7 @@ def recording_state(recording: StoredRecording) -> RecordingState:
 
 
 def _is_void(recording: StoredRecording) -> bool:
-    """An OK that rests on a withdrawn label, or on a first take that no longer counts. Any other stands."""
+    """Whether it is an OK that depends on a withdrawn label, or on a first take that no longer counts."""
     has_lost_take = recording.has_wrong_takes and recording.latest.together_with is not None
     return bool(recording.withdrawn or has_lost_take) and has_passed(recording)
 
@@ -60,7 +60,8 @@ def _is_void(recording: StoredRecording) -> bool:
 def ruling_opinion(recording: StoredRecording) -> Opinion:
     """Wear that gets worse is at least a check, and severe wear an alarm, whatever the model heard."""
     opinion = worst_opinion(recording.latest)
-    if recording.purpose == "alarm" and opinion.state != "alarm":  # the sensor heard more than this piece
+    # The sensor judged more sound than this clip.
+    if recording.purpose == "alarm" and opinion.state != "alarm":
         return Opinion("sensor", "alarm", Message("sensor-alarm"))
     if recording.wear is None or opinion.state in ("alarm", "retake"):
         return opinion
@@ -70,7 +71,7 @@ def ruling_opinion(recording: StoredRecording) -> Opinion:
 
 
 def worst_opinion(judgement: Judgement) -> Opinion:
-    """Of equally bad ones, the first."""
+    """The worst opinion, or the first of equally bad ones."""
     return min(judgement.opinions, key=lambda opinion: WORST_FIRST.index(opinion.state))
 
 
@@ -108,7 +109,7 @@ def headline(recording: StoredRecording) -> Message:
 
 
 def _is_past(recording: StoredRecording) -> bool:
-    """No model will judge it again, since the machine has been repaired or has learnt anew."""
+    """Whether it is from before the current baseline, so that no model will judge it again."""
     return recording.made_by < recording.baseline_at
 
 

@@ -104,7 +104,7 @@ def _next_step(current: MachineState, visit: Visit | None, phones: PointSummary)
 
 
 def _has_had_its_takes(current: MachineState, visit: Visit | None) -> bool:
-    """Whether it is a Check that stayed in a second take, or that no take made now could clear."""
+    """Whether it is a Check that a second take confirmed, or that no new take could clear."""
     if (recording := current.recording) is None or recording_state(recording) != "check":
         return False
     is_held = visit is not None and recording.latest.verdict.code not in OF_CIRCUMSTANCE

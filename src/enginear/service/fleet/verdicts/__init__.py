@@ -1,1 +1,1 @@
-"""What is made of a recording: the opinions of the model, the lines and the sisters."""
+"""Judge a recording: the opinions of the model, the spectral lines and the sisters."""

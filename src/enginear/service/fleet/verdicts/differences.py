@@ -16,16 +16,19 @@ from enginear.service.fleet.verdicts.pictures import N_POINTS, Marker, Picture, 
 
 _LOWEST_HZ = 20.0
 _SEGMENT_S = 0.5
-_CONTEXT = 6  # a spectrum is shown this many times below and above its band
+_CONTEXT = 6  # a spectrum is shown from its band divided by this, to its band times this
 _N_BANDS = 90  # of a smoothed spectrum
-_ONE_WAY = 0.7  # of a band's change, to call it more or less sound
+_ONE_WAY = 0.7  # the share of a band's change in one direction that makes it "louder" or "quieter"
 _LEVELS_S = 1.5  # long enough for a slow knock, and short enough to tell fast ones apart
 _LEAST_WIDTH_HZ = 100.0  # a narrower band cannot follow a knock
 _SLOWEST_BEAT_HZ, _FASTEST_BEAT_HZ, _BEAT_SEGMENT_S = 2.0, 400.0, 2.0
 
 
 def nearest(today: Excerpt, healthy: Sequence[Excerpt]) -> int:
-    """The index of the one that sounds most alike. Another speed or spot would show changes of its own."""
+    """The index of the most similar healthy recording.
+
+    One at another speed or spot would show false changes.
+    """
     hz = np.geomspace(_LOWEST_HZ, _top_hz(today, *healthy), _N_BANDS)
     now_db = _smoothed(_spectrum(today), hz)
     changes_db = [now_db - _smoothed(_spectrum(one), hz) for one in healthy]
@@ -52,7 +55,8 @@ def _spectra(difference: Difference, sounds: Sequence[Excerpt]) -> Picture:
     else:
         hz = np.geomspace(*ends_hz, N_POINTS)
         curves = [thinned(spectrum, hz) for spectrum in spectra]
-    # The gain is no change. It is taken from the whole spectrum, which the band is a small part of.
+    # Remove the difference in gain. It is estimated from the whole spectrum, of which the band is a small
+    # part.
     whole_hz = np.geomspace(_LOWEST_HZ, _top_hz(*sounds), _N_BANDS)
     gain_db = np.median(_smoothed(spectra[0], whole_hz) - _smoothed(spectra[-1], whole_hz))
     curves = [curves[0], *(curve + gain_db for curve in curves[1:])]
@@ -98,7 +102,10 @@ def _level(sound: Excerpt, difference: Difference, *, step_s: float) -> Floats:
 
 
 def _busiest(level: Floats) -> Floats:
-    """The stretch with the strongest peaks. Both sounds get theirs, so that neither is flattered."""
+    """The interval with the strongest peaks.
+
+    It is chosen separately for each sound, to compare them fairly.
+    """
     stretches = sliding_window_view(level, N_POINTS)[:: N_POINTS // 10]
     return np.asarray(stretches[np.mean(stretches**2, axis=1).argmax()])
 

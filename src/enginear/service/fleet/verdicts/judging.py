@@ -42,9 +42,9 @@ _Judged = tuple[Judgement, WearSigns | None]
 
 
 def judge(site: Site, point_id: str, sound: Recording, *, made_by: float) -> _Judged:
-    """With its signs of wear, if the lines were measured. Raises UnreadableSound.
+    """Judge a recording, and return its signs of wear if the lines were measured. Raises UnreadableSound.
 
-    With no model to ask, it still tells a recording that must be made again. Faults go by their ids.
+    Without a model, it still detects an unusable recording. Faults are named by id.
     """
     return _judge(site, point_id, [sound], made_by)
 
@@ -87,10 +87,11 @@ def _judge(site: Site, point_id: str, takes: Sequence[Recording], made_by: float
                 return judgement, None
             judgement = by_sisters(judgement, takes[-1], sisters.load(site.folder, _USUAL_FEATURES))
             return site.run_apart(partial(_measured, site.folder, judgement, takes[-1], healthy))[0], None
-        # The model may be deaf to a young fault. Lines need figures or a baseline to accuse with confidence.
+        # The model may miss an early fault, so check the lines too. They are reliable only with a nameplate
+        # or a baseline.
         if not (machine.figures.known() or len(healthy) >= LEAST_BASELINE):
             return judgement, None
-        if verdict.status == "unknown":  # they may say what to check first
+        if verdict.status == "unknown":  # the lines may show what to check first
             lined, _ = site.run_apart(partial(_measured, site.folder, judgement, takes[-1], healthy))
             return replace(judgement, damage=lined.damage), None
         measured: _Judged = judgement, None
@@ -133,14 +134,14 @@ def _unjudged(judgement: Judgement, *, is_lost: bool) -> Judgement:
 
 
 def without_model(judgement: Judgement) -> Judgement:
-    """Only what was measured of a usable sound."""
+    """The verdict on a usable sound when there is no model. It has only the measurements."""
     old = judgement.verdict
     verdict = Verdict("unsure", duration_s=old.duration_s, level_db=old.level_db, reason=Message("no-model"))
     return Judgement(verdict, None, (Opinion("model", "unchecked"),), judgement.is_brief, judgement.figures)
 
 
 def healthy_before(db: Db, point: Point, at: float) -> list[StoredSound]:
-    """Those that a person confirmed, under the baseline that applied at that time. Oldest first."""
+    """The confirmed healthy recordings in the baseline that applied at that time, oldest first."""
     starts = [one.started_at for one in baselines.in_force(db, point.id) if one.started_at <= at]
     healthy = healthy_sounds(trainable(db, replace(point, baseline_at=max(starts, default=0))))
     return [sound for sound in healthy if sound.recorded_at < at]
@@ -154,9 +155,10 @@ def _baseline_survey(root: Path, sound: StoredSound, figures: Figures) -> Survey
 def _with_lines(
     folder: DataFolder, judgement: Judgement, today: Survey, healthy: Sequence[StoredSound]
 ) -> Judgement:
-    """They accuse where they show a fault against the first healthy recording, and the latest too.
+    """The lines count only if they show a fault compared with both the first and the latest healthy
+    recordings.
 
-    Against the first alone, a line that a person has since accepted would be flagged on every round.
+    With the first alone, a line that a person has since accepted would be flagged on every round.
     """
     compared: list[StoredSound | None] = [*healthy[:1], *healthy[1:][-_N_LATEST_HEALTHY:]]
     headline = damage = None
@@ -166,7 +168,7 @@ def _with_lines(
                 today, _baseline_survey(folder.root, baseline, judgement.figures) if baseline else None
             )
         except (NotFound, UnreadableSound, UnusableSound):
-            continue  # a damaged baseline
+            continue  # this healthy recording is damaged
         if explained.severity != "fault":
             return replace(judgement, excused_by=baseline.id if baseline else None)
         headline = headline or explained.headline

@@ -34,7 +34,7 @@ class _Judges(NamedTuple):
 
     @property
     def key(self) -> object:
-        """It changes with anything that a verdict would show."""
+        """A key that changes whenever a verdict could."""
         return (
             self.model.version,
             self.model.labels,
@@ -48,9 +48,9 @@ class LiveSession:
     machine_id: str
     rate_hz: float
     monitor: Monitor
-    judges: _Judges  # in the monitor
+    judges: _Judges  # those that the monitor uses now
     is_trusted: bool = True  # whether that model may give an OK
-    n_samples: int = 0  # by the sender's count, so with any that it dropped
+    n_samples: int = 0  # by the sender's count, including any that it dropped
     latest: list[LiveUpdate] = field(default_factory=list)
     fed_at: float = field(default_factory=time.monotonic)
     feeding: threading.Lock = field(default_factory=threading.Lock)
@@ -58,7 +58,8 @@ class LiveSession:
     def feed(self, site: Site, samples: Samples, *, offset: int | None = None) -> list[LiveUpdate]:
         """The windows that these samples complete.
 
-        With `offset`, the number of samples before these, a repeat is heard once, and gets the latest window.
+        `offset` is the number of samples before these. With it, repeated samples are judged only once, and
+        the answer is the latest window.
         """
         if not self.feeding.acquire(blocking=offset is not None):
             raise Conflict(Message("live-out-of-order"))
@@ -76,7 +77,7 @@ class LiveSession:
             self.feeding.release()
 
     def _follow_model(self, site: Site) -> None:
-        """With no model to take its place, the old one goes on raising alarms."""
+        """Switch to the machine's current model. If it has none, the old one keeps raising alarms."""
         try:
             judges, self.is_trusted = _in_use(site, self.machine_id)
             if judges.key != self.judges.key:
@@ -107,7 +108,8 @@ class LiveSession:
             return LiveUpdate(window, "retake", Message("cannot-judge"), verdict.reason)
         if verdict.status == "match":
             return LiveUpdate(window, verdict.state or "check", verdict_headline(verdict), None)
-        # A moment of doubt does not unsettle the screen. If it lasts, the person with the phone can end it.
+        # A short doubt keeps showing OK. A longer one is shown, so that the person with the phone can fix its
+        # cause.
         if window.state == "ok" and window.undecided_s < self.monitor.hold_s:
             return LiveUpdate(window, "ok", Message("sounds-healthy"), None)
         if verdict.status == "unknown":  # under talk, or on the way to or from a stop
@@ -141,7 +143,7 @@ class LiveSessions:
         self._lock = threading.Lock()
 
     def start(self, site: Site, machine_id: str, *, rate_hz: float, key: str | None = None) -> str:
-        """With a `key` of the sender's choice, starting again takes no second place and keeps the alarm."""
+        """Start a session. Repeating the sender's `key` resumes the same session and keeps its alarm."""
         judges, _ = _in_use(site, machine_id)
         key = key or secrets.token_hex(8)
         session = LiveSession(machine_id, rate_hz, _monitor(site, judges, rate_hz), judges)

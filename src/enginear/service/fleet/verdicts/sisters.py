@@ -1,6 +1,6 @@
-"""Keep what a machine offers its sisters up to date, and load what they offer it.
+"""Update the model that a machine shares with its sisters, and load those that they share with it.
 
-No model is trained for this. A sister's own model is asked, so a correction reaches all at once.
+Nothing is trained for this. Each sister's own model is used, so a correction reaches all sisters at once.
 """
 
 from collections.abc import Sequence
@@ -41,7 +41,7 @@ class Sisters:
         return cls(lessons.stamp(machine, consulted, has_model=has_model), taught)
 
     def load(self, folder: DataFolder, features: FeatureSet) -> list[tuple[Model, Sister]]:
-        """Without those whose file is damaged, or that measure sound in another way."""
+        """Load the sisters' models, except those that are damaged or use other features."""
         loaded = []
         for stored, name, lent in self.taught:
             with suppress(BadModel):
@@ -77,9 +77,9 @@ def follow_lessons(site: Site, db: Db, machine: Machine) -> None:
 
 
 def _lesson(db: Db, machine: Machine, point: Point) -> Lesson | None:
-    """After a repair, the model from before goes on teaching until there is a new one.
+    """The model that a machine shares. After a repair, the previous model is shared until there is a new one.
 
-    One that learnt a label which was taken back teaches nothing, except while its successor is trained.
+    A model that learnt a withdrawn label is not shared, except while its replacement is being trained.
     """
     replaced = (one.replaced_version for one in reversed(baselines.in_force(db, point.id)))
     version = point.model_version or next(filter(None, replaced), None)
@@ -94,6 +94,6 @@ def _lesson(db: Db, machine: Machine, point: Point) -> Lesson | None:
         standing = [one for one in learnt if labels.get(one) == fault_id]
         if standing == learnt or (standing and is_patient):
             lent[fault_id] = standing[-1] if standing else None
-    if point.sensor_id and not lent:  # a phone's first recording says little against a fixed microphone's
+    if point.sensor_id and not lent:  # a phone's first recording cannot be compared with a fixed microphone's
         return None
     return Lesson(point.id, machine.id, machine.name, str(machine.type_id), model.version, lent)

@@ -16,8 +16,8 @@ from enginear.service.store.signs import StoredSigns
 from enginear.wear.signs import WearSigns, measure_wear
 from enginear.wear.stages import LEAST_BASELINE, Assessment, Entry, assess
 
-# A stage is found from this many earlier recordings without wear, and from all since wear began to show.
-# It is more than thinning leaves of a sensor's two years, and five years of weekly rounds.
+# A stage is derived from all recordings since wear began to show, and this many before that. It is more than
+# a sensor keeps in two years, and equals five years of weekly rounds.
 _N_CALM = 250
 
 
@@ -34,7 +34,7 @@ def follow_wear(db: Db, point: Point, *, since: float) -> None:
     for one in series:
         if one.id in assessed:
             latest = assessed[one.id]
-        # One that is not measured cannot show that the wear has gone.
+        # A recording that was not measured cannot show that the wear has gone.
         own = latest if one.id in assessed or (latest and latest.drivers) else None
         stage, wear = (own.stage, own.message) if own else (None, None)
         if one.recorded_at >= since and (stage, write_message(wear)) != (one.stage, one.wear):
@@ -46,7 +46,7 @@ def _has_baseline(db: Db, point: Point) -> bool:
 
 
 def _assess(series: Sequence[StoredSigns]) -> dict[str, Assessment]:
-    # A healthy label ends a warning, which one of unknown age must not.
+    # A healthy label ends a warning, but an undated one must not, so those are sorted first.
     ordered = sorted(series, key=lambda one: not (one.is_undated and one.label == HEALTHY))
     entries = {
         one.id: Entry(one.signs, one.recorded_at, is_baseline=one.label == HEALTHY)
@@ -57,9 +57,9 @@ def _assess(series: Sequence[StoredSigns]) -> dict[str, Assessment]:
 
 
 def measure_owed(site: Site, point_id: str, *, n_latest: int = -1) -> bool:
-    """Gives whether any was owed. Follow it with a change.
+    """Measure the recordings that lack signs, and return whether there were any. Call `changing` afterwards.
 
-    They are stored together, since signs under two nameplates do not compare.
+    They are stored together, because signs that were measured with different nameplates cannot be compared.
     """
     with site.database.reading() as db:
         point = points.get(db, point_id)

@@ -8,7 +8,7 @@ from enginear.service.store.migrations.version1_sentences import Stored, message
 from enginear.service.store.migrations.version2_tables import TABLES
 from enginear.service.store.schema import Db
 
-_OLD_TABLES = "takes", "versions", "outbox", "machines"  # each before the one that it refers to
+_OLD_TABLES = "takes", "versions", "outbox", "machines"  # each table comes before those that it refers to
 _HEALTHY = "healthy"
 _BRIEF_S = 3
 _DOUBTS = "sounds-like-another", "unlike-its-label", "duplicate-with-two-labels"
@@ -64,7 +64,7 @@ def _add_machine(db: Db, machine: _Row) -> None:
 
 
 def _withdrawn_versions(versions: list[_Row], takes: list[_Row]) -> set[int]:
-    """Those that learnt as healthy what nobody calls healthy any more."""
+    """The model versions that were trained on a healthy label which has since been removed."""
     faulty = {take["sha256"] for take in takes if take["label"] not in (None, _HEALTHY)}
     healthy = {take["id"] for take in takes if take["label"] == _HEALTHY and take["sha256"] not in faulty}
     return {
@@ -76,7 +76,7 @@ def _withdrawn_versions(versions: list[_Row], takes: list[_Row]) -> set[int]:
 
 
 def _add_recordings(db: Db, takes: list[_Row], machine: _Row, withdrawn_versions: set[int]) -> None:
-    first_healthy: dict[bool, str] = {}  # before the baseline, and since
+    first_healthy: dict[bool, str] = {}  # keyed by whether it is in the current baseline
     heard = set()
     for take in takes:
         is_current, is_repeated = take["recorded_at"] >= machine["baseline_at"], take["sha256"] in heard

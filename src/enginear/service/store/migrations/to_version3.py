@@ -7,7 +7,7 @@ from typing import Any
 from enginear.service.store.migrations.version3_tables import TABLES
 from enginear.service.store.schema import Db
 
-# Each before those that it refers to.
+# Each table comes before those that it refers to.
 _REBUILT = "signs", "hours", "notified", "recordings", "models", "baselines", "points", "machines"
 # The keys under which the verdicts, summaries and messages of version 2 hold the name of a condition.
 _NAMING = {"label", "labels", "fault", "rival", "guess", "original_label", "taken_for"}

@@ -1,4 +1,4 @@
-"""Version 1 stored sentences. These are its templates, by which each sentence gets a code and values."""
+"""Version 1 stored English sentences. These frozen templates turn each one back into a code and values."""
 
 import re
 from functools import cache, lru_cache
@@ -106,7 +106,7 @@ def _stored(code: str, /, **values: object) -> Stored:
 
 @lru_cache(maxsize=4096)
 def message(text: str) -> Stored:
-    """With its code where it is recognised, and otherwise as it was written."""
+    """The sentence as a code and values if a template matches it, and otherwise as plain text."""
     if len(titles := re.split(r"\. (?=Signs of )", text)) > 1:
         return _stored("gravest-findings", titles=list(map(message, titles)))
     parts, rest = [], text
@@ -119,7 +119,7 @@ def message(text: str) -> Stored:
 
 
 def _first_message(text: str) -> tuple[Stored, str] | None:
-    """And the text that follows it."""
+    """The message that the text starts with, and the rest of the text."""
     for code, template in _TEMPLATES.items():
         pattern, specs = _pattern(template)
         if match := pattern.match(text):
