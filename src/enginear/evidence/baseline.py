@@ -27,7 +27,7 @@ class Comparison:
     noise_change_db: dict[int, float]  # by the octave's lower edge in hertz
 
     def beat_change_db(self, family: Family, today: Survey) -> float | None:
-        """How much deeper these impacts are than whatever the baseline has near their place."""
+        """How much deeper these impacts are than anything in the baseline at about their frequency."""
         if (envelope := self.baseline.envelope_like(family.envelope)) is None:
             return None
         hz = family.hz / (speed_ratio(today, self.baseline) or 1.0)
@@ -61,13 +61,16 @@ def speed_ratio(today: Survey, baseline: Survey) -> float | None:
         return today.engine.firing_hz / baseline.engine.firing_hz
     if today.speed and baseline.speed and today.speed.confirmed and baseline.speed.confirmed:
         ratio = today.speed.hz / baseline.speed.hz
-        # Guesses that differ may be of two shafts.
+        # Two guessed speeds that differ may belong to two different shafts.
         return None if today.is_speed_guessed and abs(ratio - 1) > _DRIFT_SHARE else ratio
     return None
 
 
 def _offset_db(today: Survey, baseline: Survey) -> float:
-    """Match the machine's own tones. The noise between them is second best, since it may be the room's."""
+    """The gain difference, from shared tones.
+
+    Without those it uses the noise floor, which may be the room's.
+    """
     ratio = speed_ratio(today, baseline) or 1.0
     changes_db = []
     for before in sorted(baseline.spectrum.peaks, key=lambda peak: -peak.prominence_db)[:100]:
@@ -89,7 +92,10 @@ def _floor_change_db(today: Survey, baseline: Survey, low_hz: float, high_hz: fl
 
 
 def _changed(line: Line, baseline: Survey, offset_db: float) -> Line:
-    """Each recording's line is measured at its own speed. Against mere noise, a change is a least value."""
+    """Add the change to a line. Each recording is measured at its own speed.
+
+    If the baseline has only noise there, the change is a lower bound.
+    """
     before = next((each for each in baseline.lines + baseline.harmonics if each.name == line.name), None)
     if before is None:
         return line  # its speed was neither given nor heard

@@ -1,4 +1,4 @@
-"""The lines of a known bearing, told apart from the other things that beat in the envelope."""
+"""Measure a known bearing's lines, and separate them from other peaks in the envelope spectrum."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,12 +16,12 @@ _SLIP_SHARE = 0.02
 
 
 def beat_hz(name: str, expected_hz: float) -> float:
-    """Where a line shows. A damaged ball strikes both races in each of its turns."""
+    """The frequency at which a line appears. A damaged ball strikes both races in each of its turns."""
     return 2 * expected_hz if name == "BSF" else expected_hz
 
 
 def sought_hz(hz: float, speed: Speed) -> float:
-    """How far from its place a bearing line may lie."""
+    """How far a bearing line may lie from its expected frequency."""
     return (_SLIP_SHARE if speed.confirmed else UNCONFIRMED_SHARE) * hz
 
 
@@ -48,14 +48,14 @@ def bearing_lines(
 def _search(
     name: str, expected_hz: float, envelopes: Sequence[Envelope], speed: Speed
 ) -> tuple[Line, tuple[Family, ...]]:
-    """The line as it is if nothing is heard, and the families that are heard near it."""
+    """The line as it would be if absent, and the harmonic families that are found near it."""
     hz = beat_hz(name, expected_hz)
     reasons = [out_of_reach(hz, envelope.spectrum) for envelope in envelopes]
     reaching = [envelope for envelope, reason in zip(envelopes, reasons, strict=True) if not reason]
     if not reaching:
         return Line(name, expected_hz, None, reason=reasons[0] if reasons else Message("no-carrier")), ()
     peaks = [envelope.spectrum.highest(hz, within_hz=sought_hz(hz, speed)) for envelope in reaching]
-    # A clear point that makes no family is the skirt of a line outside the range.
+    # A clear peak without a family is the skirt of a line outside the search range.
     peak, envelope = max(
         zip(peaks, reaching, strict=True),
         key=lambda pair: (pair[0].prominence_db < pair[1].spectrum.clear_db(), pair[0].prominence_db),
@@ -85,7 +85,7 @@ def _judged(unheard: Line, impacts: Impacts, speed: Speed, nameplate: Nameplate)
 
 
 def _coincidence(name: str, impacts: Impacts, speed: Speed, nameplate: Nameplate) -> Message | None:
-    """What else would put a line exactly here."""
+    """Another source that would give a line at exactly this frequency."""
     family, spectrum = impacts.family, impacts.family.envelope.spectrum
     if speed.confirmed and (order := locked_order(family, nameplate.cycle_order * speed.hz)):
         return Message("on-shaft-harmonic", order=order * nameplate.cycle_order)
@@ -96,7 +96,8 @@ def _coincidence(name: str, impacts: Impacts, speed: Speed, nameplate: Nameplate
         return Message("on-skirt", hz=neighbour.hz)
     if family.root and not (name == "BSF" and round(family.hz / family.root.hz) == 2):
         return Message("on-beat-harmonic", hz=family.root.hz)
-    # With the shaft unaccounted for, a beat that is a plain tone as well is likelier its own, or a fan's.
+    # If the shaft's speed is not confirmed, a beat that is also a plain tone more likely comes from the shaft
+    # or a fan.
     if not speed.confirmed and (impacts.is_a_tone or impacts.origin == "design"):
         return Message("beat-may-be-shaft", hz=family.hz)
     return None

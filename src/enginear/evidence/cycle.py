@@ -1,7 +1,7 @@
-"""One cycle of an engine: how loud it is at each angle, in the usual cycle of a recording.
+"""The typical cycle of an engine in a recording: its level at each crank angle.
 
-The cylinders of a healthy engine are alike, so every firing sounds the same, also where it clatters as a
-diesel does. A fault of one part comes once in a turn, or once in a cycle.
+In a healthy engine every firing sounds the same, even if it clatters like a diesel. A fault in one part is
+heard once in each turn, or once in each cycle.
 """
 
 from dataclasses import dataclass
@@ -43,7 +43,7 @@ class Band:
 
     @staticmethod
     def of(band_hz: tuple[float, float], level_db: Floats, n_firings: int) -> "Band":
-        """From levels that start anywhere in the cycle."""
+        """Build a Band from levels that start at any point of the cycle."""
         start = int(level_db.argmax()) - len(level_db) // (2 * n_firings)
         return Band(band_hz, np.roll(level_db, -start) - np.median(level_db), n_firings)
 
@@ -60,12 +60,12 @@ class Band:
 
     @property
     def clatter_db(self) -> float:
-        """How far the usual strike stands out. Up to half of the strikes may be louder."""
+        """How far the typical strike stands out. Up to half of the strikes may be louder."""
         return float(np.sort(self.strikes_db)[(self.n_firings - 1) // 2])
 
     @property
     def excess_db(self) -> float:
-        """By how much the loudest strike passes the usual one."""
+        """How much louder the loudest strike is than the typical one."""
         return float(self.strikes_db[0]) - self.clatter_db
 
     @property
@@ -84,10 +84,10 @@ class Band:
 @dataclass(frozen=True, eq=False)
 class Cycle:
     duration_s: float
-    n_firings: int  # the cylinders if they are given; otherwise after how many firings the sound repeats
+    n_firings: int  # the cylinders, if given; otherwise the number of firings after which the sound repeats
     deep: Band
     sharp: Band
-    likeness: float  # the usual correlation of one cycle with the usual one
+    likeness: float  # the typical correlation of one cycle with the typical cycle
     roughness: float  # the usual change of length from one cycle to the next, as a share of it
 
     @property
@@ -96,7 +96,7 @@ class Cycle:
 
     @property
     def shortfall_db(self) -> float:
-        """That of the weakest firing, as far as both bands bear it out."""
+        """The shortfall of the weakest firing, as far as both bands confirm it."""
         return min(self.deep.shortfall_db, self.sharp.shortfall_db)
 
 
@@ -128,7 +128,7 @@ def fold_cycles(steady: Excerpt, firing_hz: float, cylinders: int | None) -> Cyc
 
 
 def _band_levels_db(steady: Excerpt) -> Floats:
-    """(2, n_steps). Each bin counts against its own usual power, so no tone or resonance rules a band."""
+    """(2, n_steps). Each bin is relative to its usual power, so that no tone dominates a band."""
     samples = soxr.resample(steady.samples, steady.rate_hz, _RATE_HZ, "LQ")
     power = power_spectra(frames_of(np.diff(samples), _N_FRAME, _HOP) * taper("hann", _N_FRAME))
     usual = np.median(power[::5], axis=0)
@@ -154,10 +154,10 @@ def _firings_in_a_cycle(levels_db: Floats, firing: float) -> int:
 
 
 def _follow(levels_db: Floats, usual_db: Floats, length: float, slack: int) -> Floats:
-    """The start of each cycle: the row of moments, about a cycle apart, that fits the usual cycle best."""
+    """The start of each cycle: the times, about a cycle apart, that fit the typical cycle best."""
     fits = np.sum(list(map(np.correlate, levels_db, usual_db - usual_db.mean(axis=1, keepdims=True))), axis=0)
     shortest, n_steps = round(length) - slack, 2 * slack + 1
-    # The best total of any row that ends at each moment, after zeros for the moments before the sound.
+    # The best total of any sequence that ends at each time, padded with zeros for times before the sound.
     totals, before = np.r_[np.zeros(shortest + n_steps), fits], np.zeros(len(fits), int)
     earlier = sliding_window_view(totals[1:], n_steps)  # a view: the totals about a cycle before each moment
     for first in range(0, len(fits), shortest):

@@ -26,11 +26,11 @@ GEOMETRIES = {
     "6208": (9, 11.906, 60.0),
 }
 _MAKERS = "SKF|FAG|INA|NSK|NTN|SNR|KOYO|JTEKT|NACHI|TIMKEN|GMN|ZKL|NKE|NMB|RHP|KBC|ZWZ|HRB|C&U|SCHAEFFLER"
-# Seals, shields and clearance follow the number and leave the geometry as it is. Letters before it do not.
+# Suffixes for seals, shields and clearance do not change the geometry. Prefixes can.
 _DEEP_GROOVE = re.compile(rf"(?:(?:{_MAKERS})[ -]*)?(608|6\d\d\d)(?:2[RZ].*|\D.*)?")
 _DESIGNATION = re.compile(r"(?=.*\d)(?=.*[A-Z]|\d{3}|\d\d/)[\w &/.,+*()#\u2010-\u2015-]{2,60}")
 _ORDER = re.compile(r"(BPFO|BPFI|FTF|(?:2X?)?BSF)\s*[=: ]\s*(\d+(?:[.,]\d+(?!X?BSF))?|\.\d+)X?[\s,;]*")
-_HIGHEST_ORDER = 60.0  # any more, and the figure is in hertz or in cycles a minute
+_HIGHEST_ORDER = 60.0  # a higher figure must be in hertz or cycles a minute, and not an order
 
 
 def is_designation(text: str) -> bool:

@@ -11,14 +11,14 @@ from enginear.messages import Message
 _SUPPLY_SHARE = 0.005
 _POLE_PASS_PERIODS = 4
 _SIDEBAND_ORDERS = (1, 2, 3, 4)
-_FAINTEST_SIDEBAND_DB = -20.0  # re its harmonic: a swing of 20%. No rotor is quite even
+_FAINTEST_SIDEBAND_DB = -20.0  # relative to its harmonic: 20% modulation, since no rotor is perfectly even
 _LOPSIDED_DB = 6.0
 
 
 def electrical_lines(
     excerpt: Excerpt, spectrum: Spectrum, speed: Speed | None, supply_hz: float, poles: int | None
 ) -> list[Line]:
-    """Of the sound as it was recorded, since the supply does not drift with the shaft."""
+    """Measured before the drift is removed, because the supply does not drift with the shaft."""
     hum = _supply_line(spectrum, speed, supply_hz)
     if not (speed and poles):
         return [hum]
@@ -64,7 +64,8 @@ def _pole_pass_line(excerpt: Excerpt, spectrum: Spectrum, speed: Speed, hum: Lin
         return Line("pole-pass", hz, None, reason=Message("no-clear-harmonic"))
     true = [weaker for weaker, is_true in pairs if is_true]
     best = max(true or [weaker for weaker, _ in pairs], key=lambda side: side.prominence_db)
-    # The torque swings, so every harmonic does. A pair around one of several is a coincidence.
+    # Broken bars modulate the torque, and so every harmonic. A pair around only one of several is a
+    # coincidence.
     is_present = len(true) > sum(is_true is False for _, is_true in pairs)
     return Line("pole-pass", hz, is_present, best, repeats=max(0, len(true) - 1))
 
@@ -72,8 +73,8 @@ def _pole_pass_line(excerpt: Excerpt, spectrum: Spectrum, speed: Speed, hum: Lin
 def _sideband_pair(
     spectrum: Spectrum, centre_hz: float, hz: float, speed: Speed
 ) -> tuple[Peak, bool | None] | None:
-    """The weaker side of a clear harmonic, and whether the two are its modulation; None in noise."""
-    clear_db = spectrum.clear_db(1e-3)  # two must be hit at once
+    """The weaker sideband of a clear harmonic, and whether the pair is its modulation. None in noise."""
+    clear_db = spectrum.clear_db(1e-3)  # both sidebands must pass at once
     if out_of_reach(centre_hz - hz, spectrum) or out_of_reach(centre_hz + hz, spectrum):
         return None
     centre = spectrum.highest(centre_hz, within_hz=spectrum.bin_hz)
@@ -85,7 +86,7 @@ def _sideband_pair(
         return weaker, False
     if weaker.prominence_db < clear_db:
         return weaker, None
-    # Hum that the shaft modulates falls on the upper side alone, so that side may be the stronger by far.
+    # Hum that the shaft modulates falls only on the upper sideband, so that one may be much stronger.
     is_even = lower.level_db < upper.level_db + _LOPSIDED_DB and (
         abs(lower.hz + upper.hz - 2 * centre.hz) <= spectrum.bin_hz
     )
@@ -95,7 +96,7 @@ def _sideband_pair(
         and spectrum.highest(side.hz, within_hz=0.3 * hz) == side
         for side in sides
     )
-    # A damaged bearing fills the spectrum with combs, and among so many lines some pair always fits.
+    # A damaged bearing fills the spectrum with lines, and among so many, some pair always fits.
     n_rivals = sum(
         all(abs(abs(peak.hz - centre.hz) - n * hz) > 0.1 * hz + spectrum.bin_hz for n in range(4))
         for peak in spectrum.peaks

@@ -13,7 +13,7 @@ from enginear.evidence.squeal import Squeal, find_squeal
 
 _RUNNING_RPM = (450, 4500)
 _SMALL_TOP_RPM = 9000  # with one or two cylinders
-# From three cylinders at idle. A slower beat is a knock, unless fewer cylinders are given.
+# For three or more cylinders, from idle. A slower beat counts as a knock, unless fewer cylinders are given.
 _CAR_FIRING_HZ = (17.0, 200.0)
 
 

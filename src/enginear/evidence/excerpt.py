@@ -1,4 +1,4 @@
-"""A part of a recording that is examined as one, checked for what would spoil the measurements."""
+"""A part of a recording that is examined as a whole, and checked for flaws."""
 
 import math
 from collections import defaultdict
@@ -26,9 +26,9 @@ from enginear.messages import Message
 
 LONGEST_S = 30.0
 _SHORTEST_S = 1.0
-_WINDOW_S = 2.0  # what one flaw of the recorder costs
+_WINDOW_S = 2.0  # the sound that is left out for one flaw of the recorder
 _LOWEST_RATE_HZ, _HIGHEST_RATE_HZ = 200.0, 48_000.0
-_NOTED_CLIPPING = 0.015  # false harmonics come long before a model declines; a pure tone reaches 1.3%
+_NOTED_CLIPPING = 0.015  # clipping adds false harmonics long before it is unusable; a pure tone reaches 1.3%
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ def examine(samples: Samples, rate_hz: float, name: str, calibration: Calibratio
 
 
 def _unspoilt(samples: Samples, rate_hz: float, name: str, notes: list[str]) -> Samples:
-    """The longest stretch without gaps or noise suppression. Regular gaps give the lines of a bearing."""
+    """The longest interval without gaps or noise suppression. Regular gaps would look like bearing lines."""
     windows = list(chain.from_iterable(WindowCutter(rate_hz, window_s=_WINDOW_S).cut_all([samples])))
     suppression = SuppressionFinder(rate_hz, top_hz=USABLE_BAND * rate_hz)
     flaws: dict[float, Flaw | None] = {}

@@ -14,7 +14,7 @@ from enginear.arrays import Floats
 from enginear.evidence.envelope import Envelope, depth
 from enginear.evidence.spectrum import FIRST_BIN, Peak, multiple_of
 
-LEAST_DEPTH = 0.15  # balls passing through the load make even a sound bearing flutter a little
+LEAST_DEPTH = 0.15  # even a healthy bearing is slightly modulated as its balls pass through the load zone
 _HARMONICS = np.arange(1, 6)
 _FASTEST_HZ = 1500.0
 _TRIED_PER_BAND = 12
@@ -27,8 +27,8 @@ _FLANKED_HARMONICS = np.arange(1, 4)
 class Sidebands:
     spacing_hz: float
     n_lines: int  # of twelve: two on each side of the first three harmonics
-    n_pairs: int  # harmonics that have the nearer one on both sides
-    level_db: float  # of the stronger pair, re the harmonics that they flank
+    n_pairs: int  # harmonics that have the first sideband on both sides
+    level_db: float  # of the stronger pair, relative to their harmonics
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class Family:
     envelope: Envelope
     harmonics: dict[int, Peak]  # those that are heard, always with the first
     strength: float  # the prominence of all five in the best few bands, to rank families by
-    outlasts_whitening: bool  # as impacts do, and evenly spaced tones that beat do not
+    outlasts_whitening: bool  # true for impacts, and false for evenly spaced tones that beat
 
     @property
     def peak(self) -> Peak:
@@ -46,7 +46,7 @@ class Family:
 
     @cached_property
     def hz(self) -> float:
-        """The higher harmonics give it more finely than the first."""
+        """The fundamental frequency, which the higher harmonics give more precisely than the first."""
         weights = [order * peak.prominence_db**2 for order, peak in self.harmonics.items()]
         return float(np.average([peak.hz / order for order, peak in self.harmonics.items()], weights=weights))
 
@@ -64,7 +64,7 @@ class Family:
 
     @property
     def whole_depth(self) -> float:
-        """That of all the harmonics together."""
+        """The modulation depth of all the harmonics together."""
         return math.hypot(*map(depth, self.harmonics.values()))
 
     @property
@@ -80,7 +80,8 @@ class Family:
         comb_db = spectrum.prominences_db(np.array([roots_hz, self.hz - roots_hz, self.hz + roots_hz]))
         for multiple in multiples[comb_db.min(axis=0) >= spectrum.support_db].tolist():
             root = spectrum.highest(self.hz / multiple, within_hz=spectrum.bin_hz)
-            # A knock's first line is its strongest. A drive's third may be, at six times its output.
+            # A knock's first harmonic is its strongest. A drive's strongest may be its third, at six times
+            # its output frequency.
             is_strong = root.level_db > self.peak.level_db - (10 if multiple <= 3 else 3)
             if is_strong and multiple_of(self.hz, root.hz, bin_hz=math.sqrt(multiple) * spectrum.bin_hz / 2):
                 return root
@@ -102,7 +103,7 @@ class Family:
         )
 
     def best_sidebands(self, low_hz: float, high_hz: float) -> Sidebands | None:
-        """Of any spacing in this range, if some harmonic has a pair."""
+        """The best sidebands with a spacing in this range, if any harmonic has a pair."""
         spectrum = self.envelope.spectrum
         spacings_hz = np.arange(max(low_hz, FIRST_BIN * self.bin_hz), high_hz, self.bin_hz / 2)
         if not len(spacings_hz):

@@ -1,7 +1,7 @@
-"""An engine's firing rate, from the sound alone.
+"""Find an engine's firing rate from the sound alone.
 
-Each firing makes a puff and a clatter, so the rate and its multiples are in the spectrum and in the
-envelopes. Both are needed: a phone cuts the lowest tones, and a quiet engine has little clatter.
+Each firing makes a pressure pulse and a clatter, so the rate's harmonics are in the spectrum and in the
+envelopes. Both are needed, because a phone cuts the lowest tones and a quiet engine has little clatter.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from enginear.evidence.spectrum import FIRST_BIN, Spectrum, multiple_of
 
 _STEP = 0.001  # of the rate
 _HARMONICS = np.arange(1, 6)
-_WEIGHTS = _HARMONICS**-0.7  # half the rate has all these lines too, but as its later harmonics
+_WEIGHTS = _HARMONICS**-0.7  # favours low harmonics, since half the rate has the same lines as higher ones
 _FULL_VOTE_DB = 35.0
 _NOISE_MARGIN_DB = 4.0  # under what noise reaches at one place in a thousand
 _VOTING_BANDS = 3
@@ -42,7 +42,8 @@ def find_firing_hz(
     )
     if scores[best] < _LEAST_VOTES_DB or is_hum:
         return None
-    # One odd cylinder fills in every multiple of the cycle's rate. Those of the firing stand above them.
+    # One faulty cylinder adds lines at every multiple of the cycle rate. The firing's harmonics are still
+    # higher.
     contrasts_db = {
         n: _contrast_db(spectrum, hz, n) for n in range(2, min(_MOST_FIRINGS, int(high_hz / hz)) + 1)
     }
@@ -51,7 +52,7 @@ def find_firing_hz(
 
 
 def _contrast_db(spectrum: Spectrum, hz: float, n: int) -> float:
-    """The least by which the first three multiples of the nth harmonic pass the harmonics beside them."""
+    """The smallest margin of the nth harmonic's first three multiples over the harmonics next to them."""
     levels_db = [[spectrum.near((n * k + side) * hz).level_db for side in (-1, 0, 1)] for k in (1, 2, 3)]
     return min(level_db - (below_db + above_db) / 2 for below_db, level_db, above_db in levels_db)
 

@@ -1,7 +1,7 @@
-"""Where each family of impacts comes from, with no need of the bearing's geometry.
+"""Find the source of each family of impacts, without the bearing's geometry.
 
-Whatever a machine does by design, it does a whole number of times in a cycle. Rolling elements slip round
-at a fraction of the shaft's speed, so only they strike at an order that is not whole.
+Gears, blades and cylinders act a whole number of times in each cycle. Rolling elements move at a fraction of
+the shaft's speed, so only they strike at a non-integer order.
 """
 
 from collections.abc import Sequence
@@ -19,10 +19,10 @@ Origin = Literal["bearing", "design", "shaft", "hum", "unknown"]
 
 _BEARING_ORDERS = (2.4, 20.0)  # from the outer race of seven balls to the inner race of some 35 rollers
 _LOCKED_SHARE = 0.004  # a line this near a whole order is the shaft's
-_SLOWEST_GUESSED_HZ = 8.0  # with no speed given, slower rhythms are likelier a machine's working cycle
+_SLOWEST_GUESSED_HZ = 8.0  # with no speed given, a slower rhythm is more likely a machine's working cycle
 _LEAST_REPEATS = 2
 _LEAST_SIDEBANDS = 3
-_TURNING_DB, _STILL_DB = -9.0, -14.0  # sidebands of a defect that turns through the load, and of one in it
+_TURNING_DB, _STILL_DB = -9.0, -14.0  # sideband levels of a rotating defect, and of a stationary one
 _LEAST_INNER_ORDER = 4.0
 _FASTEST_CAGE = 0.55  # of the shaft's speed; a cage makes sidebands too
 _SAME_SHAFT_SHARE = 0.15  # the nameplate allows for either speed
@@ -36,19 +36,22 @@ _LOUD_TONE_DB = -20.0  # a hundredth of the sound's power
 class Impacts:
     family: Family
     origin: Origin
-    shaft_hz: float | None = None  # if the sound bears it out
+    shaft_hz: float | None = None  # if the sound confirms it
     sidebands: Sidebands | None = None  # a shaft speed apart
     is_a_tone: bool = False  # the spectrum has it as clearly as the envelope, as with blades or gears
-    doubt: int = 0  # how much more than usual it must swing its band, the less is known of its order
+    doubt: int = 0  # the less is known about its order, the more modulation depth it needs
 
     @property
     def is_flanked(self) -> bool:
-        """By an inner race's sidebands. Those that survive whitening are not of tones that beat."""
+        """Whether it has an inner race's sidebands.
+
+        They must survive whitening, which beating tones do not.
+        """
         return self.family.envelope.is_whitened and self.family.repeats >= 2 and self._turns_with_shaft
 
     @property
     def is_marked(self) -> bool:
-        """More than a sound bearing makes: a series that is deep, or that has sidebands."""
+        """Whether it is more than a healthy bearing makes: a deep series, or one with sidebands."""
         family = self.family
         if not family.outlasts_whitening:
             return False
@@ -60,7 +63,10 @@ class Impacts:
 
     @property
     def is_plain(self) -> bool:
-        """Enough to accuse a bearing with no baseline. A good sensor hears fainter series in sound ones."""
+        """Whether it shows damage even with no baseline.
+
+        A good sensor finds fainter series in healthy bearings.
+        """
         family = self.family
         if not self.is_marked:
             return False
@@ -87,7 +93,7 @@ class Impacts:
 def trace_impacts(
     families: Sequence[Family], sound: Spectrum, speed: Speed | None, nameplate: Nameplate
 ) -> tuple[Impacts, ...]:
-    """Less those that are only harmonics or sidebands of another. The strongest comes first."""
+    """The families of impacts, strongest first, without harmonics or sidebands of another family."""
     traced: list[Impacts] = []
     for family in families:
         if not any(is_echo(family, stronger) for stronger in traced) and family.root is None:
@@ -106,7 +112,8 @@ def trace(family: Family, sound: Spectrum, speed: Speed | None, nameplate: Namep
         is_misheard = origin == "bearing" and family.is_deep and _has_another_shaft(family, sound, speed)
         doubt = 2 if is_misheard or _may_be_a_drive(family.hz / speed.hz) else 0
     else:
-        # A brief snapshot may be too coarse to show the shaft. In a longer one, the nameplate may be wrong.
+        # A short recording may lack the resolution to show the shaft. In a longer one, the nameplate may be
+        # wrong.
         doubt = 1 if sound.bin_hz > _COARSE_BIN_HZ else 2
     return Impacts(family, origin, shaft_hz, sidebands, is_a_tone, doubt)
 
@@ -128,9 +135,10 @@ def locked_order(family: Family, base_hz: float) -> int:
 
 
 def is_echo(family: Family, stronger: Impacts) -> bool:
-    """One defect makes a whole comb: its harmonics, each with sidebands a shaft speed apart.
+    """Whether a family is only a harmonic or a sideband of another defect.
 
-    BPFO and BPFI add up to a multiple of the speed, so each always lies on the other's comb.
+    One defect gives many lines: its harmonics, each with sidebands one shaft speed apart. BPFO and BPFI add
+    up to a multiple of the speed, so each always coincides with one of the other's lines.
     """
     if stronger.origin not in ("bearing", "hum"):
         return False
@@ -183,9 +191,10 @@ def _is_bearing_order(order: float) -> bool:
 
 
 def _may_be_a_drive(order: float) -> bool:
-    """A drive beats at even multiples of its output, which slip puts just above the shaft's.
+    """Whether it may come from a variable-speed drive, which any motor may have, even at 50 or 60 Hz.
 
-    Any motor may be on one, also at 50 or 60 Hz.
+    A drive beats at even multiples of its output frequency. Slip puts those just above the shaft's even
+    orders.
     """
     return order % 2 <= _DRIVE_SLIP * order
 

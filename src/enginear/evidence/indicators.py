@@ -43,7 +43,7 @@ class Calibration:
 def measure_indicators(
     samples: Samples, rate_hz: float, calibration: Calibration, notes: list[str]
 ) -> Indicators:
-    """Of samples that are not all the same, less their mean. What limits a figure is added to `notes`."""
+    """The indicators of non-constant samples, without their mean. Limits on a figure are added to `notes`."""
     deviations = samples.astype(np.float64)
     deviations -= deviations.mean()
     power, peak = deviations @ deviations / len(samples), max(deviations.max(), -deviations.min())
@@ -71,7 +71,7 @@ def measure_indicators(
 
 
 def _power_spectrum(values: Floats, rate_hz: float) -> tuple[Floats, Floats]:
-    """Its bins add up to the mean square. The ends are faded, or a slow sway would leak into the band."""
+    """The power spectrum, whose bins sum to the mean square. The ends are faded to prevent leakage."""
     edge = np.minimum(np.arange(len(values)), np.arange(len(values))[::-1]) / (_FADE_S * rate_hz)
     window = np.sin(np.pi / 2 * np.minimum(edge, 1)) ** 2
     n_fft = fft.next_fast_len(len(values), real=True)

@@ -13,7 +13,7 @@ from enginear.messages import Message
 
 @dataclass(frozen=True)
 class Limits:
-    severity: Severity | None = None  # this one fails, and any graver
+    severity: Severity | None = None  # this severity and any worse one fail
     highest: Mapping[str, float] = field(default_factory=dict)  # of each indicator
 
     def __bool__(self) -> bool:

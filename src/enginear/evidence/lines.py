@@ -13,7 +13,7 @@ from enginear.evidence.spectrum import FIRST_BIN, Peak, Spectrum, multiple_of
 from enginear.evidence.speed import Speed
 from enginear.messages import Message
 
-UNCONFIRMED_SHARE = 0.05  # how far a line is sought from its place when the speed is only the nameplate's
+UNCONFIRMED_SHARE = 0.05  # the search range around a line, if the speed is only the nameplate's
 RISE_DB = 6.0  # twice the amplitude
 
 ONLY_IN_DAMAGE = ("pole-pass", "BPFO", "BPFI", "BSF", "FTF")  # healthy machines have all the others
@@ -39,13 +39,13 @@ class Line:
     name: str
     expected_hz: float
     present: bool | None  # None where it cannot be measured
-    peak: Peak | None = None  # the highest point at its place, even if that is only noise
+    peak: Peak | None = None  # the highest point at its frequency, even if that is only noise
     reason: Message | None = None  # why it cannot be measured, or why a peak does not count
     faint: bool = False  # a real line of the envelope, but no deeper than healthy bearings make
     envelope: Envelope | None = None  # for a line of the envelope, the band that it is measured in
     family: Family | None = None  # and if it is clear, its harmonics
     is_beat_only: bool = False  # a shaft line that the envelope has, though the spectrum has not
-    repeats: int = 0  # further harmonics, or further pairs of sidebands, that bear it out
+    repeats: int = 0  # further harmonics, or further pairs of sidebands, that confirm it
     change_db: float | None = None  # since the baseline
     in_baseline: bool | None = None
 
@@ -63,7 +63,10 @@ class Line:
 
     @property
     def accuses(self) -> bool:
-        """Shaft harmonics and hum do so only by rising; the others by being there."""
+        """Whether it points to a fault.
+
+        Shaft harmonics and hum must have risen, and others need only be present.
+        """
         return (self.has_risen and not self.faint) or bool(self.present and self.name in ONLY_IN_DAMAGE)
 
     @property
@@ -118,8 +121,8 @@ def shaft_line(
         )
         return Line(name, hz, False, peak, is_beat_only=beats)
     for hum_hz in nameplate.hums_hz:
-        # The supply's even multiples are surely there, and merge with a line nearby. The rest are only
-        # suspects, so the peak must sit right on them.
+        # Even multiples of the supply are always present, and merge with a nearby line. Other multiples may
+        # be absent, so a peak must match them exactly.
         supply_hz = nameplate.supply_hz
         is_motor_hum = supply_hz and multiple_of(round(peak.hz / hum_hz) * hum_hz, 2 * supply_hz, bin_hz=0)
         blur_hz = (3 if is_motor_hum else 1) * spectrum.bin_hz
@@ -127,7 +130,7 @@ def shaft_line(
             return Line(name, hz, None, peak, Message("on-hum", hz=multiple * hum_hz))
     if not speed.confirmed:
         return Line(name, hz, None, peak, Message("tone-near"))
-    # 1x lies in the rumble, which pulls its peak about.
+    # 1x lies in low-frequency noise, which shifts its peak.
     if multiple_of(peak.hz, speed.hz, bin_hz=(2 if order == 1 else 1.2) * spectrum.bin_hz) != order:
         return Line(name, hz, None, peak, Message("tone-covers", hz=peak.hz))
     return Line(name, hz, True, peak)

@@ -1,4 +1,4 @@
-"""Gears, blades and cylinders. Their lines are all orders of the shaft, and so rows of one table."""
+"""The lines of gears, blades and cylinders. All are orders of the shaft, so one table describes them."""
 
 import math
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from enginear.evidence.spectrum import Spectrum, multiple_of
 from enginear.evidence.speed import Speed
 from enginear.messages import Message
 
-# Each row of unevenness, with the row that the same part makes when it is even.
+# Each line that shows unevenness, with the main line of the same part.
 UNEVEN_ROWS = {"mesh sidebands": "mesh", "blade sidebands": "blade pass", "uneven firing": "firing"}
 
 
@@ -42,7 +42,7 @@ def _rows(nameplate: Nameplate) -> Iterator[_Row]:
 
 
 def _measure(row: _Row, spectrum: Spectrum, speed: Speed, nameplate: Nameplate) -> Line:
-    """The row's peak is its clearest, with the power of them all."""
+    """Measure a row: its clearest peak, with the total power of all its peaks."""
     expected_hz = row.orders[0] * speed.hz
     if not speed.confirmed:
         return Line(row.name, expected_hz, None, reason=Message("needs-true-speed"))

@@ -1,4 +1,4 @@
-"""A recording of any length as excerpts, one after the other, so that memory stays flat."""
+"""Read a recording of any length as a series of excerpts, in constant memory."""
 
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
@@ -29,7 +29,7 @@ class Parts:
         self._reader_notes: list[str] = []
         self._part_notes: dict[str, str] = {}  # the first of each code
         self._silent: list[Span] = []
-        self.spoilt: list[Span] = []  # by the recorder, so the machine may have made any sound
+        self.spoilt: list[Span] = []  # spoilt by the recorder, so the machine's sound there is unknown
         self.count = 0
         self.duration_s = 0.0
         self.highest: Indicators = {}
@@ -77,7 +77,7 @@ def read_excerpt(recording: Recording, calibration: Calibration | None = None) -
 
 
 def add_span(spans: list[Span], span: Span) -> None:
-    """A later one, which is joined to the last if they touch."""
+    """Add a later span, and merge it with the last one if they touch."""
     if spans and span[0] - spans[-1][1] < 0.01:
         spans[-1] = spans[-1][0], span[1]
     else:

@@ -1,4 +1,4 @@
-"""An averaged spectrum that knows its own noise floor, and so which of its peaks are real."""
+"""An averaged spectrum with its noise floor, which shows which peaks are significant."""
 
 import math
 from dataclasses import dataclass
@@ -12,11 +12,11 @@ from scipy import fft, special
 from enginear.arrays import Floats, Integers
 
 FIRST_BIN = 8  # below this, too few cycles fit in a segment and too few bins lie around a line
-_CLEAR_DB = 10.0  # however long the average, a lesser bump is not worth an engineer's time
+_CLEAR_DB = 10.0  # the minimum prominence of a line, however long the average
 _SUPPORT_DB = 6.0
 _WANDER_SHARE = 0.002
 _FLOOR_BINS = 20  # either side of a line
-_FLOOR_DRAWS = 10  # what the median of those overlapping bins is worth, in independent values
+_FLOOR_DRAWS = 10  # the number of independent values that those overlapping bins are equal to
 _HANN_BINS = 1.5  # the window's noise bandwidth
 
 
@@ -44,12 +44,12 @@ class Spectrum:
         return (len(self.level_db) - 1) * self.bin_hz
 
     def clear_db(self, chance: float = 1e-6) -> float:
-        """The prominence that makes a line: one that a bin of noise reaches only by this chance."""
+        """The prominence that a line needs. A bin of noise reaches it only with the given probability."""
         return max(_CLEAR_DB, _noise_reach_db(self.n_averages, chance))
 
     @property
     def support_db(self) -> float:
-        """The lesser prominence that will do for a harmonic or a sideband, whose place is known."""
+        """The lower prominence that a harmonic or a sideband needs, since its frequency is known."""
         return max(_SUPPORT_DB, _noise_reach_db(self.n_averages, 1e-3))
 
     def prominences_db(self, hz: Floats) -> Floats:
@@ -69,7 +69,7 @@ class Spectrum:
         return widened_db
 
     def near(self, hz: float) -> Peak:
-        """The highest point that a line of known frequency may have wandered to."""
+        """The highest point within the range that a line of known frequency may wander over."""
         return self.highest(hz, within_hz=self.bin_hz + _WANDER_SHARE * hz)
 
     def highest(self, hz: float, *, within_hz: float) -> Peak:
@@ -97,7 +97,7 @@ class Spectrum:
 
     @cached_property
     def tones(self) -> tuple[Peak, ...]:
-        """The peaks, less those that are only the ragged shoulders of another."""
+        """The peaks, without those that are only on the skirt of another."""
         return tuple(peak for peak in self.peaks if self.highest(peak.hz, within_hz=0.005 * peak.hz) == peak)
 
     def _peak(self, index: int) -> Peak:
@@ -132,7 +132,8 @@ def averaged_spectrum(samples: Floats, rate_hz: float, *, segment_s: float, top_
     window = _hann(n_segment)
     n_fft = fft.next_fast_len(n_segment, real=True)
     n_bins = min(n_fft // 2, int(top_hz * n_fft / rate_hz)) + 1
-    segments = sliding_window_view(samples, n_segment)[starts]  # together, they share the vector units
+    # Transformed together, so that they use vector instructions.
+    segments = sliding_window_view(samples, n_segment)[starts]
     segments -= segments.mean(axis=1, keepdims=True)
     segments *= window
     power = np.square(np.abs(fft.rfft(segments, n_fft, overwrite_x=True)[:, :n_bins])).sum(axis=0)
@@ -161,9 +162,9 @@ def _floor_db(level_db: Floats) -> Floats:
 
 @lru_cache(maxsize=16)
 def _floor_plan(n_bins: int) -> tuple[list[int], list[tuple[Integers, Floats]]]:
-    """The centres, and in groups of like width where their stretches start and what pads them.
+    """Plan the running median: the centres, and for each group of similar width, the starts and the padding.
 
-    As many infinities of either sign leave a median where it is, so a group can be done in one step.
+    Equal numbers of +inf and -inf do not move a median, so a padded group can be computed in one step.
     """
     centres, stretches = [], []
     centre = FIRST_BIN

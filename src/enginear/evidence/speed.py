@@ -16,7 +16,7 @@ _FULL_VOTE_DB = 25.0  # so that one loud tone cannot outvote a series
 # For each order from 2 up, which orders are its multiples.
 _MULTIPLES = _ORDERS % _ORDERS[1:, None] == 0
 _ONE_SOURCE_DISCOUNT = 0.75
-_LONE_TONE_SHARE = 0.045  # one tone will do for the shaft's, this near to the rated speed
+_LONE_TONE_SHARE = 0.045  # one tone this close to the rated speed is enough
 _FAMILIES_TRIED = 3
 _LEAST_SIDEBANDS = 4
 _DOMINANT_DB = 6.0
@@ -38,14 +38,15 @@ def refine_speed(
     nameplate: Nameplate,
     range_hz: tuple[float, float] | None,
 ) -> float | None:
-    """The speed in this range that the sound bears out, or None."""
+    """The speed in this range that the sound confirms, or None."""
     # In a wide range, a guess from a line or two is often an octave out.
     if range_hz is None or range_hz[1] > 1.5 * range_hz[0]:
         return _by_clear_series(spectrum, envelopes, nameplate, *range_hz or _UNKNOWN_RANGE_HZ)
     heard_hz = _by_design(spectrum, nameplate, *range_hz) or _by_harmonics(
         spectrum, envelopes, nameplate, *range_hz
     )
-    # Sidebands are the shaft's for certain, where a series may be a drive's. But a series is the finer.
+    # Sidebands always come from the shaft, while a harmonic series may come from a drive. But a series is
+    # more precise.
     spacing_hz = _by_sidebands(families, nameplate, *range_hz)
     if spacing_hz and not (
         heard_hz and abs(heard_hz - spacing_hz) < 0.004 * spacing_hz + spectrum.bin_hz / 8
@@ -59,7 +60,7 @@ def _is_hum(hz: float, nameplate: Nameplate, *, bin_hz: float) -> bool:
 
 
 def _by_design(spectrum: Spectrum, nameplate: Nameplate, low_hz: float, high_hz: float) -> float | None:
-    """From a mesh or blade tone with its harmonic. Its sidebands have no such partner as strong."""
+    """The speed from a mesh or blade tone. The tone has a strong harmonic, which its sidebands lack."""
     for order in nameplate.design_orders.values():
         tones = [
             (peak.level_db + second.level_db, second.hz / (2 * order))
@@ -117,7 +118,7 @@ class _Peaks:
         self._bin_hz = blur * spectrum.bin_hz
 
     def speeds_hz(self, low_hz: float, high_hz: float) -> Floats:
-        """Those of which some peak is a harmonic."""
+        """The speeds that have some peak as a harmonic."""
         speeds_hz = (self._hz[:, None] / _ORDERS).ravel()
         return np.asarray(speeds_hz[(speeds_hz >= low_hz) & (speeds_hz <= high_hz)])
 
@@ -162,7 +163,7 @@ def _by_harmonics(
 def _by_clear_series(
     spectrum: Spectrum, envelopes: Sequence[Envelope], nameplate: Nameplate, low_hz: float, high_hz: float
 ) -> float | None:
-    """The same, if it leaves no doubt. A slower series that holds this one has priority."""
+    """The speed from harmonics, if it is unambiguous. A slower series that contains this one has priority."""
     # A given speed has a wide range only in a sweep, whose lines stay a little blurred.
     peaks = _Peaks(spectrum, envelopes, nameplate, high_hz, blur=3 if nameplate.rated_hz else 1)
     speeds_hz = peaks.speeds_hz(low_hz, high_hz)
@@ -202,13 +203,13 @@ def _is_a_series(heard: Flags, is_near: Flags) -> Flags:
 
 
 def _is_clear(heard: Flags) -> Flags:
-    """With the first harmonic and others as tones of the sound itself, which a bearing's seldom are."""
+    """Whether the first harmonic and others are tones of the sound itself, which a bearing's seldom are."""
     is_heard = np.asarray(heard.any(axis=1))
     is_many = (heard[:, 1].sum(axis=1) >= _LEAST_TONES) & (is_heard.sum(axis=1) >= _LEAST_ORDERS)
     return np.asarray(heard[:, 1, 0] & is_many & _has_strays(is_heard))
 
 
 def _has_strays(is_heard: Flags) -> Flags:
-    """Even harmonics alone would fit twice the speed as well, and every third a bearing and one stray."""
+    """Even harmonics alone would also fit twice the speed, and every third one could be from a bearing."""
     n_strays = is_heard.astype(int) @ ~_MULTIPLES.T
     return np.asarray((n_strays[:, 0] >= 1) & (n_strays[:, 1:].min(axis=1) >= 2))

@@ -61,7 +61,7 @@ class SeriesPoint:
 
     @property
     def when(self) -> str:
-        """For people: the time here, or else the name."""
+        """A title for people: the local time, or else the name."""
         return f"{self.time.astimezone():%Y-%m-%d %H:%M}" if self.time else Path(self.name).name
 
 
@@ -121,7 +121,7 @@ class Trend:
 
     @property
     def notes(self) -> list[Message]:
-        """What a steady stage would otherwise hide, and what limits the trend."""
+        """Warnings that a steady stage would hide, and limits on the trend."""
         notes = []
         if 2 * sum(signs.has_damaged_bearing for signs in self._baseline) > len(self._baseline):
             notes.append(Message("baseline-damaged"))
@@ -277,7 +277,7 @@ def _with_change(model: Model, point: SeriesPoint, timed: TimedRecording) -> Ser
 
 
 def _waterfall_row(surveyed: Survey) -> Floats:
-    """Over what noise reaches, which depends on the recording's length."""
+    """One row of the waterfall plot, relative to the noise level, which depends on the recording's length."""
     row = np.zeros(_WATERFALL_STEPS, np.float16)
     edges_hz = np.linspace(0, waterfall_top_hz(surveyed.nameplate), _WATERFALL_STEPS + 1)
     for spectrum in (envelope.spectrum for envelope in surveyed.envelopes):

@@ -1,4 +1,4 @@
-"""The signs of wear in one recording: a few numbers that are kept, so that its sound need not be."""
+"""The signs of wear in one recording: a few numbers that can be stored in place of its sound."""
 
 import math
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ from enginear.evidence.nameplate import Nameplate
 from enginear.evidence.parts import Parts
 from enginear.evidence.survey import Survey, survey
 
-# The sign that each line is, for those that healthy machines have or that need no envelope.
+# The sign of wear for each line, apart from the bearing's lines in the envelope.
 _LINE_SIGNS = {
     "1x": "unbalance",
     "2x": "misalignment",
@@ -25,7 +25,7 @@ _LINE_SIGNS = {
     "blade sidebands": "blades",
     "uneven firing": "misfire",
 }
-_SOUND_DEPTH = 0.1  # what a sound bearing's lines come and go below
+_SOUND_DEPTH = 0.1  # a healthy bearing's lines stay below this depth
 _BLOCK_S = 0.25
 _LOWEST_IMPACT_HZ = 1000.0
 
@@ -35,17 +35,18 @@ class WearSigns:
     """Each sign in decibels, where more is worse. All but `level` are the same at any gain."""
 
     levels_db: Mapping[str, float]  # `level`, `impacts`, `bearing`, and lines that could be measured
-    unheard: tuple[str, ...] = ()  # signs whose level is only that of whatever else is in their place
+    # Signs that were not heard, so their level is only the background at that frequency.
+    unheard: tuple[str, ...] = ()
     speed_hz: float | None = None  # if it was heard
     has_damaged_bearing: bool = False  # by this recording alone
-    is_doubted: bool = False  # the verdict neither passes it nor alarms
+    is_doubted: bool = False  # the verdict is neither OK nor an alarm
 
     def standing(self, sign: str) -> tuple[bool, float]:
         """Higher is worse. A sign that is heard outranks any that is not."""
         return sign in self.levels_db and sign not in self.unheard, self.levels_db.get(sign, -math.inf)
 
     def with_change(self, change: float | None, state: str | None) -> "WearSigns":
-        """With a verdict's distance from healthy, unless the verdict puts that down to something harmless."""
+        """A copy with a verdict's distance from healthy, unless the verdict gives a harmless cause for it."""
         if not change or (change >= 1 and state != "alarm"):
             return self
         change_db = 20 * math.log10(max(change, 1) if state == "alarm" else change)
@@ -70,7 +71,7 @@ def measure_wear(recording: Recording, nameplate: Nameplate | None = None) -> We
 
 
 def worse(one: WearSigns, other: WearSigns) -> WearSigns:
-    """Of two parts of a recording: each sign from the part in which it is worse."""
+    """Combine two parts of a recording, taking the worse value of each sign."""
     sources = {
         sign: max((one, other), key=lambda signs: signs.standing(sign))
         for sign in {**one.levels_db, **other.levels_db}
@@ -93,10 +94,10 @@ def signs_of(today: Survey) -> WearSigns:
     }
     unheard = [] if series_depth else ["bearing"]
     spectrum = today.spectrum
-    # A line that outgrows the rest would cap its own share, so it is set against the sound above it.
+    # A line is measured against the sound above it. Its share of the whole sound would saturate as it grows.
     for line in () if today.is_speed_guessed else today.lines:
         if today.engine and line.name in ("1x", "2x"):
-            continue  # they are its firing, which follows the load
+            continue  # in an engine these are firing orders, which change with the load
         if line.name in _LINE_SIGNS and line.peak and line.present is not None:
             rest_db = spectrum.level_db[spectrum.hz > 1.5 * line.peak.hz]
             if rest := float(np.sum(10 ** (rest_db / 10))):
@@ -114,9 +115,9 @@ def signs_of(today: Survey) -> WearSigns:
 
 
 def _bearing_depths(today: Survey) -> tuple[float, float]:
-    """That of the deepest series of impacts that may be a bearing's, and that of any beat that may be.
+    """The depth of the deepest series that may be a bearing's, and that of any such beat.
 
-    A machine's own rhythm is a series on some days and not on others, so the baseline keeps the second.
+    A machine's own rhythm forms a series only on some days, so the baseline uses the second value.
     """
     is_shaft_known = bool(today.speed and today.speed.confirmed)
     likely = [line.family for line in today.lines if line.family and line.present]
@@ -132,12 +133,13 @@ def _bearing_depths(today: Survey) -> tuple[float, float]:
 
 
 def _usual_kurtosis(excerpt: Excerpt) -> float:
-    """Of the treble, in the median block, so that a bump of the phone or a dropped tool does not count."""
+    """The kurtosis of the treble in the median block, so that one bump or dropped tool does not count."""
     n_block = round(_BLOCK_S * excerpt.rate_hz)
     blocks = excerpt.samples[: len(excerpt.samples) // n_block * n_block].reshape(-1, n_block)
     spectra = fft.rfft(blocks)
     spectra[:, : round(min(_LOWEST_IMPACT_HZ, excerpt.rate_hz / 8) * _BLOCK_S)] = 0
-    # The cut rings at both ends of a block.
+    # The filter rings at both ends of a block.
     squares = fft.irfft(spectra, n_block)[:, n_block // 20 : -n_block // 20].astype(np.float64) ** 2
     kurtoses = np.mean(squares**2, axis=1) / (np.mean(squares, axis=1) ** 2 + 1e-60)
-    return max(3.0, float(np.median(kurtoses)))  # less than noise has is a tone, and no healthier
+    # A kurtosis below that of noise means a tone, which is not healthier.
+    return max(3.0, float(np.median(kurtoses)))

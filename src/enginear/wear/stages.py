@@ -14,7 +14,7 @@ Stage = Literal["baseline", "steady", "worsening", "severe"]
 
 LEAST_BASELINE = 3
 _DEVIATIONS = 4.0
-_PRIOR_RECORDINGS = 2  # what the usual spread counts for, against the baseline's own
+_PRIOR_RECORDINGS = 2  # the weight of the typical spread, in recordings, against the baseline's own
 _RECENT, _HELD = 4, 3  # a sign is raised when three of its last four values are
 _PLAIN_DB = 6.0  # or when its last two are this far past the limit
 _SEVERE_ALONE_DB = 20.0  # ten times the amplitude
@@ -62,8 +62,8 @@ class Norm:
     """One sign in the baseline."""
 
     usual_db: float
-    limit_db: float  # the rise over that which counts
-    plain_db: float = _PLAIN_DB  # how far past the limit two recordings are enough
+    limit_db: float  # the rise above `usual_db` that counts
+    plain_db: float = _PLAIN_DB  # this far past the limit, two recordings are enough
 
 
 # The model has learnt the baseline's spread already. Its alarm is at 0 dB, twice the usual distance.
@@ -75,10 +75,10 @@ class Driver:
     """A sign that has been raised."""
 
     sign: str
-    rise_db: float  # lately, over the baseline
+    rise_db: float  # the recent rise over the baseline
     since: int  # the index of the first entry that showed it
     elapsed_s: float | None  # from the last entry before that one
-    is_raised: bool  # still
+    is_raised: bool  # whether it is still raised
 
     @property
     def message(self) -> Message:
@@ -119,8 +119,8 @@ class Assessment:
 def assess(series: Sequence[Entry]) -> list[Assessment]:
     """One assessment for each entry of one machine, oldest first, from that entry and earlier ones only.
 
-    Until LEAST_BASELINE baseline entries have gone by, others are `steady` with no `rises_db`. A baseline
-    entry is the machine in good health, so one that comes after a warning, as after a repair, ends it.
+    Until there are LEAST_BASELINE baseline entries, other entries are `steady` with no `rises_db`. A baseline
+    entry is known to be healthy, so it ends any earlier warning, as after a repair.
     """
     assessments: list[Assessment] = []
     baseline: list[WearSigns] = []
@@ -137,14 +137,14 @@ def assess(series: Sequence[Entry]) -> list[Assessment]:
 
 
 def norms(baseline: Sequence[WearSigns]) -> dict[str, Norm]:
-    """Of the signs that enough of the baseline has. A few recordings say little of their own spread."""
+    """The norms of the signs that enough baseline recordings have. With few, a typical spread is mixed in."""
     found = {}
     for sign in SIGN_NAMES:
         levels_db = [signs.levels_db[sign] for signs in baseline if sign in signs.levels_db]
         if len(levels_db) >= LEAST_BASELINE and sign != "change":
             rule = _RULES.get(sign, _LINE_RULE)
             low_db, usual_db, high_db = quantiles(levels_db, method="inclusive")
-            own = (len(levels_db) - 1) * ((high_db - low_db) / 1.35) ** 2  # deaf to one odd recording
+            own = (len(levels_db) - 1) * ((high_db - low_db) / 1.35) ** 2  # quartiles ignore one outlier
             usual = _PRIOR_RECORDINGS * rule.usual_spread_db**2
             spread_db = math.sqrt((own + usual) / (len(levels_db) - 1 + _PRIOR_RECORDINGS))
             # A line that comes and goes has no spread between its quartiles, and still reaches this high.
@@ -154,7 +154,7 @@ def norms(baseline: Sequence[WearSigns]) -> dict[str, Norm]:
 
 
 class _Follower:
-    """The entries since the baseline's last."""
+    """Follows the entries after the last baseline entry."""
 
     def __init__(self, baseline: Sequence[WearSigns], series: Sequence[Entry]) -> None:
         self._series, self._norms = series, norms(baseline)
@@ -170,7 +170,7 @@ class _Follower:
     def assess(self, index: int) -> Assessment:
         signs = self._series[index].signs
         rises_db = self._rises_db(signs)
-        # Noise makes impacts shallow, and their rate and sidebands still give them away.
+        # Noise makes impacts shallow, but their rate and sidebands still identify them.
         is_new_damage = signs.has_damaged_bearing and not self._began_damaged
         for sign, rise_db in rises_db.items():
             track = self._tracks[sign]
@@ -178,20 +178,20 @@ class _Follower:
             is_kept = sign == "change" and signs.is_doubted and track.is_over
             track.add(index, rise_db, counts_anyway=is_kept or (sign == "bearing" and is_new_damage))
         raised = {sign: track for sign, track in self._tracks.items() if track.is_raised}
-        # A recorder's gain or place changes in one step, and nothing else changes with it.
+        # A change of the recorder's gain or position is one step in level, with no other sign.
         if list(raised) == ["level"] and not self._since and raised["level"].is_a_small_step:
             raised = {}
         for sign, track in raised.items():
             self._since.setdefault(sign, track.rise_start)
 
         self._n_calm = 0 if raised else self._n_calm + 1
-        # The model does not go deaf to a change, so one that it no longer hears has passed.
+        # The model keeps hearing a change that is still there, so one recording without it is enough.
         n_needed = 1 if list(self._since) == ["change"] else _CALM_RECORDINGS
         if _is_severe(raised):
             self._stage = "severe"
         elif raised and self._stage == "steady":
             self._stage = "worsening"
-        # Damage to a bearing smooths over for a while, and never heals. Other things do pass.
+        # Bearing damage can go quiet for a while, but never heals. Other signs can really end.
         elif self._stage == "worsening" and "bearing" not in self._since and self._n_calm >= n_needed:
             self._stage, self._since = "steady", {}
         drivers = [self._driver(sign, index, is_raised=sign in raised) for sign in self._since]
@@ -223,10 +223,11 @@ class _Track:
 
     def __init__(self, norm: Norm) -> None:
         self.limit_db, self._plain_db = norm.limit_db, norm.limit_db + norm.plain_db
-        self.rise_start = 0  # the first entry since two in a row were as usual
+        self.rise_start = 0  # the first entry after the last two normal ones in a row
         self._recent_db: list[float] = []
         self._are_over: list[bool] = []
-        self._held_db = [0.0]  # what two recordings in a row have reached, for as long as that has climbed
+        # The level that two recordings in a row reached, for as long as it has been rising.
+        self._held_db = [0.0]
 
     def add(self, index: int, rise_db: float, *, counts_anyway: bool) -> None:
         usual_db = self.limit_db / 4
@@ -251,7 +252,7 @@ class _Track:
 
     @property
     def lately_db(self) -> float:
-        """Never more than two recordings bear out."""
+        """The recent rise, but no more than two recordings confirm."""
         return sorted(self._recent_db[-_HELD:])[-2]
 
     @property
@@ -261,11 +262,12 @@ class _Track:
 
 
 def _is_severe(raised: dict[str, _Track]) -> bool:
-    """Young damage shows in one sign. Old damage is also louder, or its impacts stand out."""
-    raised = {sign: track for sign, track in raised.items() if sign != "change"}  # it echoes all the others
+    """Early damage shows in one sign. Advanced damage is also louder, or has strong impacts."""
+    # `change` repeats all the other signs.
+    raised = {sign: track for sign, track in raised.items() if sign != "change"}
     if len(raised) >= 2 and raised.keys() & {"level", "impacts"}:
         return True
-    # Level alone may still be the recorder's. Modulation depth soon nears its ceiling, so it says no more.
+    # Level alone may come from the recorder. Modulation depth saturates early, so it cannot show severity.
     return any(
         sign not in ("level", "bearing") and track.lately_db >= max(_SEVERE_ALONE_DB, 2 * track.limit_db)
         for sign, track in raised.items()

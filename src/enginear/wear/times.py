@@ -62,7 +62,7 @@ def _times_of(paths: Sequence[Path]) -> list[datetime | None]:
 
 
 def _stem(path: Path) -> str:
-    """Without the extension, which a number such as the .15 of 14.30.15 is not."""
+    """The name without its extension. The .15 of 14.30.15 is not an extension."""
     return re.sub(r"\.\d?[A-Za-z]\w*$", "", str(path))
 
 
@@ -74,7 +74,7 @@ def _in_its_folder(path: Path) -> str:
 
 
 def _check_numbered(paths: Sequence[Path]) -> None:
-    """Names give an order only by counting. The alphabet gives none, and nor does half a date."""
+    """Refuse names that are not numbered. Alphabetical order or a partial date is not an order in time."""
     for pair in pairwise(paths):
         parts = (re.findall(r"\d+|[^\W\d_]+", _stem(path.absolute()).casefold()) for path in pair)
         difference = next((each for each in zip_longest(*parts, fillvalue="0") if len(set(each)) > 1), ())
@@ -138,7 +138,7 @@ def _date_of_row(day: str, time: str) -> WrittenDate | None:
 
 
 def _with_points_day_first(dates: Sequence[WrittenDate | None]) -> Sequence[WrittenDate | None]:
-    """A spreadsheet that writes points never puts the month first, so only a row can show that it is."""
+    """Read dates with points as day first, as spreadsheets write them, unless a row rules that out."""
     if not all(
         "." in date.day and "dmy" in date.readings for date in dates if date and "mdy" in date.readings
     ):

@@ -1,4 +1,4 @@
-"""Findings of bearing damage: at a known bearing's lines, or else at any order that is not whole."""
+"""Findings of bearing damage: at a known bearing's lines, or else at any non-integer order."""
 
 from collections.abc import Iterator, Sequence
 
@@ -12,7 +12,7 @@ from enginear.messages import Message
 
 _RACES = ("BPFO", "BPFI")
 _SURE_REPEATS = 2
-_SURE_SHARE = 0.01  # how near a line must be to its place, to be sure of it at the nameplate's speed
+_SURE_SHARE = 0.01  # how close a line must be to its expected frequency, if the speed is only the nameplate's
 _SURE_DEPTH = 0.3  # of all harmonics together; a damaged ball makes the races' lines fainter than this
 _RIVAL_SHARE, _RIVAL_RACE_SHARE = 0.6, 0.85  # of a line's strength
 
@@ -21,7 +21,8 @@ def bearing_damage(today: Survey, comparison: Comparison | None) -> list[Finding
     lines = [line for line in (comparison or today).lines if line.family and line.present is not None]
     findings = [finding for line in lines for finding in _at_line(line, lines, today)]
     if any(finding.code not in ("bearing", "faint-line") for finding in findings):
-        findings = [finding for finding in findings if finding.code != "bearing"]  # the named part's doing
+        # The damaged part that was named explains these.
+        findings = [finding for finding in findings if finding.code != "bearing"]
     suspect = today.suspect
     if (
         suspect
@@ -49,7 +50,7 @@ def _at_line(line: Line, lines: Sequence[Line], today: Survey) -> Iterator[Findi
     name = "twice BSF" if line.name == "BSF" else line.name
     db = int(family.peak.prominence_db)
     detail = [Message("bearing-beat", hz=family.hz, name=name, db=db, depth=family.depth), since(line)]
-    # Against a baseline's noise, the least flutter has risen a long way.
+    # If the baseline has only noise there, even a faint modulation shows as a large rise.
     has_grown = line.has_risen and family.repeats and family.depth >= LEAST_DEPTH / 2
     if line.faint and not has_grown:
         if family.depth >= LEAST_DEPTH / 2:
@@ -84,12 +85,12 @@ def _is_plain(family: Family) -> bool:
 
 
 def _is_in_doubt(line: Line, impacts: Impacts, lines: Sequence[Line], today: Survey) -> bool:
-    """A damaged ball rolls over both races, and comes round with the cage, so it mimics their lines."""
+    """Whether the part is uncertain. A damaged ball also gives the lines of both races and the cage."""
     if not (line.family and today.speed):
         return True
     if line.repeats < _SURE_REPEATS or not (today.speed.confirmed or line.name in _RACES):
         return True
-    # Another bearing's impacts, or another part's, that are plainer than these.
+    # Clearer impacts from another bearing or another part.
     suspect = today.suspect
     if suspect and suspect.is_marked and _strength(line) < _RIVAL_SHARE * suspect.family.strength:
         return True

@@ -1,4 +1,4 @@
-"""Findings of impacts that are not laid at a bearing's door."""
+"""Findings of impacts that are not attributed to a bearing."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,7 @@ from enginear.evidence.lines import RISE_DB
 from enginear.evidence.survey import Survey
 from enginear.messages import Message
 
-_STRONG_DEPTH = 0.75  # of all harmonics together: the band all but falls silent between the impacts
+_STRONG_DEPTH = 0.75  # of all harmonics together: the band is nearly silent between the impacts
 _IMPULSIVE_KURTOSIS = 6.0  # twice that of noise
 
 
@@ -36,7 +36,8 @@ def _regular(beat: Impacts, today: Survey, comparison: Comparison | None) -> Fin
     if change_db is not None and change_db >= STRONG_RISE_DB:
         title = Message("new-beat", hz=family.hz)
         return Finding("change", "watch", title, joined(detail, Message("not-in-baseline")))
-    # A speed says that the machine turns. Without one, it may as well be a valve or a press.
+    # A given speed shows that the machine rotates. Without one, it may be a valve or a press, where impacts
+    # are normal.
     is_unexplained = bool(today.nameplate.rated_hz) and beat.origin not in ("design", "hum")
     is_strong = family.whole_depth >= _STRONG_DEPTH and family.repeats >= 2 and family.outlasts_whitening
     if is_unexplained and is_strong and (change_db is None or change_db >= RISE_DB):

@@ -1,4 +1,4 @@
-"""What limits the findings, and what would lift the limit."""
+"""Notes on what limits the findings, and how to remove each limit."""
 
 from collections.abc import Iterator
 

@@ -17,7 +17,7 @@ _LEAST_EXCESS_DB, _CLATTER_ALLOWANCE = 4.0, 0.5
 _LEAST_GROWTH_DB = 2.0  # since the baseline
 _SURE_MARGIN_DB = 3.0  # past the limit
 _LEAST_CLATTER_DB = 3.5
-_TICKING_SHARE = 0.5  # combustion strikes the deep band at least this hard, against the sharp one
+_TICKING_SHARE = 0.5  # the least ratio of deep to sharp strikes for combustion noise
 _LEAST_SHORTFALL_DB = 1.2
 _SHORTEST_IDLE_S = 0.1  # a cycle at 1200 rpm
 _LEAST_TIMED_LIKENESS = 0.55  # a less clear cycle cannot be timed
@@ -34,7 +34,7 @@ def engine_noises(today: Survey, baseline: Survey | None) -> Iterator[Finding]:
     before = baseline.engine if baseline else None
     if cycle := today.engine.cycle:
         earlier = before.cycle if before else None
-        # Strikes stand out less at a higher speed, so only cycles of about one length compare.
+        # Strikes stand out less at a higher speed, so compare only cycles of about the same length.
         if earlier and not math.isclose(
             cycle.duration_s / cycle.n_firings,
             earlier.duration_s / earlier.n_firings,
@@ -86,7 +86,7 @@ def _past_limit_db(band: Band, before: Band | None) -> float:
 
 
 def _even_strikes(cycle: Cycle, earlier: Cycle | None) -> Iterator[Finding]:
-    """Strikes of the same strength at every firing. Deep ones are how a diesel burns."""
+    """Strikes of equal strength at every firing. Deep ones are normal for a diesel."""
     deep_db, sharp_db = cycle.deep.clatter_db, cycle.sharp.clatter_db
     is_ticking = deep_db < min(_LEAST_CLATTER_DB, _TICKING_SHARE * sharp_db)
     db = sharp_db if is_ticking else max(deep_db, sharp_db)

@@ -14,7 +14,7 @@ STRONG_RISE_DB = 12.0  # four times the amplitude
 
 @dataclass(frozen=True)
 class Finding:
-    code: str  # for scripts: the fault that is accused, `change`, or the kind of note
+    code: str  # for scripts: the suspected fault, `change`, or the kind of note
     severity: Severity
     title: Message
     detail: Message

@@ -19,7 +19,7 @@ _HINTS = ("gear", "blades", "misfire", "clatter", "faint-impacts")
 
 
 def find(today: Survey, comparison: Comparison | None) -> tuple[Finding, ...]:
-    """Gravest first."""
+    """All findings, worst first."""
     lines = (comparison or today).lines
     baseline = comparison.baseline if comparison else None
     ratio = baseline and speed_ratio(today, baseline)
@@ -33,10 +33,10 @@ def find(today: Survey, comparison: Comparison | None) -> tuple[Finding, ...]:
         findings += () if today.engine else machine.ordinary(lines)
     else:
         findings += machine.supply(lines)
-        # One bad tooth or blade raises every low order, and an engine's are those of its firing.
+        # One bad tooth or blade raises every low order, and in an engine the firing causes those orders.
         if not (today.engine or any(each.code in _HINTS and each.severity == "fault" for each in findings)):
             findings += machine.shaft(comparison, is_sure=is_sure)
-    # At another speed an engine has other tones, and a mechanic cannot set the speed as a drive does.
+    # An engine has other tones at another speed, and a mechanic cannot set the speed exactly.
     is_explained = _accuses(findings) or bool(today.engine and ratio and abs(ratio - 1) > _SAME_SPEED_SHARE)
     if not (is_bearing or (today.engine and _accuses(findings))):
         findings += other_impacts(today, comparison)
@@ -56,13 +56,13 @@ def find(today: Survey, comparison: Comparison | None) -> tuple[Finding, ...]:
 
 
 def gravest(findings: Sequence[Finding]) -> list[Finding]:
-    """Those that the headline is made of. Where nothing is accused, they are the hints."""
+    """The worst findings, which make the headline. If no fault is suspected, these are the hints."""
     accusing = [finding for finding in findings if finding.severity == findings[0].severity != "note"]
     return accusing or [finding for finding in findings if finding.code in _HINTS]
 
 
 def doubt(today: Survey, comparison: Comparison | None) -> Message | None:
-    """Why finding nothing would be no ground for a pass, if it would not."""
+    """Why the recording cannot pass even with no finding, or None."""
     if today.engine and not today.engine.cycle:
         return Message("cycle-unmeasured") if today.engine.firing_hz else Message("firing-unheard")
     if today.speed_varies:
@@ -77,7 +77,7 @@ def doubt(today: Survey, comparison: Comparison | None) -> Message | None:
 
 
 def headline(today: Survey, findings: Sequence[Finding], comparison: Comparison | None) -> Message:
-    """Whatever was heard and not explained comes before any word of what was not found."""
+    """The headline. Any unexplained sound is mentioned before what was not found."""
     if titles := tuple(dict.fromkeys(finding.title for finding in gravest(findings))):
         return Message("gravest-findings", titles=titles)
     codes, beat = {finding.code for finding in findings}, today.beat
@@ -98,13 +98,13 @@ def headline(today: Survey, findings: Sequence[Finding], comparison: Comparison 
 
 
 def _cleared_parts(today: Survey) -> tuple[str, ...]:
-    """Those whose lines were sought where they must be."""
+    """The parts whose lines were sought at the right frequencies."""
     if not today.nameplate.rated_hz:
         return ()
     absent = {line.name for line in today.lines if line.present is False}
     parts = [part for part, names in _PARTS.items() if names <= absent]
     if today.envelopes and "bearing" not in parts:
-        parts.insert(0, "bearing")  # it was searched blind
+        parts.insert(0, "bearing")  # it was searched without its geometry
     return tuple(parts)
 
 

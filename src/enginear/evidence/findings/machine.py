@@ -11,9 +11,9 @@ from enginear.messages import Message
 _LOOSE_HARMONICS = 5
 _SURE_SIDEBAND_PAIRS = 3
 _ORDINARY = ("1x", "2x", "2xLF", *UNEVEN_ROWS.values())
-_UNEVEN_DB = -10.0  # re the even row: as from a swing of about a half
+_UNEVEN_DB = -10.0  # relative to the main line: about 50% modulation
 _DEAD_CYLINDER_DB = -6.0  # a train of four pulses with one missing gives about -4
-_EVENLY_FIRING = (3, 4)  # cylinders; the two banks of a V throb by design
+_EVENLY_FIRING = (3, 4)  # cylinders; a healthy V engine sounds uneven
 
 
 def rotor_bars(lines: Sequence[Line]) -> Iterator[Finding]:
@@ -58,7 +58,7 @@ def ordinary(lines: Sequence[Line]) -> Iterator[Finding]:
 
 
 def uneven_parts(lines: Sequence[Line], cylinders: int | None, *, is_sure: bool) -> Iterator[Finding]:
-    """Gears, blades and cylinders. Some healthy ones are uneven, so only a rise accuses."""
+    """Findings for gears, blades and cylinders. Some healthy ones are uneven, so only a rise counts."""
     by_name = {line.name: line for line in lines}
     for uneven_name, even_name in UNEVEN_ROWS.items():
         uneven, even = by_name.get(uneven_name), by_name.get(even_name)
@@ -66,7 +66,7 @@ def uneven_parts(lines: Sequence[Line], cylinders: int | None, *, is_sure: bool)
         if risen:
             rises = tuple(Message("line-change", name=line.name, db=line.change_db) for line in risen)
             detail = Message("since-baseline", changes=rises)
-            # The even row follows the load as well.
+            # The main line also changes with the load.
             has_broken = is_sure and risen[0] is uneven and has_soared(uneven)
             if risen[0] is even:
                 detail = joined(detail, Message("load-does-so-too"))
