@@ -8,7 +8,7 @@ WORKERS ?= 2
 # A file stays with one worker, so that the models and servers that its tests share are made once.
 PYTEST := $(BIN)/pytest -n $(WORKERS) --dist loadfile
 
-.PHONY: demo install test test-quick lint lint-python lint-app vendor
+.PHONY: demo install test test-quick lint lint-python lint-app vendor catalogues
 
 demo: .venv/installed
 	$(BIN)/enginear demo
@@ -34,6 +34,10 @@ lint-app: node_modules/installed .venv/installed-dev
 	$(NODE_BIN)/biome check --error-on-warnings
 	$(NODE_BIN)/tsc --project tsconfig.json
 	$(NODE_BIN)/tsc --project types/tsconfig.workers.json
+
+# Brings the translations into step with the source. `make catalogues NEW=fr` starts a language.
+catalogues: .venv/installed-dev
+	$(BIN)/python tools/catalogues.py $(NEW)
 
 # Copies the app's libraries at the versions in package.json. Each .d.ts points tsc at the package's own types.
 vendor: node_modules/installed

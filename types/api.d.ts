@@ -77,12 +77,15 @@ interface Finding {
   severity: Severity;
   title: string;
   detail: string;
+  remedy: string;
 }
 
 interface Line {
   name: string;
+  shown_name: string;
   expected_hz: number;
   state: string;
+  shown_state: string;
   change_db: number | null;
 }
 

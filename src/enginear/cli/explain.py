@@ -177,10 +177,10 @@ def _list(records: Iterable[dict[str, Any]], *, json: bool) -> None:
 
 def _show_lines(explained: Explanation) -> None:
     from enginear.evidence.wording import (
-        BAND_NAMES,
-        LINE_HEADERS,
+        band_name,
         indicator_phrases,
         line_cells,
+        line_headers,
         speed_phrases,
         tone_phrases,
     )
@@ -198,7 +198,7 @@ def _show_lines(explained: Explanation) -> None:
         strikes = table("Each firing, dB", *map(str, range(1, cycle.n_firings + 1)))
         for name, band in cycle.bands.items():
             strikes.add_row(
-                BAND_NAMES[name],
+                band_name(name),
                 *(
                     f"{round(db):2} {'#' * min(round(db / 2), 48 // cycle.n_firings - 4)}"
                     for db in band.strikes_db
@@ -208,7 +208,7 @@ def _show_lines(explained: Explanation) -> None:
         console().print(strikes)
     if explained.lines:
         shown = slice(None if explained.comparison else -1)
-        rows = table(*LINE_HEADERS[shown], "State")
+        rows = table(*line_headers()[shown], "State")
         for column in rows.columns[1:-1]:
             column.justify = "right"
         for line in explained.lines:

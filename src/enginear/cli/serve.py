@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from enginear.service.web.inputs import Context
 
 _EXTRA_MODULES = (
+    "babel",
     "cryptography",
     "fastapi",
     "ifaddr",
@@ -88,6 +89,14 @@ def serve(
             help="Good news is sent once it has lasted this long.",
         ),
     ] = 10,
+    language: Annotated[
+        str,
+        typer.Option(
+            metavar="CODE",
+            envvar="ENGINEAR_LANGUAGE",
+            help="The language of alerts, such as en, es or de. The app follows each browser.",
+        ),
+    ] = "en",
     sensor_disk: Annotated[
         float,
         typer.Option(
@@ -126,6 +135,7 @@ def serve(
             notify=notify or [],
             settle_s=60 * notify_settle,
             environment=os.environ,
+            language=language,
         ),
     )
     run(settings, on_ready=_welcome)

@@ -7,6 +7,7 @@ import numpy as np
 from enginear.arrays import Floats
 from enginear.features.feature_set import FeatureSet
 
+# The app's sound/bandwidth.js is another test with another limit: it has no healthy recording to subtract.
 _CLIFF_DB = 20.0  # within a sixth of an octave: a machine's or a stethoscope's own slope is gentler
 _SHELF_BANDS, _SLOPE_BANDS, _LEAST_EMPTY_BANDS = 6, 3, 3
 

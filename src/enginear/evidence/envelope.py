@@ -15,6 +15,7 @@ from enginear.arrays import Floats
 from enginear.evidence.excerpt import Excerpt
 from enginear.evidence.spectrum import Peak, Spectrum, averaged_spectrum
 from enginear.features.spectra import frames_of, moving_mean, taper
+from enginear.messages import Message
 
 _CARRIERS_HZ = ((500, 1500), (1000, 3000), (2000, 4000), (3000, 6000), (4000, 8000), (8000, 16_000))
 _WHITENED_CARRIERS_HZ = ((500, 16_000), (2000, 8000))
@@ -31,8 +32,8 @@ class Envelope:
     spectrum: Spectrum  # of the envelope over its mean, so the recording's gain drops out
 
     @property
-    def band(self) -> str:
-        return f"{self.band_hz[0] / 1000:.3g}-{self.band_hz[1] / 1000:.3g} kHz"
+    def band(self) -> Message:
+        return Message("band-khz", low=self.band_hz[0] / 1000, high=self.band_hz[1] / 1000)
 
 
 def depth(peak: Peak) -> float:

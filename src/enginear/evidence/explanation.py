@@ -138,7 +138,12 @@ class Explanation:
                 "reason": verdict.reason and words(verdict.reason),
                 "notes": list(map(words, verdict.notes)),
             },
-            "why": self.drivers and asdict(self.drivers),
+            "why": self.drivers
+            and {
+                "question": words(self.drivers.question),
+                "drivers": [vars(one) | {"sentence": words(one.sentence)} for one in self.drivers.drivers],
+                "closest": list(map(asdict, self.drivers.closest)),
+            },
             "notes": list(map(words, self.notes)),
         }
 

@@ -82,8 +82,8 @@ class Bearing:
     def __str__(self) -> str:
         if self.balls is None:
             return ", ".join(f"{name} {order:g}" for name, order in self.sheet_orders) or self.designation
-        angle = f", at {self.contact_deg:g}°" if self.contact_deg else ""
-        return f"{self.balls} balls of {self.ball_mm:g} mm on {self.pitch_mm:g} mm{angle}"
+        sizes = Message("bearing-sizes", n=self.balls, ball_mm=self.ball_mm, pitch_mm=self.pitch_mm)
+        return Message("bearing-angle", sizes=sizes, deg=self.contact_deg) if self.contact_deg else sizes
 
     @property
     def orders(self) -> dict[str, float]:

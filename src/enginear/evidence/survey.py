@@ -92,7 +92,7 @@ class Survey:
             return f"{order}x"
         firing_hz = self.engine and self.engine.firing_hz
         if firing_hz and 0 < (order := multiple_of(hz, firing_hz, bin_hz=bin_hz)) <= 20:
-            return "firing" if order == 1 else f"{order}x firing"
+            return "firing" if order == 1 else Message("firing-multiple", order=order)
         if any(0 < multiple_of(hz, hum_hz, bin_hz=bin_hz) <= 12 for hum_hz in self.nameplate.hums_hz):
             return "electrical hum"
         return None

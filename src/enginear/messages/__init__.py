@@ -4,8 +4,9 @@ Layers pass and store the code and the values. No code reads a sentence.
 """
 
 from collections.abc import Mapping
+from contextvars import ContextVar
 from functools import partial
-from string import Formatter
+from numbers import Real
 from typing import Any, Self
 
 from enginear.messages import (
@@ -20,8 +21,10 @@ from enginear.messages import (
     verdicts,
     wear,
 )
+from enginear.messages.languages import ENGLISH, Language
+from enginear.messages.templates import parse
+from enginear.messages.terms import HEALTHY
 from enginear.messages.wording import Wording
-from enginear.text import counted
 
 CATALOGUE: dict[str, Wording] = {
     "text": Wording("{text}"),  # words from outside: a caller's own, or those that a file was stored with
@@ -37,15 +40,18 @@ CATALOGUE: dict[str, Wording] = {
     **bench.WORDINGS,
 }
 
+# The service sets it for each request. Everywhere else it is English.
+reader_language: ContextVar[Language] = ContextVar("reader_language", default=ENGLISH)
+
 
 class Message(str):
-    """To a caller it is the terminal's sentence. Values are numbers, text, messages, or tuples of those."""
+    """To a caller it is the terminal's English. Values are numbers, text, messages, or tuples of those."""
 
     code: str
     values: Mapping[str, Any]
 
     def __new__(cls, code: str, /, **values: Any) -> Self:
-        message = super().__new__(cls, _Filler(in_app=False).sentence(code, values))
+        message = super().__new__(cls, _Filler(ENGLISH, in_app=False).sentence(code, values))
         message.code, message.values = code, values
         return message
 
@@ -57,10 +63,25 @@ def as_message(text: str) -> Message:
     return text if isinstance(text, Message) else Message("text", text=text)
 
 
-def in_app_words(text: str) -> str:
-    """For somebody who holds a phone, and never opens a terminal."""
+def in_app_words(text: str, language: Language | None = None) -> str:
+    """For somebody who holds a phone, and never opens a terminal. By default in the reader's language."""
     message = as_message(text)
-    return _Filler(in_app=True).sentence(message.code, message.values)
+    return _Filler(language or reader_language.get(), in_app=True).sentence(message.code, message.values)
+
+
+def tr(english: str, /, **values: Any) -> str:
+    """A heading or a label, in the reader's language. What is stored with a verdict needs a Message.
+
+    Give a literal in the notation of `Wording`, so that the catalogues can be made from the source:
+
+        tr("Firing, in {ms:.0f} ms", ms=150.2)
+    """
+    return _Filler(reader_language.get(), in_app=True).fill(english, values)
+
+
+def term(english: str) -> str:
+    """One of terms.py, in the reader's language."""
+    return reader_language.get().term(english)
 
 
 def to_stored(value: Any) -> Any:
@@ -78,19 +99,29 @@ def from_stored(stored: Any) -> Any:
     return tuple(map(from_stored, stored)) if isinstance(stored, list) else stored
 
 
-class _Filler(Formatter):
-    def __init__(self, *, in_app: bool) -> None:
-        self._in_app = in_app
+class _Filler:
+    def __init__(self, language: Language, *, in_app: bool) -> None:
+        self._language, self._in_app = language, in_app
 
     def sentence(self, code: str, values: Mapping[str, Any]) -> str:
         wording = CATALOGUE[code]
-        return self.vformat(wording.template(in_app=self._in_app), (), {**wording.defaults, **values})
+        return self.fill(wording.template(in_app=self._in_app), {**wording.defaults, **values})
 
-    def format_field(self, value: Any, format_spec: str) -> str:
+    def fill(self, english: str, values: Mapping[str, Any]) -> str:
+        template = parse(english)
+        fields = {name: self._field(values[name], *how) for name, how in template.formats.items()}
+        count = values[template.count_field] if template.count_field else 1
+        return self._language.sentence(template, count).format_map(fields)
+
+    def _field(self, value: Any, conversion: str | None, spec: str) -> str:
+        if conversion == "r":
+            return repr(value)
         if isinstance(value, Message):
             return self.sentence(value.code, value.values) if self._in_app else str(value)
         if isinstance(value, tuple):
-            return (format_spec or ", ").join(self.format_field(item, "") for item in value)
-        if format_spec.startswith("# "):
-            return counted(value, format_spec.removeprefix("# "))
-        return format(value, format_spec)
+            return self._language.joined([self._field(item, conversion, "") for item in value], spec or ", ")
+        if isinstance(value, str):
+            return format(
+                self._language.term(value) if conversion == "t" or value == HEALTHY else value, spec
+            )
+        return self._language.number(format(value, spec)) if isinstance(value, Real) else format(value, spec)

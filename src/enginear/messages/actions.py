@@ -5,7 +5,7 @@ from enginear.messages.wording import Wording
 WORDINGS = {
     # A machine that has no baseline yet
     "like-its-sisters": Wording("Like its sisters"),
-    "unlike-its-sisters": Wording("Unlike its sisters, as another unit may be"),
+    "unlike-its-sisters": Wording("Unlike its sisters, which can be normal"),
     "learning-and": Wording("Learning its healthy sound. {finding}"),
     "like-sisters-fault": Wording("May be {label}, as on a sister"),
     "day-one-fault": Wording(

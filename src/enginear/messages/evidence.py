@@ -30,7 +30,7 @@ WORDINGS = {
         "{noise} comes {rhythm}, {hz:.1f} times a second. It is {db:.0f} dB louder than the other firings."
     ),
     "even-strikes": Wording(
-        "Every firing strikes alike, {hz:.0f} times a second, and stands out by {db:.0f} dB."
+        "Every firing makes the same sharp noise, {hz:.0f} times a second, and stands out by {db:.0f} dB."
     ),
     "clatter": Wording("Clatter at every firing, which is normal only for a diesel"),
     "unless-a-diesel": Wording("A petrol engine seldom does this."),
@@ -40,7 +40,7 @@ WORDINGS = {
     "weak-firing": Wording("One firing in {n} is {db:.0f} dB weaker than the others."),
     "rough-idle": Wording("The idle is rough: the speed changes by {share:.1%} from one cycle to the next."),
     "repeats-less": Wording(
-        "Its cycles are less alike than in the baseline: {now:.0%}, from {before:.0%}. A noisier place "
+        "Its cycles are less alike than in the baseline: {now:.0%}, down from {before:.0%}. A noisier place "
         "does that too."
     ),
     "strong-half-orders": Wording(
@@ -73,7 +73,7 @@ WORDINGS = {
     "more-spans": Wording("and {n:# more time}"),
     "hint-of": Wording("A weak sign of {subject}"),
     "strong-for-its-row": Wording(
-        "The level of the {name} is {db:+.0f} dB against the {even} line. Healthy machines can have "
+        "The level of the {name!t} is {db:+.0f} dB against the {even!t} line. Healthy machines can have "
         "this too.",
         "Compare with a healthy recording (--baseline).",
         "Compare with a healthy recording.",
@@ -115,7 +115,7 @@ WORDINGS = {
         "The sound beats at {hz:.1f} Hz ({name}), {db} dB above its surroundings, and modulates its "
         "band by {depth:.0%}."
     ),
-    "faint-line": Wording("A faint {name} line"),
+    "faint-line": Wording("A faint {name!t} line"),
     "as-healthy-bearings": Wording("Healthy bearings can have this too."),
     "has-harmonics": Wording("It repeats at its multiples, as impacts do."),
     "has-no-harmonics": Wording("It has no harmonics, so it may be two tones beating and not impacts."),
@@ -133,8 +133,10 @@ WORDINGS = {
     "measure-currents": Wording(
         "Measure the three phase currents, and rule out a transformer or another motor nearby."
     ),
+    "band-khz": Wording("{low:.3g}-{high:.3g} kHz"),
     "band-swings": Wording("The {band} band is modulated by {depth:.0%}, {hz:.1f} times a second."),
-    "beat-matches": Wording("That matches {source}."),
+    "firing-multiple": Wording("{order}x firing"),
+    "beat-matches": Wording("That matches {source!t}."),
     "beat-locked": Wording("That is {n:# time} in each turn of the shaft."),
     "beat-order": Wording("That is {order:.2f} times a turn: check for a bearing, a belt or a drive."),
     "new-beat": Wording("A new beat at {hz:.1f} Hz"),
@@ -152,24 +154,24 @@ WORDINGS = {
         "above their surroundings."
     ),
     "since-baseline": Wording("Since the baseline: {changes}."),
-    "line-change": Wording("{name} {db:+.0f} dB"),
+    "line-change": Wording("{name!t} {db:+.0f} dB"),
     "tone-change": Wording("{db:+.0f} dB at {hz:.1f} Hz"),
     "band-change": Wording("{db:+.0f} dB at {low_hz}-{high_hz} Hz"),
-    "ordinary-lines": Wording("Lines that healthy machines have too: {names}"),
+    "ordinary-lines": Wording("Lines that healthy machines have too: {names!t}"),
     "only-a-rise-counts": Wording(
         "Only a rise in these is evidence. To judge balance, alignment and supply, compare with a",
         "healthy recording (--baseline).",
         "healthy recording.",
     ),
     # Headlines
-    "no-line-found": Wording("No {parts: or } line found, but the machine may still have a fault"),
+    "no-line-found": Wording("No {parts!t: or } line found, but the machine may still have a fault"),
     "only-impacts": Wording(
         "Regular impacts at {hz:.1f} Hz, which may be a fault or normal for this machine"
     ),
     "only-irregular-impacts": Wording("No known fault line, but impacts with no steady rate"),
     "inconclusive-speed": Wording("Inconclusive: the speed varies too much"),
     "gravest-findings": Wording("{titles:. }"),
-    "lines-hidden": Wording("Inconclusive: something else hides {names}"),
+    "lines-hidden": Wording("Inconclusive: something else hides {names!t}"),
     "speed-unheard": Wording("Inconclusive: the shaft's speed could not be heard"),
     "firing-unheard": Wording("Inconclusive: the engine's firing could not be heard"),
     "cycle-unmeasured": Wording(
@@ -183,6 +185,11 @@ WORDINGS = {
     "no-rise": Wording("No clear rise since the baseline"),
     "unexplained-beat": Wording("No known fault line, but an unexplained beat at {hz:.1f} Hz"),
     "too-little-known": Wording("Too little is known of the machine to judge by its lines"),
+    # The nameplate's bearing, and the table of lines
+    "bearing-sizes": Wording("{n:# ball} of {ball_mm:g} mm on {pitch_mm:g} mm"),
+    "bearing-angle": Wording("{sizes}, at {deg:g}°"),
+    "points-to": Wording("Points to {subject}."),
+    "rise-points-to": Wording("A rise points to {subject}."),
     # A test bench's limits
     "indicator-too-high": Wording("{name} is {value:g}, over its limit of {limit:g}"),
     "at-severity": Wording("its severity is {severity}"),
@@ -288,7 +295,7 @@ WORDINGS = {
         "No bearing has the fault orders {typed!r}.",
         "Give multiples of the shaft's speed, not hertz. BPFI is above BPFO, and FTF is near 0.4.",
     ),
-    "bad-count": Wording("A count of {count} {parts} is out of range.", "Give {least} to {most}."),
+    "bad-count": Wording("A count of {count} {parts!t} is out of range.", "Give {least} to {most}."),
     "bad-strokes": Wording("An engine has 2 or 4 strokes.", "Give one of those, and its cylinders too."),
     "bad-unit": Wording("The unit {unit!r} is not known.", "Give {units: or }."),
     "bad-scale": Wording("A scale of {scale:g} is out of range.", "Give the units for each 1.0, above 0."),

@@ -4,8 +4,7 @@ from enginear.messages.wording import Wording
 
 WORDINGS = {
     # Notifications. The body repeats the title, which some services drop.
-    "notification": Wording("{title}\n{headline}\nSince {time}"),
-    "lines": Wording("{lines:\n}"),
+    "line-since": Wording("Since {time}"),
     "line-asset": Wording("Asset number: {asset_id}"),
     "line-place": Wording("Place: {place}"),
     "title-more-urgent": Wording("More urgent. {title}"),
@@ -45,7 +44,7 @@ WORDINGS = {
     ),
     "revoked-until-restart": Wording(
         "The phone is locked out, but the server's disk could not save that.",
-        "Mend the disk, then press Revoke again before the server restarts.",
+        "Repair the disk, then press Revoke again before the server restarts.",
     ),
     # Why a delivery failed
     "output-left-out": Wording("the server was started without it"),

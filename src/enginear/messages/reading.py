@@ -153,7 +153,9 @@ REFUSALS = {
             "Give 1 for the first.",
         ),
         "channel-beyond-last": Wording(
-            "has {n_channels} channels, so no channel {number}.", "Pass --channel 1 to {n_channels}.", _AS_WAV
+            "has {n_channels:# channel}, so no channel {number}.",
+            "Pass --channel 1 to {n_channels}.",
+            _AS_WAV,
         ),
         "unlike-channels": Wording(
             "has {n} unlike channels: {channels}.",
@@ -252,6 +254,7 @@ WORDINGS = {
     # Doubts of an export's rate
     "rates-disagree": Wording("gives different sample rates, {low_hz:g} and {high_hz:g} Hz"),
     "rate-not-of-sound": Wording("gives a sample rate of {rate_hz:g} Hz, which is not that of sound"),
+    "first-column": Wording("the first column"),
     "uneven-steps": Wording(
         "has uneven time steps, so samples may be missing: {column} goes from {before} to {after} at "
         "sample {number}"

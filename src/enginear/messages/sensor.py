@@ -68,7 +68,8 @@ WORDINGS = {
         "One of these is not among this sensor's gathered recordings.", "Reload the page."
     ),
     "not-quieter": Wording(
-        "This sound is not {needed_db:g} dB quieter than the running machine, so it cannot teach a stop.",
+        "This sound is not {needed_db:g} dB quieter than the running machine, so it cannot be learnt as "
+        "a stop.",
         "If the machine did stand still, move the microphone closer to it.",
     ),
 }

@@ -21,9 +21,9 @@ WORDINGS = {
     "getting-worse": Wording("Getting worse"),
     "severe-wear": Wording("Severe wear"),
     "learning": Wording("Learning its healthy sound"),
-    "not-confirmed-mended": Wording("Sounds healthy, but “{label}” is not confirmed as mended"),
+    "not-confirmed-mended": Wording("Sounds healthy, but “{label}” is not confirmed as repaired"),
     "not-checked": Wording("Not checked yet"),
-    "overdue": Wording("Overdue: not heard for over {n_days} days"),
+    "overdue": Wording("Overdue: not heard for over {n_days:# day}"),
     # Advice on a recording
     "labelled-healthy": Wording("A person labelled this recording as healthy."),
     "labelled-fault": Wording(
@@ -51,7 +51,7 @@ WORDINGS = {
         "It is from an earlier baseline, so no model judges it again.",
     ),
     "name-withdrawn": Wording(
-        "It is unlike the healthy sound. The name that it was given has been taken back."
+        "It is unlike the healthy sound. The fault name that it was given has been taken back."
     ),
     # Why a healthy recording clears no alarm
     "repeated-file": Wording("This file was sent before, so it says nothing new.", "Record the machine now."),
@@ -64,7 +64,7 @@ WORDINGS = {
     ),
     "extra-take": Wording(
         "One good take so soon after a Check or an Alarm may be luck, so it clears nothing.",
-        "Inspect the machine and say what you found, or record it again after {visit_min} minutes.",
+        "Inspect the machine and say what you found, or record it again after {visit_min:# minute}.",
     ),
     # Captions of the picture of a difference
     "shows-new-tone": Wording("A new tone at {hz:,.0f} Hz"),
@@ -89,7 +89,7 @@ WORDINGS = {
         "It may be newer than the last healthy one.",
         "Open it and say when it was recorded, or record the machine now.",
     ),
-    "next-confirm-heard": Wording("If the fault is mended, open the recording and say that it is healthy."),
+    "next-confirm-heard": Wording("If the fault is repaired, open the recording and say that it is healthy."),
     "next-confirm-removed": Wording(
         "The sensor that heard this was removed.",
         "Inspect the machine, then confirm a new recording as healthy.",
@@ -152,7 +152,7 @@ WORDINGS = {
     "type-name-in-use": Wording("There is already a type named “{name}”.", "Choose another name."),
     "id-in-use": Wording("The id {id} belongs to another recording.", "Give each recording its own."),
     "cannot-be-labelled": Wording(
-        "This recording cannot be judged, so it cannot teach either.", "Record again."
+        "This recording cannot be judged, so the model cannot learn from it.", "Record again."
     ),
     "nothing-labelled": Wording("No recording of this machine has a label yet.", "Confirm one first."),
     "sound-missing": Wording(
@@ -200,7 +200,7 @@ WORDINGS = {
     "two-columns": Wording(
         "The columns {headings: and } could each be “{column}”.", "Say which it is, or remove one."
     ),
-    "bad-list": Wording("Nothing was imported. Mend {n:# row}. {problems: }"),
+    "bad-list": Wording("Nothing was imported. Correct {n:# row}. {problems: }"),
     "on-line": Wording("Line {line}: {cause}"),
     "listed-twice": Wording("“{name}” is on line {line} too.", "List each machine once."),
     "which-machine": Wording(
@@ -252,7 +252,7 @@ WORDINGS = {
     "training-stopped": Wording(
         "Training stopped with code {exit_code}.", "Check the server's memory and disk."
     ),
-    "training-too-slow": Wording("Training took over {limit_min} minutes.", "Label shorter recordings."),
+    "training-too-slow": Wording("Training took over {limit_min:# minute}.", "Label shorter recordings."),
     "model-unwritten": Wording(
         "The new model could not be written.", "Free some space on the server's disk."
     ),
@@ -291,7 +291,7 @@ WORDINGS = {
     "bad-field": Wording("{field}: {cause}."),
     "is-missing": Wording("it is missing"),
     "is-unknown": Wording("there is no such field"),
-    "is-too-long": Wording("it must have at most {most} characters"),
+    "is-too-long": Wording("it must have at most {most:# character}"),
     "must-be-whole": Wording("it must be a whole number"),
     "must-be-number": Wording("it must be a number"),
     "must-be-text": Wording("it must be text"),

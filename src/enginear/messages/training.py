@@ -52,8 +52,8 @@ WORDINGS = {
     "one-condition": Wording(
         "This model knows only '{label}': it can say that the sound has changed, not why."
     ),
-    "limits-from": Wording("Its limits come from {n} held-out recordings."),
-    "limits-from-units": Wording("Whole units were left out to size the limits, from {n} good ones."),
+    "limits-from": Wording("Its limits come from {n:# held-out recording}."),
+    "limits-from-units": Wording("The limits come from {n:# good unit}, each left out of training in turn."),
     "few-units": Wording(
         "With {n:# good unit}, there are too few units to vouch for a new one, which may not pass.",
         "Record {needed} or more. If the groups are all one machine, leave the group column out.",
@@ -81,7 +81,7 @@ WORDINGS = {
     "outdated-model": Wording(
         "This model is from an older enginear, and does not allow for another spot, phone or speed.",
         "Train it again on the same recordings for a verdict that holds on a later visit.",
-        "A newly trained model does.",
+        "Train a new model, which does allow for them.",
     ),
     "accuracy-unknown": Wording("Its accuracy is not known."),
     "held-out-accuracy": Wording(

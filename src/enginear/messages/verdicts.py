@@ -29,7 +29,7 @@ WORDINGS = {
         "Talking is louder than the machine.", "Record again when it is quiet, or go closer."
     ),
     "unfamiliar": Wording(
-        "The model does not know this sound. The main change from '{label}': {aspect}.",
+        "The model does not know this sound. The main change from '{label}': {aspect!t}.",
         "Inspect the machine. If it is fine, or you find the fault, label this recording and train again.",
         "Inspect the machine, then say what you found.",
     ),
@@ -43,12 +43,12 @@ WORDINGS = {
     ),
     "talking": Wording("Close to '{label}', but somebody is talking.", "Record again when it is quiet."),
     "borderline": Wording(
-        "Close to '{label}', but not close enough. The main change: {aspect}. The cause may be a mild "
+        "Close to '{label}', but not close enough. The main change: {aspect!t}. The cause may be a mild "
         "fault, another load, or the spot where it was recorded.",
         "If a second take from a hand's width away also differs, inspect the machine.",
     ),
     "untaught-speed": Wording(
-        "It runs {speed} than in any recording of '{label}', so it cannot be compared closely.",
+        "It runs {speed!t} than in any recording of '{label}', so it cannot be compared closely.",
         "If the machine is fine, train on this recording too. If not, inspect it.",
         "If the machine is fine, confirm it as healthy. If not, inspect it.",
         defaults={"speed": "faster or slower"},
@@ -131,7 +131,7 @@ WORDINGS = {
     # What has changed
     "differs-new-tone": Wording("a new tone at {hz:,.0f} Hz"),
     "differs-lost-tone": Wording("the tone at {hz:,.0f} Hz is weaker or gone"),
-    "differs-spectrum": Wording("its sound has another colour between {low_hz:,.0f} and {high_hz:,.0f} Hz"),
+    "differs-spectrum": Wording("its sound is louder or quieter between {low_hz:,.0f} and {high_hz:,.0f} Hz"),
     "differs-knocking": Wording("it knocks or rattles more, between {low_hz:,.0f} and {high_hz:,.0f} Hz"),
     "differs-smoother": Wording(
         "its usual clicks or beats are weaker, between {low_hz:,.0f} and {high_hz:,.0f} Hz"
@@ -147,8 +147,8 @@ WORDINGS = {
     "why-not-rival": Wording("Why {label} rather than {rival}"),
     "where-it-differs": Wording("Where it differs most from {label}"),
     "pattern-differs": Wording(
-        "The pattern of {aspect} between {low_hz:,.0f} and {high_hz:,.0f} Hz is unlike '{label}'."
+        "The pattern of {aspect!t} between {low_hz:,.0f} and {high_hz:,.0f} Hz is unlike '{label}'."
     ),
-    "stronger": Wording("Stronger {aspect} between {low_hz:,.0f} and {high_hz:,.0f} Hz than in '{label}'."),
-    "weaker": Wording("Weaker {aspect} between {low_hz:,.0f} and {high_hz:,.0f} Hz than in '{label}'."),
+    "stronger": Wording("Stronger {aspect!t} between {low_hz:,.0f} and {high_hz:,.0f} Hz than in '{label}'."),
+    "weaker": Wording("Weaker {aspect!t} between {low_hz:,.0f} and {high_hz:,.0f} Hz than in '{label}'."),
 }

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 
 class Wording(NamedTuple):
-    """Templates for `str.format`, with two more kinds of field.
+    """Templates for `str.format`, with three more kinds of field.
 
-    `{n:# recording}` counts ("2 recordings"), and `{names: or }` joins a tuple, by default with commas.
+    `{n:# recording}` counts ("2 recordings"), `{names: or }` joins a tuple, by default with commas, and
+    `{name!t}` is one of the terms in terms.py, which is translated too.
     """
 
     cause: str

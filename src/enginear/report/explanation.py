@@ -20,7 +20,8 @@ from enginear.evidence.families import Family
 from enginear.evidence.lines import Line
 from enginear.evidence.order_lines import UNEVEN_ROWS
 from enginear.evidence.spectrum import FIRST_BIN, Spectrum
-from enginear.messages import in_app_words
+from enginear.evidence.wording import band_name
+from enginear.messages import in_app_words, reader_language, term, tr
 from enginear.report.overview import overview
 from enginear.report.page import data_uri, render
 from enginear.report.plots import ACCENT, BAD, INK, MUTED, draw_power, drawing, embedded
@@ -33,16 +34,20 @@ _POINTS = 1000  # across a plot of the whole range
 
 
 def explanation_page(explained: Explanation, *, in_app: bool = False) -> str:
-    """With `in_app`, no sentence names a command or an option."""
+    """With `in_app`, no sentence names a command or an option. It is in the reader's language."""
+
+    def words(text: str) -> str:
+        return reader_language.get().with_local_times(in_app_words(text)) if in_app else text
+
     today = explained.survey
     envelope = _telling_envelope(explained)
     return render(
         "explanation.html",
         explained=explained,
         today=today,
-        file_name=PurePath(today.excerpt.name).name,
+        file_name=words(PurePath(in_app_words(today.excerpt.name)).name),
         wording=wording,
-        words=in_app_words if in_app else str,
+        words=words,
         cycle=today.cycle and _cycle_figure(explained, today.cycle),
         spectrum=_spectrum_figure(explained),
         envelope=envelope,
@@ -63,12 +68,11 @@ def _cycle_figure(explained: Explanation, cycle: Cycle) -> str:
                 axes.plot(before.bands[name].firings, before.bands[name].level_db, _BASELINE_COLOUR, lw=1)
             axes.plot(band.firings, band.level_db, ACCENT, lw=1.4)
             low_khz, high_khz = (hz / 1000 for hz in band.band_hz)
-            axes.set(
-                title=f"{wording.BAND_NAMES[name]}, {low_khz:g} to {high_khz:g} kHz", ylabel="Level (dB)"
-            )
+            title = tr("{band}, {low:g} to {high:g} kHz", band=band_name(name), low=low_khz, high=high_khz)
+            axes.set(title=title, ylabel=tr("Level (dB)"))
             axes.grid(axis="x")
         axes.set(xlim=(0.5, cycle.n_firings + 0.5), xticks=range(1, cycle.n_firings + 1))
-        axes.set_xlabel(f"Firing, in {1000 * cycle.duration_s:.0f} ms")
+        axes.set_xlabel(tr("Firing, in {ms:.0f} ms", ms=1000 * cycle.duration_s))
         axes.set_ylim(
             top=max(_LEAST_CYCLE_DB, axes.get_ylim()[1])
         )  # so that noise is not blown up into strikes
@@ -79,11 +83,11 @@ def _spectrum_figure(explained: Explanation) -> str:
     today, comparison = explained.survey, explained.comparison
     marked = [line for line in explained.lines if line.name in ("1x", "2x", "2xLF", *UNEVEN_ROWS.values())]
     low_top_hz = max([8.5 * (explained.speed_hz or 50), *(1.2 * line.expected_hz for line in marked)])
-    curves = [(today.spectrum, today.excerpt.level_db, ACCENT, "This recording")]
+    curves = [(today.spectrum, today.excerpt.level_db, ACCENT, tr("This recording"))]
     if comparison:
         offset_db = today.excerpt.level_db + comparison.offset_db
         curves.insert(
-            0, (comparison.baseline.spectrum, offset_db, _BASELINE_COLOUR, "Baseline, gain matched")
+            0, (comparison.baseline.spectrum, offset_db, _BASELINE_COLOUR, tr("Baseline, gain matched"))
         )
 
     with drawing(height_in=4.2) as figure:
@@ -96,7 +100,7 @@ def _spectrum_figure(explained: Explanation) -> str:
             steps = np.unique(np.geomspace(FIRST_BIN, len(spectrum.level_db) - 1, _POINTS).astype(int))
             highest_db = np.maximum.reduceat(spectrum.level_db, steps)
             whole.plot(spectrum.hz[steps], highest_db + offset_db, colour, lw=0.7, label=label)
-        low.set(xlim=(0, low_top_hz), ylabel="Level (dB)")
+        low.set(xlim=(0, low_top_hz), ylabel=tr("Level (dB)"))
         for line in (*marked, *(line for line in explained.harmonics if line.present)):
             _mark(low, line, line.expected_hz, row=int(not line.name.endswith("x")))
         _mark_uneven(low, explained)
@@ -106,8 +110,8 @@ def _spectrum_figure(explained: Explanation) -> str:
                 centre_hz = round(line.peak.hz / explained.speed_hz) * explained.speed_hz
                 for side in (-1, 1):
                     low.axvline(centre_hz + side * line.expected_hz, color=BAD, lw=0.8, ls=":", zorder=0)
-                _label(low, "± pole-pass", centre_hz, BAD, row=1)
-        whole.set(xscale="log", xlabel="Frequency (Hz)", ylabel="Level (dB)")
+                _label(low, f"± {term(line.name)}", centre_hz, BAD, row=1)
+        whole.set(xscale="log", xlabel=tr("Frequency (Hz)"), ylabel=tr("Level (dB)"))
         whole.set_xlim(
             max(today.spectrum.top_hz / 1000, FIRST_BIN * today.spectrum.bin_hz), today.spectrum.top_hz
         )
@@ -167,7 +171,7 @@ def _envelope_figure(explained: Explanation, envelope: Envelope) -> str:
         # A least height, so that noise is not blown up into peaks.
         least = 200 * family.depth if family and family.depth < 0.125 else 25
         axes.set(xlim=(0, top_hz), ylim=(0, max(least, 1.1 * axes.get_ylim()[1])))
-        axes.set(xlabel="Beats a second (Hz)", ylabel="Modulation depth (%)")
+        axes.set(xlabel=tr("Beats a second (Hz)"), ylabel=tr("Modulation depth (%)"))
         for line in marked:
             hz = beat_hz(line.name, line.expected_hz)
             if line.name == "1x":
@@ -190,7 +194,7 @@ def _mark_family(axes: Axes, family: Family, explained: Explanation) -> None:
     for order, peak in family.harmonics.items():
         if peak.hz < axes.get_xlim()[1]:
             axes.axvline(peak.hz, color=colour, lw=0.8, ls=":", zorder=0)
-            text = f" {family.hz:.1f} Hz" if order == 1 else f" H{order}"
+            text = tr(" {hz:.1f} Hz", hz=family.hz) if order == 1 else f" H{order}"
             axes.annotate(text, (peak.hz, 0.93), xycoords=axes.get_xaxis_transform(), color=colour)
         if shaft_hz:
             sides_hz = peak.hz + shaft_hz * np.array([-2, -1, 1, 2])
@@ -211,7 +215,11 @@ def _order_axis(axes: Axes, explained: Explanation) -> None:
             -0.24, functions=(lambda hz: np.divide(hz, speed.hz), lambda n: np.multiply(n, speed.hz))
         )
         orders.xaxis.set_major_locator(MaxNLocator(14, integer=True))
-        orders.set_xlabel("Order (times a turn" + (")" if speed.confirmed else ", at the assumed speed)"))
+        orders.set_xlabel(
+            tr("Order (times a turn)")
+            if speed.confirmed
+            else tr("Order (times a turn, at the assumed speed)")
+        )
         axes.xaxis.labelpad = 0
 
 
@@ -227,8 +235,8 @@ def _waveform_figure(excerpt: Excerpt) -> str:
             steps = np.unique(np.linspace(first, stop - 1, _POINTS // 2).astype(int))
             low, high = (extreme.reduceat(values[:stop], steps) for extreme in (np.minimum, np.maximum))
             axes.fill_between(steps / rate_hz, low, high, color=ACCENT, lw=0.5)
-            axes.set(xlim=(first / rate_hz, stop / rate_hz), xlabel="Time (s)")
-        whole.set_ylabel(f"Amplitude ({excerpt.unit})" if excerpt.unit else "Amplitude")
+            axes.set(xlim=(first / rate_hz, stop / rate_hz), xlabel=tr("Time (s)"))
+        whole.set_ylabel(tr("Amplitude") + (f" ({excerpt.unit})" if excerpt.unit else ""))
         return embedded(figure)
 
 
@@ -241,7 +249,7 @@ def _mark(axes: Axes, line: Line, hz: float, *, row: int) -> None:
         return
     colour = BAD if line.accuses else INK if line.present else MUTED
     axes.axvline(hz, color=colour, lw=0.8, ls="-" if line.present else "--", alpha=0.45, zorder=0)
-    _label(axes, "2 BSF" if line.name == "BSF" else line.name, hz, colour, row=row)
+    _label(axes, "2 BSF" if line.name == "BSF" else term(line.name), hz, colour, row=row)
 
 
 def _label(axes: Axes, text: str, hz: float, colour: str, *, row: int) -> None:

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from enginear.atomic import write_atomically
 from enginear.errors import CannotWrite
+from enginear.messages import reader_language, term, tr
 from enginear.text import counted, printable
 
 _TITLE_END = " · enginear</title>".encode()  # from base.html
@@ -29,11 +30,14 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters["counted"] = counted
+_TEMPLATES.globals |= {"tr": tr, "term": term}
 
 
 def render(template: str, /, **context: object) -> str:
     """The page made from a file in templates/."""
-    return _TEMPLATES.get_template(template).render(context)
+    return _TEMPLATES.get_template(template).render(
+        context, language=reader_language.get().code.replace("_", "-")
+    )
 
 
 def check_replaceable(path: Path) -> None:

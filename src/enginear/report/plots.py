@@ -6,6 +6,7 @@ with drawing(height_in=2.5) as figure:
 """
 
 import io
+import re
 import threading
 import warnings
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from enginear.arrays import Floats
+from enginear.messages import reader_language, tr
 from enginear.report.page import data_uri
 from enginear.text import printable
 
@@ -45,6 +47,7 @@ _STYLE = {
 }
 _DRAWING = threading.RLock()  # matplotlib's settings and font cache belong to the whole process
 _SPECTROGRAM_RANGE_DB = 70.0
+_TICK_LABEL = re.compile(r">\u2212?\d+\.\d+</text>")
 
 
 @contextmanager
@@ -62,7 +65,8 @@ def embedded(figure: Figure) -> str:
         text.set_text("\n".join(map(printable, text.get_text().split("\n"))))
     # Tick labels are set again while saving, so pass users' text through `printable` before making ticks.
     figure.savefig(svg, format="svg", dpi=130, metadata={"Date": None, "Creator": None})
-    return data_uri(svg.getvalue().encode(), "image/svg+xml")
+    local = _TICK_LABEL.sub(lambda label: reader_language.get().number(label[0]), svg.getvalue())
+    return data_uri(local.encode(), "image/svg+xml")
 
 
 def draw_power(axes: Axes, power: Floats, *, duration_s: float, top_hz: float) -> None:
@@ -78,4 +82,4 @@ def draw_power(axes: Axes, power: Floats, *, duration_s: float, top_hz: float) -
         vmin=np.clip(quiet_db, loud_db - _SPECTROGRAM_RANGE_DB, loud_db - 20),
         vmax=loud_db,
     )
-    axes.set(xlabel="Time (s)", ylabel="Frequency (Hz)")
+    axes.set(xlabel=tr("Time (s)"), ylabel=tr("Frequency (Hz)"))

@@ -39,8 +39,9 @@ def as_a_microphone_hears(samples, rate_hz, *, hiss=True):
 
 
 class Phone:
-    def __init__(self, context, microphone, expect):
-        self.context, self.page, self._microphone, self.expect = context, context.pages[0], microphone, expect
+    def __init__(self, context, microphone, expect, page=None):
+        self.context, self._microphone, self.expect = context, microphone, expect
+        self.page = page or context.pages[0]
         self.faults, self.requested = [], []
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("console", lambda said: "Security Policy" in said.text and self.faults.append(said.text))

@@ -94,7 +94,7 @@ def test_an_undated_file_clears_no_alarm_until_it_is_dated_and_can_be_moved(open
     judged.record("bearing", recorded_at=(now - timedelta(days=2)).isoformat())
     phone.upload(judged, wav())
     phone.sees("not known when this was recorded")
-    phone.sees("This recording does not clear the machine")
+    phone.sees("This recording does not end")
     phone.look("undated")
     phone.fill("When was it recorded?", f"{now - timedelta(days=1):%Y-%m-%dT%H:%M}")
     phone.press("Save date")

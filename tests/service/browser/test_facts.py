@@ -155,7 +155,7 @@ def test_a_machine_shows_its_sensor_with_its_model_its_silence_and_the_way_out(s
     phone.shows("check", "confirm the repair")
     phone.look("sensor-heard-healthy")
     phone.press("Open the recording")
-    phone.sees("If it is mended")
+    phone.sees("If it is repaired")
     phone.sees("Fault: Worn bearing")
     phone.lacks("UTC")
     phone.look("sensor-confirm")

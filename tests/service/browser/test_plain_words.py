@@ -17,7 +17,7 @@ def test_a_page_that_is_opened_by_address_heeds_the_role(open_phone, server, jud
         phone.visit(judged.path)
         phone.sees("Printable report")
         phone.visit(path.format(judged.path))
-        phone.sees(f"This phone is a {role}'s.")
+        phone.sees(f"This phone has the role “{role.title()}”.")
     phone.visit(f"{judged.path}/record")
     phone.page.reload()
     phone.sees("Open the machine" if role == "viewer" else "Record 10 seconds")

@@ -55,5 +55,5 @@ def test_a_sensor_from_its_command_to_its_alarm(start, open_phone, as_pcm, until
     phone.press("Hear why")
     phone.shows("alarm", "Boiler house box")
     phone.press("It stood still")
-    phone.sees("cannot teach a stop")
+    phone.sees("cannot be learnt as a stop")
     assert machine.get()["state"] == "alarm"

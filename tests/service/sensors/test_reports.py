@@ -180,7 +180,7 @@ def test_a_gathered_baseline_is_the_sensors_own(server, judged, sensor, encoded,
     judged.label(taught, None).raise_for_status()
     assert state_of(judged) == "unchecked"  # its OK rested on that label
     judged.label(taught, "rub").raise_for_status()
-    assert "“rub” is not confirmed as mended" in judged.get()["headline"]  # a phone heard it healthy since
+    assert "“rub” is not confirmed as repaired" in judged.get()["headline"]  # a phone heard it since
 
     file = server.sound_file(taught)
     server.api.delete(judged.path).raise_for_status()

@@ -14,6 +14,7 @@ from string import Formatter
 import pytest
 
 from enginear.messages import CATALOGUE, from_stored, in_app_words
+from enginear.messages.languages import find_language
 from enginear.service.errors import CannotServe
 from enginear.service.fleet.states.of_recordings import recording_state
 from enginear.service.store import baselines, machines, migrations, models, recordings, schema
@@ -195,3 +196,12 @@ def test_a_released_ok_on_a_label_that_was_taken_back_does_not_survive(path):
         assert recording_state(recordings.get(db, passed)) == "unchecked"
         assert [model.baseline_at > 0 for model in models.every(db, machine_id)] == [True, False, False]
         assert [baseline.replaced_version for baseline in baselines.in_force(db, machine_id)] == [2]
+
+
+def test_what_a_release_stored_with_a_verdict_can_be_translated(released):
+    with closing(Database(Path(released))) as database, database.reading() as db:
+        stored = [recordings.get(db, row[0]) for row in db.execute("SELECT id FROM recordings").fetchall()]
+    said = {text for one in stored for text in (one.first.verdict.reason, *one.first.verdict.notes) if text}
+    assert said
+    english = re.compile(r"\b(the|its|of|and)\b")
+    assert [text for text in said if english.search(in_app_words(text, find_language("de")))] == []

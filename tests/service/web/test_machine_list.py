@@ -110,6 +110,8 @@ def test_a_file_that_is_no_list_is_refused_with_the_cause(content, code):
         ("Speed 1/min|1475 1/min", {"rpm": 1475}, None),
         ("Speed,Unit|1475,Unit 2", {"rpm": 1475}, None),
         ("Criticality|HIGH", {"criticality": "high"}, None),
+        ("Criticality|Niedrig", {"criticality": "low"}, None),
+        ("Criticality|alta", {"criticality": "high"}, None),
         ("Criticality|A", {}, "not-a-criticality"),
     ],
 )

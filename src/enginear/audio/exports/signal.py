@@ -96,4 +96,4 @@ def _listed(signals: list[Column]) -> str:
         low, high = float(np.fmin.reduce(column.values)), float(np.fmax.reduce(column.values))
         extent = "(empty)" if np.isnan(low) else f"({low:.3g} to {high:.3g})"
         listed.append(" ".join(filter(None, [str(number), column.name[:60], extent])))
-    return ", ".join(listed) + (" and more" if len(signals) > _MAX_LISTED else "")
+    return ", ".join(listed) + (", …" if len(signals) > _MAX_LISTED else "")

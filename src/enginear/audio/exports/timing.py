@@ -62,7 +62,7 @@ def unevenness(column: Column) -> Message | None:
     steps = np.diff(values.astype(np.float64))
     at = int(np.argmax(np.abs(steps - np.median(steps))))
     before, after = (f"{stamp:.10g}" for stamp in values[at : at + 2])  # as text, since JSON has no NaN
-    name = column.name or "the first column"
+    name = column.name or Message("first-column")
     return Message("uneven-steps", column=name, before=before, after=after, number=at + 1)
 
 

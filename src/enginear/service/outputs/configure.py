@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from enginear.errors import BadOption, MissingExtra
+from enginear.messages.languages import ENGLISH, find_language, translated_codes
 from enginear.service.outputs.output import Output
 from enginear.service.outputs.webhook import Webhook
 
@@ -17,8 +18,12 @@ def configure_outputs(
     notify: Sequence[str],
     settle_s: float,
     environment: Mapping[str, str],
+    language: str = "en",
 ) -> tuple[Output, ...]:
     """Secrets come from `environment`, since every user of a computer can read a process's arguments."""
+    if (spoken := find_language(language)) is None:
+        known = ", ".join([ENGLISH.code, *translated_codes()])
+        raise BadOption(f"There is no translation into {language!r}. Give --language one of: {known}.")
     outputs: list[Output] = []
     if webhook:
         outputs.append(Webhook(webhook, environment.get("ENGINEAR_WEBHOOK_SECRET")))
@@ -38,4 +43,6 @@ def configure_outputs(
         from enginear.service.outputs.notifications import notifiers
 
         outputs += notifiers(notify, settle_s=settle_s)
+    for output in outputs:
+        output.language = spoken
     return tuple(outputs)

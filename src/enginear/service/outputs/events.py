@@ -5,12 +5,17 @@ import time
 import uuid
 
 from enginear.messages import in_app_words
+from enginear.messages.languages import Language
 from enginear.service.fleet.recordings.dating import iso_time
 from enginear.service.outputs.warnings import ServiceWarning
 from enginear.service.store.outbox import StateChange
 
 
-def change_event(change: StateChange, link: str) -> bytes:
+def alert_words(message: str, language: Language) -> str:
+    return language.with_local_times(in_app_words(message, language))
+
+
+def change_event(change: StateChange, link: str, language: Language) -> bytes:
     kind = "urgency_rose" if change.is_more_urgent else "state_changed"
     event = {
         "id": change.id,
@@ -29,19 +34,19 @@ def change_event(change: StateChange, link: str) -> bytes:
         "url": link,
         "state": change.state,
         "previous_state": change.previous_state,
-        "headline": in_app_words(change.headline),
+        "headline": alert_words(change.headline, language),
         "urgency": change.urgency,
         "action_id": change.action_id,
-        "first_check": change.first_check and in_app_words(change.first_check),
+        "first_check": change.first_check and alert_words(change.first_check, language),
         "recording": change.verdict
         and {"id": change.recording_id, "label": change.label, "verdict": change.verdict.as_dict()},
     }
     return json.dumps(event).encode()
 
 
-def warning_event(warning: ServiceWarning) -> bytes:
+def warning_event(warning: ServiceWarning, language: Language) -> bytes:
     event = {"id": warning.id, "event": "service_warning", "at": iso_time(warning.at)}
-    words = {"code": warning.message.code, "headline": in_app_words(warning.message)}
+    words = {"code": warning.message.code, "headline": alert_words(warning.message, language)}
     return json.dumps(event | words).encode()
 
 

@@ -14,13 +14,13 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from enginear.messages import Message, in_app_words
+from enginear.messages import Message
 from enginear.service.errors import NotFound
 from enginear.service.fleet.machines.managing import overview
 from enginear.service.fleet.recordings.dating import iso_time
 from enginear.service.fleet.site import Site
 from enginear.service.outputs.broker import OFFLINE, ONLINE, Broker, BrokerTrouble, Connection
-from enginear.service.outputs.events import change_event, trial_event, warning_event
+from enginear.service.outputs.events import alert_words, change_event, trial_event, warning_event
 from enginear.service.outputs.home_assistant import discovery
 from enginear.service.outputs.output import Links, Output
 from enginear.service.outputs.warnings import ServiceWarning, Warnings
@@ -78,7 +78,7 @@ class Mqtt(Output):
                 if machine and not change.is_sensor_trouble:
                     self._retain_state(connection, machine, change.state, change.headline, change.urgency)
                 topic = self._topic(change.machine_id, "sensor" if change.is_sensor_trouble else "event")
-                event = change_event(change, self.links.machine_link(change.machine_id))
+                event = change_event(change, self.links.machine_link(change.machine_id), self.language)
                 connection.publish(topic, event, retain=False)
                 return None
         return self.trouble
@@ -86,7 +86,9 @@ class Mqtt(Output):
     def send_warning(self, warning: ServiceWarning) -> Message | None:
         with self._talking():
             if connection := self._connection:
-                connection.publish(f"{self._broker.prefix}/warning", warning_event(warning), retain=False)
+                connection.publish(
+                    f"{self._broker.prefix}/warning", warning_event(warning, self.language), retain=False
+                )
                 return None
         return self.trouble
 
@@ -186,7 +188,7 @@ class Mqtt(Output):
     ) -> None:
         content = {
             "state": state,
-            "headline": in_app_words(headline),
+            "headline": alert_words(headline, self.language),
             "urgency": urgency,
         } | self._description(machine)
         if _is_fresh(self._states.get(machine.id, {}), content):

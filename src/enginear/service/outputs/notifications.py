@@ -13,9 +13,10 @@ from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, NotifyType
 from apprise.conversion import text_to_markdown
 
 from enginear.errors import BadOption
-from enginear.messages import Message, in_app_words
+from enginear.messages import Message
 from enginear.service.errors import DiskFull
 from enginear.service.fleet.site import Site
+from enginear.service.outputs.events import alert_words
 from enginear.service.outputs.output import Links, Output
 from enginear.service.outputs.recipients import each_recipient
 from enginear.service.outputs.timing import timing
@@ -90,42 +91,40 @@ class Notifier(Output):
         notified.note(db, delivery, told=delivery.change.state)
 
     def send(self, change: StateChange) -> Message | None:
-        title = _title(change.state, change.machine_name.translate(_LOOKALIKES))
+        title = _title(change.state, change.machine_name)
         if change.is_sensor_trouble:
             title = Message("title-sensor-trouble", title=title)
         elif change.is_more_urgent:
             title = Message("title-more-urgent", title=title)
-        body = Message(
-            "notification",
-            title=title,
-            headline=in_app_words(change.headline).translate(_LOOKALIKES),
-            time=f"{datetime.fromtimestamp(change.since or change.at).astimezone():%Y-%m-%d %H:%M %Z}",
-        )
-        body = Message("lines", lines=(body, *_for_a_work_order(change)))
+        since = f"{datetime.fromtimestamp(change.since or change.at).astimezone():%Y-%m-%d %H:%M %Z}"
+        lines = title, change.headline, Message("line-since", time=since), *_for_a_work_order(change)
         link = self.links.machine_link(change.machine_id)
-        return self._notify(title, body, link, _TYPES.get(change.state, NotifyType.WARNING))
+        return self._notify(title, lines, link, _TYPES.get(change.state, NotifyType.WARNING))
 
     def send_warning(self, warning: ServiceWarning) -> Message | None:
-        text = Message("text", text=in_app_words(warning.message))
-        return self._notify(Message("warning-title"), text, self.links.url, NotifyType.WARNING)
+        return self._notify(Message("warning-title"), [warning.message], self.links.url, NotifyType.WARNING)
 
     def send_test(self) -> Message | None:
-        return self._notify(Message("test-title"), Message("test-body"), self.links.url, NotifyType.INFO)
+        return self._notify(Message("test-title"), [Message("test-body")], self.links.url, NotifyType.INFO)
 
-    def _notify(self, title: str, text: str, link: str, kind: NotifyType) -> Message | None:
+    def _words(self, message: Message) -> str:
+        return alert_words(message, self.language).translate(_LOOKALIKES)
+
+    def _notify(self, title: Message, said: Sequence[Message], link: str, kind: NotifyType) -> Message | None:
+        text = "\n".join(map(self._words, said))
         body, form = f"{text}\n{link}", NotifyFormat.TEXT
         if self._wants_markdown:  # Apprise would escape the link too, and it could not be followed
             lines = [*map(text_to_markdown, text.splitlines()), f"[{link}]({link})"]
             body, form = "\n\n".join(lines), NotifyFormat.MARKDOWN
-        with self._lock, self._apprise.notify(body, str(title), kind, form) as result:
+        with self._lock, self._apprise.notify(body, self._words(title), kind, form) as result:
             return None if result else Message("notification-failed")
 
 
 def _for_a_work_order(change: StateChange) -> Iterator[Message]:
     if change.asset_id:
-        yield Message("line-asset", asset_id=change.asset_id.translate(_LOOKALIKES))
+        yield Message("line-asset", asset_id=change.asset_id)
     if change.place:
-        yield Message("line-place", place=change.place.translate(_LOOKALIKES))
+        yield Message("line-place", place=change.place)
     if change.urgency:
         yield {
             "now": Message("urgency-now"),
@@ -134,7 +133,7 @@ def _for_a_work_order(change: StateChange) -> Iterator[Message]:
             "next-round": Message("urgency-next-round"),
         }[change.urgency]
     if change.first_check:
-        yield Message("text", text=in_app_words(change.first_check).translate(_LOOKALIKES))
+        yield change.first_check
 
 
 def _title(state: str, name: str) -> Message:

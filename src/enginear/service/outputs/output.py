@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from typing import Protocol
 
 from enginear.messages import Message
+from enginear.messages.languages import ENGLISH, Language
 from enginear.service.errors import DiskFull
 from enginear.service.fleet.site import Site
 from enginear.service.jobs.worker import working
@@ -43,6 +44,7 @@ class Output(ABC):
 
     site: Site  # both once it runs
     links: Links
+    language: Language = ENGLISH  # the site's, for every sentence that it sends
 
     def __init__(self, name: str, *, title: str) -> None:
         self.name, self.title = name, title

@@ -37,10 +37,10 @@ class Webhook(Output):
             )
 
     def send(self, change: StateChange) -> Message | None:
-        return self.post(change_event(change, self.links.machine_link(change.machine_id)))
+        return self.post(change_event(change, self.links.machine_link(change.machine_id), self.language))
 
     def send_warning(self, warning: ServiceWarning) -> Message | None:
-        return self.post(warning_event(warning))
+        return self.post(warning_event(warning, self.language))
 
     def send_test(self) -> Message | None:
         return self.post(trial_event())

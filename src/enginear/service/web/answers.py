@@ -9,9 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from enginear.diagnosis import verdict
 from enginear.diagnosis.verdict import Difference
-from enginear.messages import Message, as_message, in_app_words
+from enginear.evidence.explanation import Explanation
+from enginear.messages import Message, as_message, in_app_words, term
 from enginear.model.summary import Condition
 from enginear.sensor.protocol import Purpose
+from enginear.service.fleet.actions.first_checks import for_finding
 from enginear.service.fleet.learning.models import wide_baseline
 from enginear.service.fleet.learning.teaching import HEALTHY_NEEDED, days_missing
 from enginear.service.fleet.machines.exports import file_name, measured_fault
@@ -50,6 +52,16 @@ def _words(message: str | None) -> str | None:
 def attachment(name: str, suffix: str) -> dict[str, str]:
     """The header of a download that has a user's name for it."""
     return {"Content-Disposition": f"attachment; filename*=utf-8''{quote(file_name(name) + suffix, safe='')}"}
+
+
+def evidence_answer(explained: Explanation) -> dict[str, Any]:
+    """That of `enginear explain --json`, with each finding's remedy, and each line in the reader's words."""
+    answer = explained.as_dict(in_app=True)
+    for finding in answer["findings"]:
+        finding["remedy"] = in_app_words(for_finding(finding["code"]))
+    for line in answer["lines"]:
+        line |= {"shown_name": term(line["name"]), "shown_state": term(line["state"])}
+    return answer
 
 
 class Problem(BaseModel):

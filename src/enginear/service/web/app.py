@@ -14,6 +14,7 @@ from starlette.formparsers import MultiPartParser
 from enginear.errors import EnginearError
 from enginear.messages import Message
 from enginear.service.errors import DiskFull, NotFound, Refused
+from enginear.service.web import languages
 from enginear.service.web.answers import Problem
 from enginear.service.web.faults import describe_faults
 from enginear.service.web.guard import OPENAPI_PATH, Guard, refusal
@@ -81,6 +82,7 @@ def create_app(context: Context) -> FastAPI:
 
     app.include_router(api_router())
     app.include_router(monitoring.router)
+    app.include_router(languages.router)
 
     @app.get("/certificate.crt", include_in_schema=False)
     def authority() -> Response:
@@ -91,7 +93,8 @@ def create_app(context: Context) -> FastAPI:
     @app.get("/shell.json", include_in_schema=False)
     def shell() -> list[str]:
         """What the service worker keeps, so that the app opens out of the network's reach."""
-        return ["/", *(f"/{path.relative_to(_STATIC).as_posix()}" for path in _STATIC.rglob("*.*"))]
+        files = (f"/{path.relative_to(_STATIC).as_posix()}" for path in _STATIC.rglob("*.*"))
+        return ["/", languages.SCRIPT_PATH, *files]
 
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, and browsers then run nothing
     app.mount("/", StaticFiles(directory=_STATIC, html=True))

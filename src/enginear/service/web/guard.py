@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.types import Message as AsgiEvent
 
 from enginear.errors import EnginearError, SoundTooLong
-from enginear.messages import Message, in_app_words
+from enginear.messages import Message, in_app_words, reader_language
 from enginear.service import limits
 from enginear.service.errors import (
     Busy,
@@ -27,6 +27,7 @@ from enginear.service.store import audit
 from enginear.service.store.files import DataFolder
 from enginear.service.web.addresses import Address
 from enginear.service.web.faults import by_field
+from enginear.service.web.languages import language_of
 from enginear.service.web.phones import Caller, Phones
 
 OPENAPI_PATH = "/api/v1/openapi.json"
@@ -91,6 +92,7 @@ class Guard:
             return await send({"type": "websocket.close"})
         request, path = Request(scope), scope["path"]
         request.state.arrived_at = time.time()
+        reader_language.set(language_of(request))
         is_api = path.startswith(("/api/", "/metrics"))
 
         async def send_with_headers(event: AsgiEvent) -> None:

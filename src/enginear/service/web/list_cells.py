@@ -41,7 +41,11 @@ _PERIODS = {
     **{"daily": "1 d", "weekly": "1 w", "fortnightly": "2 w", "monthly": "1 mo", "quarterly": "3 mo"},
     **dict.fromkeys(("yearly", "annual", "annually"), "1 y"),
 }
-_CRITICALITIES = {"low": "low", "normal": "normal", "medium": "normal", "high": "high"}
+_CRITICALITIES = {
+    **dict.fromkeys(("low", "niedrig", "baja"), "low"),
+    **dict.fromkeys(("normal", "medium", "mittel", "media"), "normal"),
+    **dict.fromkeys(("high", "hoch", "alta"), "high"),
+}
 _MAX_MEASURE_CHARS = 40
 _VOLTS_FIRST = re.compile(r"^[\d/~x ]+k?v(ac)?[\s,/]*(?=\d.*hz$)")  # as in "3~400 V, 50 Hz"
 _MEASURE = re.compile(r"(\+?\d[\d\s.,/'\u2019]*?(?:e[-+]?\d\d?)?)[ -]?((?:1 ?/ ?min|/ ?min|[^\W\d]|%)\D*1?)?")

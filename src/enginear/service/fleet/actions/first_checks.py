@@ -14,6 +14,9 @@ _BY_FINDING = {
     "gear": Message("first-gear"),
     "blades": Message("first-blades"),
     "misfire": Message("first-misfire"),
+    "knock": Message("check-knock"),
+    "valve-train": Message("check-valves"),
+    "belt": Message("check-belt"),
 }
 _BY_DIFFERENCE = {
     "knocking": Message("first-for-knocking"),
@@ -22,8 +25,9 @@ _BY_DIFFERENCE = {
 }
 
 
-def for_finding(code: str) -> Message | None:
-    return _BY_FINDING.get(code)
+def for_finding(code: str) -> Message:
+    """The remedy for a finding of the measured lines."""
+    return _BY_FINDING.get(code, Message("first-inspect"))
 
 
 def first_check(
@@ -37,8 +41,7 @@ def first_check(
     if fault:
         return Message("first-named-fault", label=fault)
     if recording and (damage := recording.latest.damage):
-        remedy = for_finding(damage.code) or Message("first-inspect")
-        return Message("first-measured", title=damage.title, remedy=remedy)
+        return Message("first-measured", title=damage.title, remedy=for_finding(damage.code))
     if current.state != "alarm":
         return None
     difference = recording.latest.verdict.difference if recording else None

@@ -10,7 +10,7 @@ from dataclasses import replace
 import soundfile
 
 from enginear.datasets import simulated
-from enginear.messages import Message
+from enginear.messages import Message, tr
 from enginear.service.errors import Conflict
 from enginear.service.fleet.machines.managing import add, overview
 from enginear.service.fleet.recordings.dating import Times
@@ -21,29 +21,29 @@ from enginear.service.fleet.states.of_machines import DAY_S
 from enginear.service.store.machines import Details, Figures
 from enginear.service.store.recordings import HEALTHY, StoredRecording
 
-_MOTOR = Details(
-    "Demo motor (simulated)",
-    Figures(simulated.NAMEPLATE_RPM, simulated.SUPPLY_HZ, simulated.POLES, "6205"),
-    type="Demo motor type (simulated)",
-)
+_FIGURES = Figures(simulated.NAMEPLATE_RPM, simulated.SUPPLY_HZ, simulated.POLES, "6205")
 _N_DAYS, _N_LABELLED = 10, 5
-_FAULT, _FAULT_NAME = "angular-misalignment", "misalignment"
+_FAULT = "angular-misalignment"
 _Day = tuple[str, str | None]  # the simulated condition, and what a person said of it
 _TAUGHT: _Day = HEALTHY, HEALTHY
-# Each machine's last days. One sister had a fault and was repaired. The other has that fault now.
 _HISTORY = [_TAUGHT] * _N_LABELLED + [(HEALTHY, None)] * (_N_DAYS - _N_LABELLED)
-_SISTERS: dict[str, list[_Day]] = {
-    "Demo sister A (simulated)": [*[_TAUGHT] * 3, *[(_FAULT, _FAULT_NAME)] * 3, _TAUGHT],
-    "Demo sister B (simulated)": [*[_TAUGHT] * 4, (_FAULT, None)],
-}
 
 
 def add_demo_motor(site: Site) -> str:
-    """With two sisters, unless they are there already. Gives the motor's id."""
-    motor_id = _add(site, _MOTOR, _HISTORY, first_seed=0)
-    for number, (name, history) in enumerate(_SISTERS.items(), 1):
+    """With two sisters, unless they are there already. Gives the motor's id.
+
+    The names are in the language of the person who asks, as if they had typed them.
+    """
+    motor = Details(tr("Demo motor (simulated)"), _FIGURES, type=tr("Demo motor type (simulated)"))
+    # One sister had a fault and was repaired. The other has that fault now.
+    sisters: dict[str, list[_Day]] = {
+        tr("Demo sister A (simulated)"): [*[_TAUGHT] * 3, *[(_FAULT, tr("misalignment"))] * 3, _TAUGHT],
+        tr("Demo sister B (simulated)"): [*[_TAUGHT] * 4, (_FAULT, None)],
+    }
+    motor_id = _add(site, motor, _HISTORY, first_seed=0)
+    for number, (name, history) in enumerate(sisters.items(), 1):
         with suppress(Conflict):
-            _add(site, replace(_MOTOR, name=name), history, first_seed=100 * number)
+            _add(site, replace(motor, name=name), history, first_seed=100 * number)
     return motor_id
 
 
@@ -86,7 +86,7 @@ def _record(
         name="simulated.wav",
         times=Times(time.time(), at),
         label=Naming(label, confirmed=True) if label else None,
-        note=f"Simulated: {condition}",
+        note=tr("Simulated: {condition!t}", condition=condition.replace("-", " ")),
         second_take_of=second_take_of,
     )
     return accept(site, machine_id, upload)[0]

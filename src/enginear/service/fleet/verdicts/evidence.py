@@ -15,7 +15,7 @@ from enginear.errors import BadModel, UnreadableSound, UnusableSound
 from enginear.evidence.excerpt import Excerpt
 from enginear.evidence.explanation import Explanation, explain
 from enginear.evidence.parts import read_excerpt
-from enginear.messages import Message
+from enginear.messages import Message, in_app_words
 from enginear.service import limits
 from enginear.service.errors import NotFound
 from enginear.service.fleet.recordings.intake import Upload, within_limits
@@ -61,9 +61,12 @@ def evidence_of(site: Site, recording_id: str, basis: Basis, zone: tzinfo | None
         baseline = site.folder.recording(healthy, zone) if healthy else None
 
     name = machine.name.replace("/", "-")  # the report heads its page with what follows the last slash
-    if machine.simulated and "simulated" not in name:
+    mark = in_app_words(Message("simulated-machine", name="")).strip(" ()")
+    if machine.simulated and mark not in name:
         name = Message("simulated-machine", name=name)
-    sound = replace(site.folder.recording(recording), title=f"{name}: {recording.title(zone)}")
+    sound = replace(
+        site.folder.recording(recording), title=Message("about", name=name, message=recording.title(zone))
+    )
     with site.cores:
         explained = explain(sound, nameplate=judgement.figures.nameplate(), baseline=baseline, model=model)
     notes = list(explained.notes)

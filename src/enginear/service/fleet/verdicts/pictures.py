@@ -11,7 +11,7 @@ from enginear.evidence.envelope import Envelope
 from enginear.evidence.explanation import Explanation
 from enginear.evidence.families import Family
 from enginear.evidence.spectrum import FIRST_BIN, Spectrum
-from enginear.messages import Message
+from enginear.messages import Message, in_app_words, term
 
 N_POINTS = 600
 _LOWEST_HZ = 10.0
@@ -89,7 +89,7 @@ def _envelope(explained: Explanation, family: Family) -> Picture:
 
     envelope = family.envelope
     markers = _markers(explained, in_envelope=True) or [
-        Marker(Message("impacts-marker"), round(family.hz, 2))
+        Marker(in_app_words(Message("impacts-marker")), round(family.hz, 2))
     ]
     top_hz = min(max([_BEATS_HZ, *(2.3 * marker.hz for marker in markers)]), envelope.spectrum.top_hz)
     hz = np.linspace(FIRST_BIN * envelope.spectrum.bin_hz, top_hz, N_POINTS)
@@ -100,10 +100,10 @@ def _envelope(explained: Explanation, family: Family) -> Picture:
 
 def _markers(explained: Explanation, *, in_envelope: bool) -> list[Marker]:
     lines = (line for line in explained.lines if line.present and bool(line.band_hz) == in_envelope)
-    markers = [Marker(line.name, round(line.peak.hz, 2)) for line in lines if line.peak]
+    markers = [Marker(term(line.name), round(line.peak.hz, 2)) for line in lines if line.peak]
     engine, is_heard = explained.survey.engine, any(finding.code == "belt" for finding in explained.findings)
     if engine and engine.squeal and is_heard and not in_envelope:
-        markers.append(Marker(Message("belt"), round(engine.squeal.hz)))
+        markers.append(Marker(in_app_words(Message("belt")), round(engine.squeal.hz)))
     return markers
 
 

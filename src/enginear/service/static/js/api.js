@@ -1,6 +1,7 @@
 // The endpoints that the app calls. `get` always asks the server; `known` may answer from memory.
 import { TIME_ZONE } from "./format.js";
 import { API, call, fetchFile, formOf } from "./http.js";
+import { LOCALE } from "./language.js";
 import { getOrRecall, recall } from "./memory.js";
 
 const ZONE = `tz=${encodeURIComponent(TIME_ZONE)}`;
@@ -166,7 +167,7 @@ export const quickCheck = (file, machine) => call("POST", "/explain", { body: fo
 
 /** @type {(recordingId: string, basis: Basis) => string} */
 export const reportAddress = (recordingId, basis) =>
-  `${API}/recordings/${recordingId}/report?basis=${basis}&${ZONE}`;
+  `${API}/recordings/${recordingId}/report?basis=${basis}&${ZONE}&lang=${LOCALE}`;
 
 /** @type {(recordingId: string) => Promise<File>} */
 export const getSound = (recordingId) => fetchFile(`/recordings/${recordingId}/sound`);

@@ -1,5 +1,7 @@
 // Values as words.
-const RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
+import { LOCALE, number, t } from "./language.js";
+
+const RELATIVE = new Intl.RelativeTimeFormat(LOCALE, { numeric: "auto" });
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;
 export const DAY_MS = 24 * HOUR_MS;
@@ -22,21 +24,22 @@ export const relativeDay = (time) => RELATIVE.format(daysFromToday(time), "day")
 /** @param {string} time */
 export function ago(time) {
   const ms = Date.now() - Date.parse(time);
-  if (ms < MINUTE_MS) return "just now";
+  if (ms < MINUTE_MS) return t("just now");
   if (ms < HOUR_MS) return RELATIVE.format(-Math.floor(ms / MINUTE_MS), "minute");
   const isRecent = ms < DAY_MS / 2 || daysFromToday(time) === 0;
   return isRecent ? RELATIVE.format(-Math.floor(ms / HOUR_MS), "hour") : relativeDay(time);
 }
 
 /** @param {string | number} time */
-export const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+export const when = (time) =>
+  new Date(time).toLocaleString(LOCALE, { dateStyle: "medium", timeStyle: "short" });
 
 /** @param {Pick<Recording, "recorded_at" | "time_source">} recording */
 export const whenRecorded = ({ recorded_at, time_source }) =>
-  time_source === "unknown" ? "Date unknown" : when(recorded_at);
+  time_source === "unknown" ? t("Date unknown") : when(recorded_at);
 
 /** @param {string | number} time */
-export const day = (time) => new Date(time).toLocaleDateString([], { dateStyle: "medium" });
+export const day = (time) => new Date(time).toLocaleDateString(LOCALE, { dateStyle: "medium" });
 
 /** @param {string} text With times as the server writes them: 2026-03-02 09:14:07 UTC+01:00. */
 export const inLocalTime = (text) =>
@@ -47,14 +50,11 @@ export const inLocalTime = (text) =>
 /** @param {Signature} signature */
 export const signed = ({ by, at }) => (by ? `${by}, ${when(at)}` : when(at));
 
-/** @type {(count: number, noun: string) => string} */
-export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
 /** @type {(value: number | null, digits: number, unit?: string) => string} */
-export const figure = (value, digits, unit = "") => (value == null ? "–" : `${value.toFixed(digits)}${unit}`);
+export const figure = (value, digits, unit = "") => (value == null ? "–" : `${number(value, digits)}${unit}`);
 
 /** @param {(string | false | null | undefined)[]} remarks Those that are empty are left out. */
 export const dotted = (...remarks) => remarks.filter(Boolean).join(" · ");
 
 /** "Pump 2" comes before "Pump 10". */
-export const inOrder = new Intl.Collator(undefined, { numeric: true }).compare;
+export const inOrder = new Intl.Collator(LOCALE, { numeric: true }).compare;

@@ -1,5 +1,7 @@
 // Makes requests, and knows whether the server is within reach and still knows this phone.
+
 import { inLocalTime } from "./format.js";
+import { LOCALE, t } from "./language.js";
 import { Problem } from "./problem.js";
 
 export const API = "/api/v1";
@@ -26,7 +28,7 @@ function note(isUp, isPaired = connection.isPaired) {
 /** @param {number} [status] Of an answer that was not the server's own. */
 export function outOfReach(status) {
   note(false);
-  return new Problem("The server is out of reach. Try again within Wi-Fi range.", "out-of-reach", status);
+  return new Problem(t("The server is out of reach. Try again within Wi-Fi range."), "out-of-reach", status);
 }
 
 /**
@@ -85,7 +87,9 @@ function encode(body) {
  * @param {(response: Response) => Promise<Answer>} read Fails on what the server would not send.
  */
 async function exchange(path, request, read) {
-  const response = await fetch(API + path, request).catch(() => null);
+  const headers = new Headers(request.headers);
+  headers.set("Accept-Language", LOCALE);
+  const response = await fetch(API + path, { ...request, headers }).catch(() => null);
   if (!response) throw outOfReach();
   if (!response.ok) throw await refusal(response, request);
   const answer = await read(response).catch(() => {
@@ -111,7 +115,7 @@ async function refusal(response, { headers }) {
     return new Problem(said.detail, said.code, status, said.fields);
   }
   if (status !== TOO_LARGE) return outOfReach(status);
-  const words = "This is too large for the proxy in front of the server. Ask for its limit to be raised.";
+  const words = t("This is too large for the proxy in front of the server. Ask for its limit to be raised.");
   return new Problem(words, "over-proxy-limit", status);
 }
 

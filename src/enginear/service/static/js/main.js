@@ -1,6 +1,8 @@
 // Every page is imported now, so that an open app keeps working out of reach without a service worker.
+
 import { knownMachines, knownSite, recalledSite, renewPairing } from "./api.js";
 import { connection } from "./http.js";
+import { LOCALE } from "./language.js";
 import { actionPage } from "./pages/action.js";
 import { actionsPage } from "./pages/actions.js";
 import { addSensorPage } from "./pages/add-sensor.js";
@@ -89,6 +91,7 @@ function catchUp() {
 }
 
 async function open() {
+  document.documentElement.lang = LOCALE;
   addEventListener("hashchange", () => pairFromAddress().then(() => show()));
   await pairFromAddress();
   onSent(noteRecorded);

@@ -1,5 +1,7 @@
 // What the phone remembers: the server's last answers, for when it is out of reach, and the person's round.
+
 import { call, connection, PATIENCE_MS } from "./http.js";
+import { CHOSEN_LANGUAGE } from "./language.js";
 import { isOutOfReach } from "./problem.js";
 
 const PATIENCE_WITH_MEMORY_MS = 4000;
@@ -42,10 +44,11 @@ export function remember(key, value) {
   }
 }
 
-/** But for what a person wrote and the server does not have. */
+/** Keeps only the chosen language, and the notes that the server does not have yet. */
 export function forgetAll() {
   unsaved.clear();
-  for (const key of Object.keys(localStorage)) if (key !== UNSENT_REMARKS) localStorage.removeItem(key);
+  const kept = [UNSENT_REMARKS, CHOSEN_LANGUAGE];
+  for (const key of Object.keys(localStorage)) if (!kept.includes(key)) localStorage.removeItem(key);
 }
 
 /**

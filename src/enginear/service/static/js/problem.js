@@ -1,4 +1,6 @@
 // What went wrong, in words for the person. Any other error's text is for programmers, and is never shown.
+import { t } from "./language.js";
+
 const PASSING_STATUSES = [401, 408, 429];
 
 export class Problem extends Error {
@@ -44,9 +46,11 @@ export function isFinal(error) {
 export function messageOf(error, labelOf) {
   if (error instanceof Problem && error.fields) {
     const faults = Object.entries(error.fields);
-    return faults.map(([name, cause]) => `${labelOf?.(name) ?? "That cannot be saved"}: ${cause}.`).join(" ");
+    return faults
+      .map(([name, cause]) => `${labelOf?.(name) ?? t("That cannot be saved")}: ${cause}.`)
+      .join(" ");
   }
   if (error instanceof Problem) return error.message;
   console.error(error);
-  return "That did not work. Try again, or close the app and open it again.";
+  return t("That did not work. Try again, or close the app and open it again.");
 }

@@ -1,11 +1,13 @@
 // The server enforces roles. The app only leaves out what a person could not use.
+
 import { recalledSite } from "./api.js";
+import { t } from "./language.js";
 
 /** @type {Record<Role, { name: string, may: string }>} */
 export const ROLES = {
-  technician: { name: "Technician", may: "records, answers and edits machines" },
-  viewer: { name: "Viewer", may: "only looks and listens" },
-  admin: { name: "Admin", may: "also adds phones and deletes machines" },
+  technician: { name: t("Technician"), may: t("records, answers and edits machines") },
+  viewer: { name: t("Viewer"), may: t("only looks and listens") },
+  admin: { name: t("Admin"), may: t("also adds phones and deletes machines") },
 };
 
 export const isAdmin = () => recalledSite()?.role === "admin";
@@ -32,6 +34,9 @@ export function barredFrom(path) {
   const role = recalledSite()?.role;
   const isAdmins = FOR_ADMINS.includes(path);
   if (!role || (isAdmins ? isAdmin() : mayChange() || !FOR_TECHNICIANS.includes(path))) return null;
-  const needed = isAdmins ? "admins" : "technicians and admins";
-  return `This page is for ${needed}. This phone is a ${role}'s. An admin can pair it with another role.`;
+  const needed = isAdmins ? t("This page is for admins.") : t("This page is for technicians and admins.");
+  const own = t("This phone has the role “{role}”. An admin can pair it with another role.", {
+    role: ROLES[role].name,
+  });
+  return `${needed} ${own}`;
 }

@@ -1,6 +1,8 @@
 // Pages live in the address's fragment, so moving between them needs no network.
+
 import { h, put, region } from "./dom.js";
 import { connection } from "./http.js";
+import { t } from "./language.js";
 import { icon } from "./parts/icons.js";
 import { notice } from "./parts/status.js";
 import { isOutOfReach, messageOf } from "./problem.js";
@@ -108,7 +110,7 @@ function draw({ title, subtitle, back, tool, content, isWide = false }) {
   document.title = title === "enginear" ? title : `${title} · enginear`;
   document.body.classList.toggle("wide", isWide);
   const heading = h("h1", { tabindex: -1 }, title);
-  const arrow = back && h("a", { href: back, "aria-label": "Back" }, icon("back"));
+  const arrow = back && h("a", { href: back, "aria-label": t("Back") }, icon("back"));
   put(region("#bar"), arrow, h("div.titles", heading, subtitle && h("p", subtitle)), tool);
   put(region("main"), content);
   return heading;
@@ -141,10 +143,10 @@ function barredPage(path, { id }) {
   const reason = barredFrom(path);
   if (!reason) return null;
   const [back, words] = path.startsWith("/machines/")
-    ? [`#/machines/${id}`, "Open the machine"]
-    : ["#/", "All machines"];
+    ? [`#/machines/${id}`, t("Open the machine")]
+    : ["#/", t("All machines")];
   const content = [notice("check", reason), h("a.button.primary", { href: back }, words)];
-  return Promise.resolve({ title: "Not for this phone", back, content });
+  return Promise.resolve({ title: t("Not for this phone"), back, content });
 }
 
 /**
@@ -153,6 +155,6 @@ function barredPage(path, { id }) {
  */
 function failedView(error) {
   const message = notice("check", messageOf(error), { role: "alert" });
-  const again = h("button", { onclick: redraw }, "Try again");
+  const again = h("button", { onclick: redraw }, t("Try again"));
   return { title: "enginear", back: "#/", content: [message, again], follows: isOutOfReach(error) };
 }

@@ -8,7 +8,7 @@ from enginear.service.fleet.recordings import intake
 from enginear.service.fleet.verdicts.evidence import quick_check
 from enginear.service.fleet.verdicts.pictures import pictures
 from enginear.service.store.machines import Figures
-from enginear.service.web.answers import VerdictAnswer
+from enginear.service.web.answers import VerdictAnswer, evidence_answer
 from enginear.service.web.inputs import STRICT_FORM, TheSite, name_of
 
 router = APIRouter(tags=["diagnose"])
@@ -49,4 +49,4 @@ def explain(
     """The object that `enginear explain --json` prints, with `pictures`. It needs no machine and no model."""
     upload = intake.Upload(content=file.file, name=name_of(file))
     explained = quick_check(site, upload, Figures(rpm=rpm, cylinders=cylinders, engine=engine))
-    return explained.as_dict(in_app=True) | {"pictures": pictures(explained)}
+    return evidence_answer(explained) | {"pictures": pictures(explained)}

@@ -12,7 +12,7 @@ from enginear.service.fleet.recordings import corrections
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.verdicts.evidence import Basis, evidence_of, pictures_of, playable
 from enginear.service.store import recordings
-from enginear.service.web.answers import attachment
+from enginear.service.web.answers import attachment, evidence_answer
 from enginear.service.web.inputs import TheCaller, TheSite, Zone
 from enginear.service.web.phones import Caller
 
@@ -38,7 +38,7 @@ def get_evidence(
 ) -> dict[str, Any]:
     """That of `enginear explain --json`, with `model_version`, `baseline_recording_id` and `pictures`."""
     evidence = evidence_of(site, recording_id, basis, tz)
-    return evidence.explained.as_dict(in_app=True) | {
+    return evidence_answer(evidence.explained) | {
         "model_version": evidence.model_version,
         "baseline_recording_id": evidence.baseline_id,
         "pictures": pictures_of(site, evidence),

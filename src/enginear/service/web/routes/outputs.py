@@ -29,7 +29,10 @@ class OutputTest(BaseModel):
 @router.get("/outputs")
 def list_outputs(context: TheContext) -> list[OutputStatus]:
     return [
-        OutputStatus.model_validate(vars(one) | {"trouble": one.trouble and in_app_words(one.trouble)})
+        OutputStatus.model_validate(
+            vars(one)
+            | {"title": in_app_words(one.title), "trouble": one.trouble and in_app_words(one.trouble)}
+        )
         for one in statuses(context.site, context.outputs)
     ]
 

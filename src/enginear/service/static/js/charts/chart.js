@@ -1,6 +1,8 @@
 // What the charts share: uPlot, as wide as its place and in the page's colours.
 /** @import uPlot from "uplot" */
+
 import { h, put } from "../dom.js";
+import { t } from "../language.js";
 
 // Fetched now, as the network may be gone later. The app must open without it: it fails on an odd system language.
 const library = import("../../vendor/uplot/uPlot.esm.js").catch(() => null);
@@ -44,7 +46,7 @@ export function chart(summary, options, data, signal) {
     const width = Math.floor(contentRect.width);
     const Plot = (await library)?.default;
     if (!width || signal.aborted) return; // it is folded away, or gone
-    if (!Plot) put(element, h("p.muted", `The chart did not load. ${summary}.`));
+    if (!Plot) put(element, h("p.muted", `${t("The chart did not load.")} ${summary}.`));
     else if (plot) plot.setSize({ width, height });
     else plot = new Plot({ legend: { show: false }, ...options, width }, data, element);
   });

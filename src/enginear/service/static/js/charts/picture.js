@@ -1,6 +1,8 @@
 // A recording's spectrum, beats, level or engine cycle, over those of its healthy baseline.
 /** @import uPlot from "uplot" */
+
 import { h } from "../dom.js";
+import { number, t } from "../language.js";
 import { axis, chart, colour, drawMarks, key, overlay } from "./chart.js";
 
 const LOGARITHMIC = 3;
@@ -9,14 +11,14 @@ const MOST_TICKS = 6;
 const LEAST_BAND_PX = 10;
 const LEAST_CYCLE_DB = 8; // so that noise is not blown up into strikes
 const WORDS = {
-  spectrum: { title: "Loudness at each pitch", unit: " dB" },
-  envelope: { title: "Knocks per second, and how strong", unit: "%" },
-  level: { title: "Loudness over time (1× is usual)", unit: "×" },
-  cycle: { title: "One cycle of the engine: healthy firings are all about equally high", unit: " dB" },
+  spectrum: { title: t("Loudness at each pitch"), unit: " dB" },
+  envelope: { title: t("Knocks per second, and how strong"), unit: "%" },
+  level: { title: t("Loudness over time (1× is usual)"), unit: "×" },
+  cycle: { title: t("One cycle of the engine: healthy firings are all about equally high"), unit: " dB" },
 };
 
 /** @param {number} hz */
-const hertz = (hz) => (hz < 1000 ? `${hz} Hz` : `${hz / 1000} kHz`);
+const hertz = (hz) => (hz < 1000 ? `${number(hz)} Hz` : `${number(hz / 1000)} kHz`);
 
 /**
  * @param {Picture} picture
@@ -50,7 +52,10 @@ export function pictureChart(picture, signal) {
     },
     axes: [
       bottomAxis(kind, xs),
-      axis({ size: isSpectrum ? 62 : 48, values: (_, splits) => splits.map((value) => value + unit) }),
+      axis({
+        size: isSpectrum ? 62 : 48,
+        values: (_, splits) => splits.map((value) => number(value) + unit),
+      }),
     ],
     series: [
       {},
@@ -62,7 +67,7 @@ export function pictureChart(picture, signal) {
     ],
     hooks: { drawAxes: [(plot) => band && drawBand(plot, band), (plot) => drawMarks(plot, marks)] },
   };
-  const marked = markers.map(({ name, hz }) => `${name} at ${Math.round(hz)} Hz`);
+  const marked = markers.map(({ name, hz }) => t("{name} at {hz} Hz", { name, hz: Math.round(hz) }));
   const summary = [caption, title, ...marked].filter(Boolean).join(". ");
   return h(
     "figure.picture",
@@ -70,9 +75,9 @@ export function pictureChart(picture, signal) {
     chart(summary, options, [xs, ...curves.map(({ values }) => values)], signal),
     h(
       "p.legend",
-      key("this-sound", "This recording"),
-      baseline && key("healthy-sound", "Healthy baseline"),
-      band && key("changed-band", "The change"),
+      key("this-sound", t("This recording")),
+      baseline && key("healthy-sound", t("Healthy baseline")),
+      band && key("changed-band", t("The change")),
     ),
   );
 }
@@ -89,7 +94,7 @@ function bottomAxis(kind, xs) {
     ...(kind === "spectrum" && { splits: () => ticks, filter: (_, splits) => splits }),
     size: 28,
     space: 60,
-    values: (_, splits) => splits.map((x) => (kind === "level" ? `${x} s` : hertz(x))),
+    values: (_, splits) => splits.map((x) => (kind === "level" ? `${number(x)} s` : hertz(x))),
   });
 }
 

@@ -1,5 +1,7 @@
 // A trend as small as a word. It is plain SVG, since a table holds hundreds.
+
 import { svg } from "../dom.js";
+import { number, t } from "../language.js";
 
 const [WIDTH, HEIGHT, MARGIN] = [110, 32, 4];
 
@@ -12,7 +14,10 @@ export function sparkline(changes) {
   /** @param {number} change */
   const y = (change) => HEIGHT - MARGIN - ((HEIGHT - 2 * MARGIN) * Math.max(change, 0)) / top;
   const latest = changes[changes.length - 1];
-  const summary = `Change from ${changes[0].toFixed(1)} to ${latest.toFixed(1)}, where 1 is the alarm`;
+  const summary = t("Change from {first} to {latest}, where 1 is the alarm", {
+    first: number(changes[0], 1),
+    latest: number(latest, 1),
+  });
   return svg(
     "svg.sparkline",
     { width: WIDTH, height: HEIGHT, role: "img", "aria-label": summary },

@@ -1,7 +1,9 @@
 // A machine's whole history on one time axis: its change, its stage of wear, and what people did.
 /** @import uPlot from "uplot" */
+
 import { h, put } from "../dom.js";
-import { counted, DAY_MS, day, dotted, figure, signed, whenRecorded } from "../format.js";
+import { DAY_MS, day, dotted, figure, signed, whenRecorded } from "../format.js";
+import { LOCALE, number, plural, t } from "../language.js";
 import { more } from "../parts/layout.js";
 import { STAGE_WORDS, STATE_WORDS } from "../parts/status.js";
 import { axis, chart, colour, drawMarks, key, overlay } from "./chart.js";
@@ -10,17 +12,17 @@ const ALARM_LIMIT = 1;
 const STRIP_PX = 8;
 const DAY_S = DAY_MS / 1000;
 const SPANS = [
-  { days: Infinity, words: "All" },
-  { days: 365, words: "Year" },
-  { days: 30, words: "30 days" },
+  { days: Infinity, words: t("All") },
+  { days: 365, words: t("Year") },
+  { days: 30, words: t("30 days") },
 ];
 /** @type {Record<Stage, string>} */
 const STAGE_TONES = { baseline: "learning", steady: "ok", worsening: "check-mark", severe: "alarm" };
 /** @type {Record<TrendMark["kind"], { name: string, tone: string }>} */
 const MARKS = {
-  baseline: { name: "New baseline", tone: "learning" },
-  fault: { name: "Fault", tone: "alarm" },
-  repair: { name: "Repair", tone: "ok" },
+  baseline: { name: t("New baseline"), tone: "learning" },
+  fault: { name: t("Fault"), tone: "alarm" },
+  repair: { name: t("Repair"), tone: "ok" },
 };
 /** @type {Partial<Record<State, { path: string, tone: string }>>} */
 const DOTS = {
@@ -66,10 +68,13 @@ export function trendCard(machineId, { points, marks }, signal, { isOpen = false
   /** @param {number} days */
   function draw(days) {
     chosenDays.set(machineId, days);
-    const shown = days === Infinity ? "All recordings" : `The ${days} days up to ${day(1000 * newestS)}`;
+    const shown =
+      days === Infinity
+        ? t("All recordings")
+        : plural("The {n} day up to {day}", "The {n} days up to {day}", days, { day: day(1000 * newestS) });
     const nUndated = within(days).filter(({ time_source }) => time_source === "unknown").length;
-    const undated = nUndated > 0 && `${counted(nUndated, "date")} only guessed`;
-    put(caption, dotted("How far the sound is from healthy", shown, undated));
+    const undated = nUndated > 0 && plural("{n} date only guessed", "{n} dates only guessed", nUndated);
+    put(caption, dotted(t("How far the sound is from healthy"), shown, undated));
     const choices = spans.map((span) =>
       h("button", { onclick: () => draw(span.days), "aria-pressed": `${span.days === days}` }, span.words),
     );
@@ -77,17 +82,17 @@ export function trendCard(machineId, { points, marks }, signal, { isOpen = false
     put(changes, timeChart("change", within(days), marks, pick, signal));
     put(levels, timeChart("level_db", within(days), marks, pick, signal));
   }
-  const listed = more("marks", "Faults, repairs and baselines", h("ul", marks.map(markItem)));
+  const listed = more("marks", t("Faults, repairs and baselines"), h("ul", marks.map(markItem)));
   draw(spans.find(({ days }) => days === chosenDays.get(machineId))?.days ?? Infinity);
   return h(
     "section.card.trend",
-    h("div", h("h2", "Trend"), caption),
+    h("div", h("h2", t("Trend")), caption),
     buttons,
     changes,
     legend(usable),
     picked,
     marks.length > 0 && Object.assign(listed, { open: isOpen }),
-    more("levels", "Loudness", h("small", "In dB. Compare only the same spot and phone."), levels),
+    more("levels", t("Loudness"), h("small", t("In dB. Compare only the same spot and phone.")), levels),
   );
 }
 
@@ -98,8 +103,13 @@ function legend(points) {
   const wear = found.map((stage) => key(`strip-key.${STAGE_TONES[stage]}`, STAGE_WORDS[stage]));
   return h(
     "div",
-    h("p.legend", h("span.ok", "● OK"), h("span.check", "◆ Check"), h("span.alarm", "▲ Alarm")),
-    wear.length > 0 && h("p.legend", "Wear:", wear),
+    h(
+      "p.legend",
+      h("span.ok", `● ${STATE_WORDS.ok}`),
+      h("span.check", `◆ ${STATE_WORDS.check}`),
+      h("span.alarm", `▲ ${STATE_WORDS.alarm}`),
+    ),
+    wear.length > 0 && h("p.legend", t("Wear:"), wear),
   );
 }
 
@@ -110,7 +120,7 @@ const markItem = ({ kind, text, at, by, set_aside }) =>
     h("b", MARKS[kind].name),
     text && `: ${text}`,
     " ",
-    h("small", dotted(signed({ by, at }), set_aside && "set aside for an older model")),
+    h("small", dotted(signed({ by, at }), set_aside && t("undone when an older model was restored"))),
   );
 
 /**
@@ -143,7 +153,10 @@ function timeChart(measure, points, marks, onPick, signal) {
       x: { range: [times[0] - marginS, lastS + marginS] },
       y: isChange ? { range: (_plot, _low, high) => [0, 1.1 * Math.max(1.4, high)] } : {},
     },
-    axes: [axis({ size: 52, gap: STRIP_PX + 8, space: 64, values: dates }), axis({ size: 38 })],
+    axes: [
+      axis({ size: 52, gap: STRIP_PX + 8, space: 64, values: dates }),
+      axis({ size: 38, values: (_plot, splits) => splits.map((value) => number(value)) }),
+    ],
     series: [{}, { stroke: () => colour("edge"), width: 1.5, spanGaps: true, points: { show: false } }],
     hooks: {
       draw: [annotate],
@@ -153,9 +166,17 @@ function timeChart(measure, points, marks, onPick, signal) {
       ],
     },
   };
-  const span = `from ${day(1000 * times[0])} to ${day(1000 * times[times.length - 1])}`;
-  const latest = `The latest is ${figure(values[values.length - 1], 1)}`;
-  const summary = `${isChange ? "Change" : "Loudness"} of ${counted(points.length, "recording")} ${span}. ${latest}`;
+  const summary = plural(
+    "{measure} of {n} recording from {first} to {last}. The latest is {latest}",
+    "{measure} of {n} recordings from {first} to {last}. The latest is {latest}",
+    points.length,
+    {
+      measure: isChange ? t("Change") : t("Loudness"),
+      first: day(1000 * times[0]),
+      last: day(1000 * times[times.length - 1]),
+      latest: figure(values[values.length - 1], 1),
+    },
+  );
   return chart(summary, options, [times, values], signal);
 }
 
@@ -173,7 +194,7 @@ function dates(_plot, splits, _axis, _space, stepS) {
     const wider = isByDay ? `${date.getFullYear()}` : day(date.getTime());
     const second = wider === previous ? "" : wider;
     previous = wider;
-    return `${date.toLocaleString([], isByDay ? byDay : { timeStyle: "short" })}\n${second}`;
+    return `${date.toLocaleString(LOCALE, isByDay ? byDay : { timeStyle: "short" })}\n${second}`;
   });
 }
 
@@ -186,7 +207,7 @@ function drawLimit(plot) {
     pen.textAlign = "left";
     pen.setLineDash([6 * px, 4 * px]);
     pen.stroke(new Path2D(`M${left} ${y}h${width}`));
-    pen.fillText("alarm limit", left + 4 * px, y - 2 * px);
+    pen.fillText(t("alarm limit"), left + 4 * px, y - 2 * px);
   });
 }
 

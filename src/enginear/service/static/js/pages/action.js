@@ -2,6 +2,7 @@ import { changeAction, closeAction, getRecording, knownActions, knownSite } from
 import { h } from "../dom.js";
 import { day, dotted, figure } from "../format.js";
 import { connection } from "../http.js";
+import { t } from "../language.js";
 import { takerWords, URGENCY_WORDS } from "../parts/actions.js";
 import { faultInput, sayFault, sayHealthy } from "../parts/answers.js";
 import { action, field, form } from "../parts/controls.js";
@@ -21,10 +22,10 @@ export async function actionPage({ id, signal }) {
   const open = actions.find((one) => one.id === id);
   if (!open) {
     const content = [
-      h("p.card", "This action is over."),
-      h("a.button.primary", { href: "#/" }, "All machines"),
+      h("p.card", t("This action is closed.")),
+      h("a.button.primary", { href: "#/" }, t("All machines")),
     ];
-    return { title: "Action", back: "#/", content };
+    return { title: t("Action"), back: "#/", content };
   }
   const recording = open.recording_id && connection.isUp ? await getRecording(open.recording_id) : null;
   return {
@@ -37,9 +38,9 @@ export async function actionPage({ id, signal }) {
       h(
         "section.card",
         facts({
-          When: URGENCY_WORDS[open.urgency],
-          "First heard": day(open.since),
-          Change: open.change !== null && figure(open.change, 1, " × limit"),
+          [t("When")]: URGENCY_WORDS[open.urgency],
+          [t("First heard")]: day(open.since),
+          [t("Change")]: open.change !== null && t("{value} × limit", { value: figure(open.change, 1) }),
         }),
         recording && player(recording, signal),
       ),
@@ -49,8 +50,9 @@ export async function actionPage({ id, signal }) {
         : h("small", dotted(takerWords(open), open.work_order)),
       h(
         "nav.rows",
-        open.recording_id && linkRow(`#/recordings/${open.recording_id}`, "microphone", "Open the recording"),
-        linkRow(`#/machines/${open.machine_id}`, "round", "Open the machine"),
+        open.recording_id &&
+          linkRow(`#/recordings/${open.recording_id}`, "microphone", t("Open the recording")),
+        linkRow(`#/machines/${open.machine_id}`, "round", t("Open the machine")),
       ),
     ],
   };
@@ -74,9 +76,9 @@ function assignment(open, { person }) {
   const take = () => changeAction(id, { taken: !isMine }).then(redraw);
   return h(
     "section.card",
-    h("h2", dotted(takerWords(open) ?? "Nobody has taken it", work_order)),
-    action("button", isMine ? "Give it back" : "Take it", take),
-    form(field("Work order number", drafted(key, input)), "button", "Save number", save),
+    h("h2", dotted(takerWords(open) ?? t("Nobody has taken it"), work_order)),
+    action("button", isMine ? t("Give it back") : t("Take it"), take),
+    form(field(t("Work order number"), drafted(key, input)), "button", t("Save number"), save),
   );
 }
 
@@ -93,24 +95,27 @@ function closing({ id, recording_id }, site, recording) {
     location.replace("#/");
   }
   async function closeUnanswered() {
-    const question = "Close it without an answer? The machine keeps its state, and the model learns nothing.";
-    if (await confirmed(question, "Close it")) await close({});
+    const question = t(
+      "Close it without an answer? The machine keeps its state, and the model learns nothing.",
+    );
+    if (await confirmed(question, t("Close it"))) await close({});
   }
   const heard = recording && (recording.label ?? recording.named_fault);
   const known = heard !== "healthy" && heard;
   return h(
     "section.card",
-    h("h2", "Close it with what you found"),
-    h("small", "Answer only if you know. The model learns from your answer."),
-    field("Note", note),
+    h("h2", t("Close it with what you found")),
+    h("small", t("Answer only if you know. The model learns from your answer.")),
+    field(t("Note"), note),
     h(
       "div.pair",
-      known && action("button", `Fault: ${known}`, () => close({ fault: known, confirm: true })),
-      !recording?.label && action("button", "Nothing was wrong", () => sayHealthy(close, true)),
+      known &&
+        action("button", t("Fault: {fault}", { fault: known }), () => close({ fault: known, confirm: true })),
+      !recording?.label && action("button", t("Nothing was wrong"), () => sayHealthy(close, true)),
     ),
-    form(faultInput(`fault ${id}`, site), "button", "Close with this fault", ({ fault }) =>
+    form(faultInput(`fault ${id}`, site), "button", t("Close with this fault"), ({ fault }) =>
       sayFault(close, fault, true),
     ),
-    action("button", "Close without an answer", closeUnanswered),
+    action("button", t("Close without an answer"), closeUnanswered),
   );
 }

@@ -1,39 +1,76 @@
 import { getAuditLog } from "../api.js";
 import { h } from "../dom.js";
 import { dotted, when } from "../format.js";
+import { number, t } from "../language.js";
 import { action } from "../parts/controls.js";
+
+import { CRITICALITIES, FIGURE_LABELS } from "../parts/nameplate.js";
+import { STATE_WORDS } from "../parts/status.js";
+import { ROLES } from "../roles.js";
 
 const AT_ONCE = 50;
 /** @type {Record<string, string>} */
 const ACT_WORDS = {
-  "machine-added": "Added the machine",
-  "machine-changed": "Changed the machine's details",
-  "machine-deleted": "Deleted the machine",
-  "machine-restored": "Brought the machine back",
-  "machine-purged": "Removed the machine for good",
-  "type-changed": "Changed a type",
-  "recording-added": "Made a recording",
-  "recording-changed": "Changed a recording",
-  "recording-moved": "Moved a recording",
-  "recording-deleted": "Deleted a recording",
-  "recording-restored": "Brought a recording back",
-  "recording-purged": "Removed a recording for good",
-  "fault-renamed": "Renamed a fault",
-  "baseline-started": "Started a new baseline",
-  "baseline-undone": "Undid a new baseline",
-  "baseline-confirmed": "Confirmed a sensor's baseline",
-  "model-imported": "Imported a model",
-  "model-restored": "Restored a model",
-  "model-retrained": "Asked for a new model",
-  "action-changed": "Changed an action",
-  "action-closed": "Closed an action",
-  "phone-added": "Added a phone",
-  "phone-revoked": "Revoked a phone",
-  "phone-let-in": "Let a phone in again",
-  "sensor-added": "Added a sensor",
-  "sensor-token-replaced": "Replaced a sensor's token",
-  "sensor-removed": "Removed a sensor",
-  "alert-dismissed": "Dismissed an undelivered alert",
+  "machine-added": t("Added the machine"),
+  "machine-changed": t("Changed the machine's details"),
+  "machine-deleted": t("Deleted the machine"),
+  "machine-restored": t("Brought the machine back"),
+  "machine-purged": t("Removed the machine for good"),
+  "type-changed": t("Changed a type"),
+  "recording-added": t("Made a recording"),
+  "recording-changed": t("Changed a recording"),
+  "recording-moved": t("Moved a recording"),
+  "recording-deleted": t("Deleted a recording"),
+  "recording-restored": t("Brought a recording back"),
+  "recording-purged": t("Removed a recording for good"),
+  "fault-renamed": t("Renamed a fault"),
+  "baseline-started": t("Started a new baseline"),
+  "baseline-undone": t("Undid a new baseline"),
+  "baseline-confirmed": t("Confirmed a sensor's baseline"),
+  "model-imported": t("Imported a model"),
+  "model-restored": t("Restored a model"),
+  "model-retrained": t("Asked for a new model"),
+  "action-changed": t("Changed an action"),
+  "action-closed": t("Closed an action"),
+  "phone-added": t("Added a phone"),
+  "phone-revoked": t("Revoked a phone"),
+  "phone-let-in": t("Let a phone in again"),
+  "sensor-added": t("Added a sensor"),
+  "sensor-token-replaced": t("Replaced a sensor's token"),
+  "sensor-removed": t("Removed a sensor"),
+  "alert-dismissed": t("Dismissed an undelivered alert"),
+};
+/** @type {Partial<Record<string, string>>} */
+const FIELD_WORDS = {
+  name: t("name"),
+  place: t("place"),
+  type: t("type"),
+  asset_id: t("asset number"),
+  criticality: t("criticality"),
+  interval_days: t("days between checks"),
+  label: t("label"),
+  fault: t("fault"),
+  note: t("note"),
+  recorded_at: t("recorded at"),
+  state: t("state"),
+  person: t("person"),
+  role: t("role"),
+  sensor: t("sensor"),
+  version: t("version"),
+  output: t("output"),
+  work_order: t("work order"),
+  taken: t("taken"),
+  healthy: t("healthy"),
+  stopped: t("stopped"),
+
+  ...FIGURE_LABELS,
+};
+/** @type {Partial<Record<string, Partial<Record<string, string>>>>} */
+const VALUE_WORDS = {
+  state: STATE_WORDS,
+  criticality: CRITICALITIES,
+  role: Object.fromEntries(Object.entries(ROLES).map(([role, { name }]) => [role, name])),
+  label: { healthy: t("healthy") },
 };
 const INTERNAL = ["id", "point_id", "machine_id", "machine_ids", "time_source"];
 
@@ -43,7 +80,7 @@ const INTERNAL = ["id", "point_id", "machine_id", "machine_ids", "time_source"];
  */
 export async function auditPage({ id }) {
   const rows = h("div.rows");
-  const earlier = action("button", "Show earlier changes", load);
+  const earlier = action("button", t("Show earlier changes"), load);
   /** @type {number | undefined} */
   let oldest;
   async function load() {
@@ -54,22 +91,20 @@ export async function auditPage({ id }) {
   }
   await load();
   return {
-    title: "Audit log",
+    title: t("Audit log"),
     back: id ? `#/machines/${id}` : "#/settings",
-    content: [h("p", "Who changed or deleted what. Nobody can edit this log."), rows, earlier],
+    content: [h("p", t("Who changed or deleted what. Nobody can edit this log.")), rows, earlier],
   };
 }
 
 /** @param {AuditEntry} entry */
 function entryRow({ act, at, by, role, machine_name, before, after }) {
-  const person = by ?? (role === "service" ? "The service" : "The site's own token");
+  const person = by ?? (role === "service" ? t("The service") : t("The site's own token"));
   const names = Object.keys({ ...before, ...after }).filter((name) => !INTERNAL.includes(name));
   const changes = names.map((name) => {
     const values = [before, after].filter((side) => name in side).map((side) => shown(name, side[name]));
-    return (
-      values.some(Boolean) &&
-      `${name.replaceAll("_", " ")}: ${values.map((one) => one || "empty").join(" → ")}`
-    );
+    const words = FIELD_WORDS[name] ?? name.replaceAll("_", " ");
+    return values.some(Boolean) && `${words}: ${values.map((one) => one || t("empty")).join(" → ")}`;
   });
   return h(
     "div.row",
@@ -85,6 +120,7 @@ function entryRow({ act, at, by, role, machine_name, before, after }) {
 /** @type {(name: string, value: unknown) => string} */
 function shown(name, value) {
   if (Array.isArray(value)) return `${value.length}`;
-  if (typeof value === "boolean") return value ? "yes" : "no";
-  return name === "recorded_at" ? when(`${value}`) : `${value ?? ""}`;
+  if (typeof value === "boolean") return value ? t("yes") : t("no");
+  if (typeof value === "number") return number(value);
+  return name === "recorded_at" ? when(`${value}`) : (VALUE_WORDS[name]?.[`${value}`] ?? `${value ?? ""}`);
 }

@@ -1,6 +1,7 @@
 import { getDeletedRecordings, undeleteRecording } from "../api.js";
 import { h } from "../dom.js";
 import { day, dotted, signed, when } from "../format.js";
+import { t } from "../language.js";
 import { action } from "../parts/controls.js";
 import { STATE_WORDS } from "../parts/status.js";
 import { mayChange } from "../roles.js";
@@ -12,11 +13,11 @@ import { mayChange } from "../roles.js";
 export async function deletedRecordingsPage({ id }) {
   const deleted = await getDeletedRecordings(id);
   return {
-    title: "Deleted recordings",
+    title: t("Deleted recordings"),
     back: id ? `#/machines/${id}` : "#/settings",
     content: deleted.length
       ? h("div.rows", deleted.map(deletedRow))
-      : h("p.card", "No recording is deleted."),
+      : h("p.card", t("No recording is deleted.")),
   };
 }
 
@@ -28,10 +29,10 @@ function deletedRow({ id, machine_name, recorded_at, state, deleted_at, deleted_
     h(
       "div",
       h("strong", dotted(STATE_WORDS[state], machine_name)),
-      h("small", `Recorded: ${when(recorded_at)}`),
-      h("small", `Deleted: ${signed({ by: deleted_by, at: deleted_at })}`),
-      h("small", `Kept until ${day(kept_until)}`),
+      h("small", t("Recorded: {time}", { time: when(recorded_at) })),
+      h("small", t("Deleted: {signed}", { signed: signed({ by: deleted_by, at: deleted_at }) })),
+      h("small", t("Kept until {day}", { day: day(kept_until) })),
     ),
-    mayChange() && action("button", "Bring back", bringBack),
+    mayChange() && action("button", t("Bring back"), bringBack),
   );
 }

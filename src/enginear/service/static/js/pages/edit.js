@@ -1,9 +1,10 @@
 import { addMachine, changeMachine, deleteMachine, getMachine, knownSite } from "../api.js";
 import { h } from "../dom.js";
+import { plural, t } from "../language.js";
 import { action, field, form } from "../parts/controls.js";
 import { ask } from "../parts/dialog.js";
 import { facts } from "../parts/layout.js";
-import { FIGURE_LABELS, figuresOf, nameplateFields, parseCount } from "../parts/nameplate.js";
+import { CRITICALITIES, FIGURE_LABELS, figuresOf, nameplateFields, parseCount } from "../parts/nameplate.js";
 import { about } from "../parts/naming.js";
 import { codeOf } from "../problem.js";
 import { isAdmin } from "../roles.js";
@@ -13,15 +14,15 @@ import { isAdmin } from "../roles.js";
 const USUAL_INTERVAL_DAYS = 30;
 /** @type {Record<Detail, string>} */
 const LABELS = {
-  name: "Name",
-  place: "Place",
-  interval_days: "Days between checks",
-  asset_id: "Asset number",
-  criticality: "Criticality",
-  type: "Type",
+  name: t("Name"),
+  place: t("Place"),
+  interval_days: t("Days between checks"),
+  asset_id: t("Asset number"),
+  criticality: t("Criticality"),
+  type: t("Type"),
   ...FIGURE_LABELS,
 };
-const CRITICALITIES = { low: "Low", normal: "Normal", high: "High" };
+
 const DETAILS = /** @type {Detail[]} */ (Object.keys(LABELS));
 
 /**
@@ -38,11 +39,11 @@ export async function editPage({ id }) {
     if (saved) location.replace(`#/machines/${saved.id}`);
   }
   return {
-    title: id ? "Machine details" : "Add a machine",
+    title: id ? t("Machine details") : t("Add a machine"),
     subtitle: machine && about(machine),
     back: id ? `#/machines/${id}` : "#/",
     content: [
-      h("section.card", form(fields(site, machine), "button.primary", "Save", save)),
+      h("section.card", form(fields(site, machine), "button.primary", t("Save"), save)),
       machine && isAdmin() && deleteButton(machine, site),
     ],
   };
@@ -68,9 +69,9 @@ async function change(id, mine, seen) {
     if (codeOf(error) !== "changed-meanwhile") throw error;
     const now = await getMachine(id);
     const clashes = DETAILS.filter((key) => mine[key] !== seen[key] && now[key] !== seen[key]);
-    const shown = Object.fromEntries(clashes.map((key) => [LABELS[key], `${now[key] || "empty"}`]));
-    const question = [h("p", "Somebody else changed this meanwhile, to:"), facts(shown)];
-    const answer = await ask(question, { theirs: "Keep theirs", mine: "Use mine" });
+    const shown = Object.fromEntries(clashes.map((key) => [LABELS[key], `${now[key] || t("empty")}`]));
+    const question = [h("p", t("Somebody else changed this meanwhile, to:")), facts(shown)];
+    const answer = await ask(question, { theirs: t("Keep theirs"), mine: t("Use mine") });
     const theirs = Object.fromEntries(clashes.map((key) => [key, now[key]]));
     return answer && change(id, answer === "mine" ? mine : { ...mine, ...theirs }, { ...seen, ...theirs });
   }
@@ -99,13 +100,15 @@ function fields({ places, types }, machine) {
     h("option", { value, selected: value === (machine?.criticality ?? "normal") }, words),
   );
   const sharing = machine?.shares_nameplate
-    ? "These are its type's figures. A change here applies to this machine alone, unless it has no sisters."
-    : "Optional. With it, the evidence can name the faulty part. Leave it empty to use the type's.";
+    ? t(
+        "These figures come from its type. A change applies only here, or to the type if it has no other machine.",
+      )
+    : t("Optional. With it, the evidence can name the faulty part. Leave it empty to use the type's.");
   return [
     entry("name", { required: true }),
-    entry("place", { list: "places" }, "A round goes through one place."),
+    entry("place", { list: "places" }, t("A round goes through one place.")),
     suggestions("places", places),
-    entry("type", { list: "types" }, "Machines of one make and size learn faults from each other."),
+    entry("type", { list: "types" }, t("Machines of one make and size learn faults from each other.")),
     suggestions("types", types),
     h(
       "div.pair",
@@ -113,7 +116,7 @@ function fields({ places, types }, machine) {
       field(LABELS.criticality, h("select", { name: "criticality" }, criticalities)),
     ),
     entry("interval_days", { inputmode: "numeric", value: machine?.interval_days ?? USUAL_INTERVAL_DAYS }),
-    h("div", h("h2", "Nameplate"), h("small", sharing)),
+    h("div", h("h2", t("Nameplate")), h("small", sharing)),
     nameplateFields(machine),
   ];
 }
@@ -124,8 +127,13 @@ function fields({ places, types }, machine) {
  */
 function deleteButton({ id, name }, { undelete_days }) {
   const remove = () => deleteMachine(id).then(() => location.replace("#/deleted"));
-  const question = `Delete “${name}” with all its recordings? You can bring it back for ${undelete_days} days.`;
-  return action("button.danger", "Delete this machine", remove, { question });
+  const question = plural(
+    "Delete “{name}” with all its recordings? You can bring it back for {n} day.",
+    "Delete “{name}” with all its recordings? You can bring it back for {n} days.",
+    undelete_days,
+    { name },
+  );
+  return action("button.danger", t("Delete this machine"), remove, { question });
 }
 
 /**

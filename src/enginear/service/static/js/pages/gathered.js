@@ -1,6 +1,7 @@
 import { confirmGathered, getGathered, getSensors } from "../api.js";
 import { h } from "../dom.js";
-import { counted, figure, when } from "../format.js";
+import { figure, when } from "../format.js";
+import { plural, t } from "../language.js";
 import { form } from "../parts/controls.js";
 import { more } from "../parts/layout.js";
 import { player } from "../parts/player.js";
@@ -8,20 +9,25 @@ import { notice } from "../parts/status.js";
 import { Problem } from "../problem.js";
 
 const N_NEEDED = 3;
-const CHOICES = { healthy: "Healthy", stopped: "Stopped", none: "Leave out" };
+const CHOICES = { healthy: t("Healthy"), stopped: t("Stopped"), none: t("Leave out") };
 
 /** @type {Page} */
 export async function gatheredPage({ id, signal }) {
   const sensor = (await getSensors()).find(({ points }) => points.some((point) => point.id === id));
   const point = sensor?.points.find((one) => one.id === id);
   if (!sensor || !point)
-    throw new Problem("There is no such sensor. It may have been removed.", "no-such-sensor");
+    throw new Problem(t("There is no such sensor. It may have been removed."), "no-such-sensor");
   const { machine_id, machine_name, quiet_db } = point;
   const gathered = await getGathered(sensor.id, machine_id);
   const nRunning = gathered.filter(({ seems_stopped }) => !seems_stopped).length;
-  const view = { title: "Confirm the baseline", subtitle: machine_name, back: "#/sensors" };
+  const view = { title: t("Confirm the baseline"), subtitle: machine_name, back: "#/sensors" };
   if (nRunning < N_NEEDED) {
-    const words = `It has ${counted(nRunning, "recording")} and needs ${N_NEEDED}. Let the machine run.`;
+    const words = plural(
+      "It has {n} recording and needs {needed}. Let the machine run.",
+      "It has {n} recordings and needs {needed}. Let the machine run.",
+      nRunning,
+      { needed: N_NEEDED },
+    );
     return { ...view, follows: true, content: h("p.card", words) };
   }
 
@@ -37,21 +43,29 @@ export async function gatheredPage({ id, signal }) {
     await confirmGathered(sensor.id, machine_id, said);
     location.hash = "#/sensors";
   };
-  const span = `${when(gathered[gathered.length - 1].recorded_at)} to ${when(gathered[0].recorded_at)}`;
+  const [first, last] = [gathered[gathered.length - 1], gathered[0]].map((one) => when(one.recorded_at));
   const stops = h("input", { type: "checkbox", name: "stops", checked: true });
   const fields = [
-    h("p", `${counted(nRunning, "recording")} of the running machine, from ${span}.`),
+    h(
+      "p",
+      plural(
+        "{n} recording of the running machine, from {first} to {last}.",
+        "{n} recordings of the running machine, from {first} to {last}.",
+        nRunning,
+        { first, last },
+      ),
+    ),
     notice(
       "check",
-      "Confirm only if the machine was healthy all that time. A fault would be learnt as healthy.",
+      t("Confirm only if the machine was healthy all that time. A fault would be learnt as healthy."),
     ),
     quiet_db !== null &&
-      h("label.tick", stops, h("span", "It was much quieter at times. It stood still then.")),
-    more("each", "Hear each, or change it", ...gathered.map((one) => recordingPart(one, signal))),
+      h("label.tick", stops, h("span", t("It was much quieter at times. It stood still then."))),
+    more("each", t("Hear each, or change it"), ...gathered.map((one) => recordingPart(one, signal))),
   ];
   return {
     ...view,
-    content: h("section.card", form(fields, "button.primary", "Confirm as healthy", confirm)),
+    content: h("section.card", form(fields, "button.primary", t("Confirm as healthy"), confirm)),
   };
 }
 

@@ -1,6 +1,7 @@
 import { addDemoMachine, knownActions, knownMachines, knownSite } from "../api.js";
 import { h, put } from "../dom.js";
-import { counted, inOrder } from "../format.js";
+import { inOrder } from "../format.js";
+import { plural, t } from "../language.js";
 import { actionCard } from "../parts/actions.js";
 import { action } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
@@ -17,9 +18,9 @@ const DESKTOP = matchMedia("(min-width: 60em)");
 const SEARCH_FROM = 6;
 const N_ACTIONS = 3;
 const FIRST_STEPS = [
-  "Add a machine.",
-  "Record it three times while it runs well.",
-  "Record it on each round, and see whether its sound has changed.",
+  t("Add a machine."),
+  t("Record it three times while it runs well."),
+  t("Record it on each round, and see whether its sound has changed."),
 ];
 
 /**
@@ -39,14 +40,14 @@ export async function homePage({ signal }) {
 
   // The search box stays as it is while everything around it is brought up to date.
   const [top, chips, list] = [h("div.stack"), h("div.chips"), h("div.stack")];
-  const prompt = "Find a machine";
+  const prompt = t("Find a machine");
   const search = h("input", {
     type: "search",
     placeholder: prompt,
     "aria-label": prompt,
     value: wanted.typed,
   });
-  const place = h("select", { "aria-label": "Place" });
+  const place = h("select", { "aria-label": t("Place") });
   const finder = h("div.finder", search, place);
   finder.addEventListener("input", () => want({ typed: search.value, place: place.value }));
 
@@ -62,7 +63,7 @@ export async function homePage({ signal }) {
     put(chips, stateChips(found, want));
     put(
       list,
-      shown.length ? listed : h("p.card", "No machine matches."),
+      shown.length ? listed : h("p.card", t("No machine matches.")),
       hiddenAlarms(machines, shown, showAll),
     );
     if (focusedId) document.getElementById(focusedId)?.focus({ preventScroll: true });
@@ -89,29 +90,29 @@ export async function homePage({ signal }) {
   }
   draw();
   DESKTOP.addEventListener("change", refresh, { signal });
-  const add = mayChange() && h("a.button", { href: "#/add" }, icon("add"), "Add a machine");
-  const summary = h("a.button", { href: "#/summary" }, icon("print"), "Site summary");
+  const add = mayChange() && h("a.button", { href: "#/add" }, icon("add"), t("Add a machine"));
+  const summary = h("a.button", { href: "#/summary" }, icon("print"), t("Site summary"));
   const content = [top, h("div.filters", finder, chips), list, add, mayChange() && quickCheckLink(), summary];
   return { ...bar, content, update, keepsScroll: true, isWide: true };
 }
 
 const quickCheckLink = () =>
-  h("a.button", { href: "#/quick-check" }, icon("microphone"), "Quick check of an engine");
+  h("a.button", { href: "#/quick-check" }, icon("microphone"), t("Quick check of an engine"));
 
 const tools = () => [
-  h("a", { href: "#/scan", "aria-label": "Scan a sticker" }, icon("scan")),
-  h("a", { href: "#/settings", "aria-label": "Settings" }, icon("settings")),
+  h("a", { href: "#/scan", "aria-label": t("Scan a sticker") }, icon("scan")),
+  h("a", { href: "#/settings", "aria-label": t("Settings") }, icon("settings")),
 ];
 
 /** @param {string[]} places */
 const placeOptions = (places) =>
   ["", ...places].map((value) =>
-    h("option", { value, selected: value === wanted.place }, value || "All places"),
+    h("option", { value, selected: value === wanted.place }, value || t("All places")),
   );
 
 /** @param {Site} site */
 function alertsLink({ n_undelivered }) {
-  const words = `${counted(n_undelivered, "alert")} did not get through`;
+  const words = plural("{n} alert did not get through", "{n} alerts did not get through", n_undelivered);
   return n_undelivered > 0 && noticeLink("alarm", "#/alerts", words);
 }
 
@@ -119,16 +120,19 @@ function alertsLink({ n_undelivered }) {
 function firstActions(actions) {
   if (!actions.length) return null;
   return [
-    h("h2", "What to do"),
+    h("h2", t("What to do")),
     h("div.actions", actions.slice(0, N_ACTIONS).map(actionCard)),
-    actions.length > N_ACTIONS && h("a.button", { href: "#/actions" }, `All ${actions.length} actions`),
+    actions.length > N_ACTIONS &&
+      h("a.button", { href: "#/actions" }, plural("All {n} action", "All {n} actions", actions.length)),
   ];
 }
 
 /** @param {Machine[]} machines */
 function roundLink(machines) {
   const nDue = machines.filter(isDue).length;
-  const words = currentRound() ? "Go on with the round" : nDue > 0 && `Start a round: ${nDue} due`;
+  const words = currentRound()
+    ? t("Go on with the round")
+    : nDue > 0 && plural("Start a round: {n} due", "Start a round: {n} due", nDue);
   return mayChange() && words && h("a.button.primary", { href: "#/round" }, icon("round"), words);
 }
 
@@ -157,35 +161,44 @@ function stateChips(machines, want) {
  */
 function hiddenAlarms(machines, shown, showAll) {
   const nAlarms = machines.filter((machine) => machine.state === "alarm" && !shown.includes(machine)).length;
-  const words = `Show all ${machines.length}${nAlarms ? `, with ${nAlarms} more in alarm` : ""}`;
+  const words = nAlarms
+    ? plural(
+        "Show all {total}, with {n} more in alarm",
+        "Show all {total}, with {n} more in alarm",
+        nAlarms,
+        { total: machines.length },
+      )
+    : t("Show all {total}", { total: machines.length });
   return (
     shown.length < machines.length && h(nAlarms ? "button.danger" : "button", { onclick: showAll }, words)
   );
 }
 
 function welcome() {
-  if (!mayChange()) return h("p.card", "There are no machines yet.");
+  if (!mayChange()) return h("p.card", t("There are no machines yet."));
   async function addDemo() {
     location.hash = `#/machines/${(await addDemoMachine()).id}`;
   }
   return [
     h(
       "section.card",
-      h("h2", "Hear faults before they stop the line"),
+      h("h2", t("Hear faults before they stop the line")),
       h("ol", listItems(FIRST_STEPS)),
-      h("a.button.primary", { href: "#/add" }, icon("add"), "Add a machine"),
-      isAdmin() && h("a.button", { href: "#/import" }, icon("upload"), "Import a list"),
+      h("a.button.primary", { href: "#/add" }, icon("add"), t("Add a machine")),
+      isAdmin() && h("a.button", { href: "#/import" }, icon("upload"), t("Import a list")),
       quickCheckLink(),
     ),
     isAdmin() &&
       h(
         "section.card",
-        h("h2", "No machine at hand?"),
+        h("h2", t("No machine at hand?")),
         h(
           "p",
-          "The demo motor and its two sisters are simulated. Give it a fault, and see what the app makes of it.",
+          t(
+            "The demo motor and its two sisters are simulated. Give it a fault, and see what the app makes of it.",
+          ),
         ),
-        action("button", "Try the demo motor", addDemo),
+        action("button", t("Try the demo motor"), addDemo),
       ),
   ];
 }

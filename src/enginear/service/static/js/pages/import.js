@@ -1,6 +1,6 @@
 import { importMachines, listColumns } from "../api.js";
 import { h, put } from "../dom.js";
-import { counted } from "../format.js";
+import { plural, t } from "../language.js";
 import { action, field, filePicker } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { more, table } from "../parts/layout.js";
@@ -8,31 +8,31 @@ import { notice } from "../parts/status.js";
 import { messageOf } from "../problem.js";
 
 const EXAMPLE = [
-  ["Feed pump", "Boiler house", "7", "1475"],
-  ["Roof fan", "Roof", "", ""],
+  [t("Feed pump"), t("Boiler house"), "7", "1475"],
+  [t("Roof fan"), t("Roof"), "", ""],
 ];
-const COLUMNS = "Only the name is needed. If your headings differ, you can say which column is which.";
+const COLUMNS = t("Only the name is needed. If your headings differ, you can say which column is which.");
 const FILES = ".csv,.tsv,.txt,.xlsx,.xlsm,.xls,.ods,text/csv";
 /** @type {Record<ListField, string>} */
 const FIELD_WORDS = {
-  name: "Name",
-  place: "Place",
-  asset_id: "Asset number",
-  type: "Type",
-  criticality: "Criticality",
-  interval_days: "Days between checks",
-  rpm: "Speed, rpm",
-  supply_hz: "Supply, Hz",
-  poles: "Poles",
-  bearing: "Bearing",
-  teeth: "Gear teeth",
-  blades: "Blades",
-  cylinders: "Cylinders",
-  strokes: "Strokes",
+  name: t("Name"),
+  place: t("Place"),
+  asset_id: t("Asset number"),
+  type: t("Type"),
+  criticality: t("Criticality"),
+  interval_days: t("Days between checks"),
+  rpm: t("Speed, rpm"),
+  supply_hz: t("Supply, Hz"),
+  poles: t("Poles"),
+  bearing: t("Bearing"),
+  teeth: t("Gear teeth"),
+  blades: t("Blades"),
+  cylinders: t("Cylinders"),
+  strokes: t("Strokes"),
 };
 const FIELDS = /** @type {ListField[]} */ (Object.keys(FIELD_WORDS));
 /** @type {Record<ListedMachine["action"], string>} */
-const ACTION_WORDS = { add: "New", update: "Changes", keep: "Stays" };
+const ACTION_WORDS = { add: t("New"), update: t("Changes"), keep: t("Stays") };
 
 /** @type {Page} */
 export async function importPage() {
@@ -72,16 +72,16 @@ export async function importPage() {
     await show(request);
   }
   return {
-    title: "Import a list",
+    title: t("Import a list"),
     back: "#/settings",
     content: [
       h(
         "section.card",
-        h("p", "Choose a workbook or a CSV file, with a row of headings. For example:"),
+        h("p", t("Choose a workbook or a CSV file, with a row of headings. For example:")),
         table(["name", "place", "interval_days", "rpm"], EXAMPLE),
         h("small", COLUMNS),
-        h("label.tick", update, "Also change machines that are already here"),
-        filePicker([icon("upload"), "Choose the list"], FILES, open),
+        h("label.tick", update, t("Also change machines that are already here")),
+        filePicker([icon("upload"), t("Choose the list")], FILES, open),
       ),
       choices,
       preview,
@@ -114,18 +114,18 @@ function choicesCard({ sheet, sheets, columns, fields }, onColumns, onSheet) {
       });
       onColumns({ ...chosen });
     }
-    const select = h("select", { onchange }, h("option", { value: "" }, "Not in the list"), options);
+    const select = h("select", { onchange }, h("option", { value: "" }, t("Not in the list")), options);
     return select;
   });
   const sheetOptions = sheets.map((name) => h("option", { value: name, selected: name === sheet }, name));
   const sheetChoice = h("select", { onchange: () => onSheet(sheetChoice.value) }, sheetOptions);
   const fold = more(
     "columns",
-    "Say which column is which",
+    t("Say which column is which"),
     FIELDS.map((name, at) => field(FIELD_WORDS[name], selects[at])),
   );
   fold.open = !fields.name;
-  return h("section.card", sheets.length > 1 && field("Sheet", sheetChoice), fold);
+  return h("section.card", sheets.length > 1 && field(t("Sheet"), sheetChoice), fold);
 }
 
 /**
@@ -137,11 +137,13 @@ function previewCard({ machines, unused_columns, notes }, run) {
   const rows = machines.map((machine) => [machine.name, valuesOf(machine), ACTION_WORDS[machine.action]]);
   return h(
     "section.card",
-    h("h2", nChanged ? "Check the list, then import it" : "This list changes nothing"),
-    unused_columns.length > 0 && notice("check", `These columns are left out: ${unused_columns.join(", ")}.`),
+    h("h2", nChanged ? t("Check the list, then import it") : t("This list changes nothing")),
+    unused_columns.length > 0 &&
+      notice("check", t("These columns are left out: {columns}.", { columns: unused_columns.join(", ") })),
     notes.map((note) => notice("check", note)),
-    nChanged > 0 && action("button.primary", `Import ${counted(nChanged, "machine")}`, run),
-    table(["Machine", "Details", "Result"], rows),
+    nChanged > 0 &&
+      action("button.primary", plural("Import {n} machine", "Import {n} machines", nChanged), run),
+    table([t("Machine"), t("Details"), t("Result")], rows),
   );
 }
 
@@ -154,7 +156,7 @@ function valuesOf(machine) {
   return FIELDS.map((name) => {
     const [words, value] = [FIELD_WORDS[name], machine[name]];
     if (name in replaces)
-      return h("div", h("b", `${words}: ${replaces[name] || "none"} → ${value || "none"}`));
+      return h("div", h("b", `${words}: ${replaces[name] || t("none")} → ${value || t("none")}`));
     const isShown = action === "add" ? name !== "name" : name === "place";
     return isShown && value ? h("div", `${words}: ${value}`) : null;
   });

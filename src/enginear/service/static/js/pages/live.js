@@ -1,6 +1,7 @@
 import { knownMachine } from "../api.js";
 import { h, put } from "../dom.js";
 import { when } from "../format.js";
+import { t } from "../language.js";
 import { action } from "../parts/controls.js";
 import { askAboutHeadset } from "../parts/headset.js";
 import { icon } from "../parts/icons.js";
@@ -10,7 +11,7 @@ import { createScope } from "../sound/scope.js";
 import { streamSound } from "../sound/stream.js";
 
 const STRIP_LENGTH = 30;
-const RECONNECTING = "The connection is cut. Listening goes on when it is back.";
+const RECONNECTING = t("The connection is cut. Listening goes on when it is back.");
 
 /** @type {Page} */
 export async function livePage({ id, signal }) {
@@ -26,14 +27,15 @@ export async function livePage({ id, signal }) {
   let lastAlarm;
   const stop = () => listening?.abort();
   signal.addEventListener("abort", stop);
-  const startButton = action("button.primary", [icon("live"), "Start listening"], start);
-  const stopButton = h("button", { hidden: true, onclick: stop }, "Stop");
+  const startButton = action("button.primary", [icon("live"), t("Start listening")], start);
+  const stopButton = h("button", { hidden: true, onclick: stop }, t("Stop"));
 
   /** @param {LiveVerdict} heard */
   function onVerdict(heard) {
     const { state, headline } = heard;
     latest = heard;
-    if (state === "alarm") lastAlarm = notice("alarm", `Last alarm, ${when(Date.now())}: ${headline}`);
+    if (state === "alarm")
+      lastAlarm = notice("alarm", t("Last alarm, {time}: {headline}", { time: when(Date.now()), headline }));
     put(verdict, liveBanner(heard), state !== "alarm" && lastAlarm);
     strip.append(h(`span.${state}`, { role: "img", "aria-label": STATE_WORDS[state] }, icon(state)));
     if (strip.children.length > STRIP_LENGTH) strip.children[0].remove();
@@ -42,7 +44,7 @@ export async function livePage({ id, signal }) {
   /** An alarm stays through a cut. An OK does not, as nobody is judging. */
   function onCut() {
     if (latest?.state === "alarm") put(verdict, liveBanner(latest), notice("check", RECONNECTING));
-    else put(verdict, banner("unchecked", "No verdict now", h("p", RECONNECTING)), lastAlarm);
+    else put(verdict, banner("unchecked", t("No verdict now"), h("p", RECONNECTING)), lastAlarm);
   }
 
   /** @param {boolean} isOn */
@@ -50,7 +52,7 @@ export async function livePage({ id, signal }) {
     startButton.hidden = isOn;
     stopButton.hidden = !isOn;
     latest = undefined;
-    put(verdict, isOn ? banner("unchecked", "Listening…") : idleBanner(), lastAlarm);
+    put(verdict, isOn ? banner("unchecked", t("Listening…")) : idleBanner(), lastAlarm);
   }
 
   async function start() {
@@ -73,6 +75,6 @@ export async function livePage({ id, signal }) {
 const liveBanner = ({ state, headline, advice }) => banner(state, headline, h("p", advice));
 
 function idleBanner() {
-  const advice = "Live verdicts are not kept. To keep one, make a recording.";
-  return banner("unchecked", "Not listening", h("p", advice));
+  const advice = t("Live verdicts are not kept. To keep one, make a recording.");
+  return banner("unchecked", t("Not listening"), h("p", advice));
 }

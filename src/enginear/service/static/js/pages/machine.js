@@ -9,9 +9,10 @@ import {
 } from "../api.js";
 import { trendCard } from "../charts/trend.js";
 import { h } from "../dom.js";
-import { ago, counted, dotted, relativeDay, whenRecorded } from "../format.js";
+import { ago, dotted, relativeDay, whenRecorded } from "../format.js";
 import { connection } from "../http.js";
-import { URGENCY_WORDS } from "../parts/actions.js";
+import { plural, t } from "../language.js";
+
 import { action, downloadRow, field, form } from "../parts/controls.js";
 import { drafted } from "../parts/drafts.js";
 import { leadWithFinding } from "../parts/finding.js";
@@ -27,6 +28,23 @@ import { mayChange } from "../roles.js";
 import { isDue, isOnRound, noteRecorded } from "../round.js";
 import { redraw } from "../router.js";
 
+const TO_DO = {
+  now: t("To do: now"),
+  today: t("To do: today"),
+  "this-week": t("To do: this week"),
+  "next-round": t("To do: next round"),
+};
+/** @type {Partial<Record<string, string>>} */
+const CONDITION_WORDS = {
+  healthy: t("healthy"),
+  "angular-misalignment": t("angular misalignment"),
+  "parallel-misalignment": t("parallel misalignment"),
+  "bowed-rotor": t("bowed rotor"),
+  "broken-bars": t("broken bars"),
+  bearing: t("bearing damage"),
+  "rotor-unbalance": t("rotor unbalance"),
+  "phase-unbalance": t("phase unbalance"),
+};
 const FIRST_ROWS = 5;
 const MORE_ROWS = 25;
 const MOST_AT_ONCE = 1000;
@@ -61,7 +79,7 @@ export async function machinePage({ id, signal }) {
       ],
       [
         history,
-        h("h2", "More"),
+        h("h2", t("More")),
         moreLinks(machine),
         h("small", dotted(schedule(machine), basisWords(machine))),
       ],
@@ -76,13 +94,15 @@ export async function machinePage({ id, signal }) {
  */
 async function past({ id }, signal) {
   const nRows = rowsShown.get(id) ?? FIRST_ROWS;
-  if (!connection.isUp) return { history: notice("unchecked", "The history shows within Wi-Fi range.") };
+  if (!connection.isUp) return { history: notice("unchecked", t("The history shows within Wi-Fi range.")) };
   try {
     const [trend, recordings] = await Promise.all([getTrend(id), latestRecordings(id, nRows + 1)]);
     return { trend: trendCard(id, trend, signal), history: historyList(id, recordings, nRows) };
   } catch (error) {
-    const failure = notice("check", `The history did not load. ${messageOf(error)}`, { role: "alert" });
-    return { history: [failure, action("button", "Try again", redraw)] };
+    const failure = notice("check", t("The history did not load. {cause}", { cause: messageOf(error) }), {
+      role: "alert",
+    });
+    return { history: [failure, action("button", t("Try again"), redraw)] };
   }
 }
 
@@ -104,11 +124,13 @@ function machineBanner(machine) {
   const { state, headline, next_step, decided_at, last_recorded_at, deciding_recording_id } = machine;
   const decidingId = state !== "ok" && deciding_recording_id;
   const times = dotted(
-    decided_at && !machine.wants_date && `Heard ${ago(decided_at)}`,
-    last_recorded_at && last_recorded_at !== decided_at && `Last recorded ${ago(last_recorded_at)}`,
+    decided_at && !machine.wants_date && t("Heard {ago}", { ago: ago(decided_at) }),
+    last_recorded_at &&
+      last_recorded_at !== decided_at &&
+      t("Last recorded {ago}", { ago: ago(last_recorded_at) }),
   );
   const link =
-    decidingId && h("a", { href: `#/recordings/${decidingId}` }, "Open the recording", icon("next"));
+    decidingId && h("a", { href: `#/recordings/${decidingId}` }, t("Open the recording"), icon("next"));
   const element = banner(state, headline, h("p", next_step), times && h("small", times), link);
   if (decidingId && connection.isUp && (state === "alarm" || state === "check")) {
     // Without the finding, the banner is still right.
@@ -122,7 +144,7 @@ function machineBanner(machine) {
 
 /** @param {Machine} machine */
 const actionLink = ({ action_id, urgency, state }) =>
-  urgency && noticeLink(state, `#/actions/${action_id}`, `To do: ${URGENCY_WORDS[urgency].toLowerCase()}`);
+  urgency && noticeLink(state, `#/actions/${action_id}`, TO_DO[urgency]);
 
 /**
  * An Alarm or a Check would otherwise hide that nothing listens any more.
@@ -135,24 +157,29 @@ const sensorTroubles = ({ sensors, headline }) =>
 
 /** @param {Machine} machine */
 function sensorLinks({ sensors }) {
-  const rows = sensors.map(({ name }) => linkRow("#/sensors", "live", `Sensor: ${name}`));
+  const rows = sensors.map(({ name }) => linkRow("#/sensors", "live", t("Sensor: {name}", { name })));
   return rows.length > 0 && h("nav.rows", rows);
 }
 
 /** @param {Machine} machine */
 function schedule(machine) {
-  const due = isDue(machine) || !machine.due_at ? "now" : relativeDay(machine.due_at);
-  return `Checked every ${counted(machine.interval_days, "day")}, due ${due}`;
+  const due = isDue(machine) || !machine.due_at ? t("now") : relativeDay(machine.due_at);
+  return plural(
+    "Checked every {n} day, due {due}",
+    "Checked every {n} days, due {due}",
+    machine.interval_days,
+    { due },
+  );
 }
 
 /** @param {Machine} machine */
 function microphoneLinks(machine) {
   const { id, model } = machine;
-  const words = visitOf(machine)?.wants_second_take ? "Second take" : "Record";
+  const words = visitOf(machine)?.wants_second_take ? t("Second take") : t("Record");
   return h(
     "div.pair",
     h("a.button.primary", { href: `#/machines/${id}/record` }, icon("microphone"), words),
-    model && h("a.button", { href: `#/machines/${id}/live` }, icon("live"), "Listen live"),
+    model && h("a.button", { href: `#/machines/${id}/live` }, icon("live"), t("Listen live")),
   );
 }
 
@@ -160,7 +187,7 @@ function microphoneLinks(machine) {
 async function simulator(machine) {
   const { simulated_conditions } = await knownSite();
   const options = simulated_conditions.map((value) =>
-    h("option", { value, selected: value === "bearing" }, value.replace("-", " ")),
+    h("option", { value, selected: value === "bearing" }, CONDITION_WORDS[value] ?? value),
   );
   /** @param {Record<string, string>} chosen */
   async function simulate({ condition }) {
@@ -169,10 +196,10 @@ async function simulator(machine) {
     location.hash = `#/recordings/${recording.id}`;
   }
   const choice = field(
-    "Simulate the motor as",
+    t("Simulate the motor as"),
     drafted("condition", h("select", { name: "condition" }, options)),
   );
-  return h("section.card", form(choice, "button.primary", "Record simulated sound", simulate));
+  return h("section.card", form(choice, "button.primary", t("Record simulated sound"), simulate));
 }
 
 /**
@@ -187,9 +214,9 @@ function historyList(machineId, recordings, nRows) {
     return redraw();
   }
   return [
-    h("h2", "History"),
+    h("h2", t("History")),
     h("nav.rows.history", historyOf(recordings.slice(0, nRows)).map(recordingRow)),
-    recordings.length > nRows && action("button", "Show earlier recordings", showMore),
+    recordings.length > nRows && action("button", t("Show earlier recordings"), showMore),
   ];
 }
 
@@ -208,9 +235,9 @@ function recordingRow({
   const remark = dotted(
     whenRecorded({ recorded_at, time_source }),
     signatures.sound?.by,
-    other_take_id && "2 takes",
-    before_baseline && "earlier baseline",
-    caveat && "clears no alarm",
+    other_take_id && t("2 takes"),
+    before_baseline && t("earlier baseline"),
+    caveat && t("clears no alarm"),
   );
   return stateRow({ href: `#/recordings/${id}`, state, title: headline, remark });
 }
@@ -220,14 +247,14 @@ function moreLinks({ id, type, type_id }) {
   const here = `#/machines/${id}`;
   return h(
     "nav.rows",
-    type_id && linkRow(`#/types/${type_id}`, "sisters", `Its sisters: ${type}`),
-    linkRow(`${here}/report`, "print", "Printable report"),
-    linkRow(`${here}/sticker`, "sticker", "QR sticker"),
-    linkRow(`${here}/model`, "learning", "Model and baseline"),
-    mayChange() && linkRow(`${here}/edit`, "edit", "Machine details"),
-    linkRow(`${here}/audit`, "log", "Audit log"),
-    linkRow(`${here}/deleted`, "bin", "Deleted recordings"),
-    downloadRow("History as CSV", () => getExport(id, "history.csv")),
-    downloadRow("Labelled sound as ZIP", () => getExport(id, "labelled.zip")),
+    type_id && linkRow(`#/types/${type_id}`, "sisters", t("Its sisters: {type}", { type })),
+    linkRow(`${here}/report`, "print", t("Printable report")),
+    linkRow(`${here}/sticker`, "sticker", t("QR sticker")),
+    linkRow(`${here}/model`, "learning", t("Model and baseline")),
+    mayChange() && linkRow(`${here}/edit`, "edit", t("Machine details")),
+    linkRow(`${here}/audit`, "log", t("Audit log")),
+    linkRow(`${here}/deleted`, "bin", t("Deleted recordings")),
+    downloadRow(t("History as CSV"), () => getExport(id, "history.csv")),
+    downloadRow(t("Labelled sound as ZIP"), () => getExport(id, "labelled.zip")),
   );
 }

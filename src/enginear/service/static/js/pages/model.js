@@ -10,13 +10,14 @@ import {
   undoBaseline,
 } from "../api.js";
 import { h } from "../dom.js";
-import { counted, dotted, signed, when } from "../format.js";
+import { dotted, signed, when } from "../format.js";
+import { plural, t } from "../language.js";
 import { action, field, filePicker } from "../parts/controls.js";
 import { tell } from "../parts/dialog.js";
 import { drafted, forgetDraft } from "../parts/drafts.js";
 import { icon } from "../parts/icons.js";
 import { linkRow, listItems, more } from "../parts/layout.js";
-import { baselineName, titled } from "../parts/naming.js";
+import { baselineName, labelWords, titled } from "../parts/naming.js";
 import { doubtLinks, modelProgress } from "../parts/progress.js";
 import { badge, notice } from "../parts/status.js";
 import { codeOf, messageOf } from "../problem.js";
@@ -36,9 +37,10 @@ export async function modelPage({ id, signal }) {
       doubtLinks(machine),
       baselineCard(machine),
       sensorModels(machine),
-      versions.length > 0 && h("h2", "Model versions"),
+      versions.length > 0 && h("h2", t("Model versions")),
       versions.map((version) => versionCard(machine, version)),
-      canRetrain && action("button", "Learn again from its own recordings", () => retrain(id).then(redraw)),
+      canRetrain &&
+        action("button", t("Learn again from its own recordings"), () => retrain(id).then(redraw)),
       isAdmin() && importCard(machine, site),
     ],
   };
@@ -48,7 +50,7 @@ export async function modelPage({ id, signal }) {
 function sensorModels({ id, machine_id, sensors }) {
   const own = id === machine_id ? sensors.filter(({ model }) => model) : [];
   const rows = own.map(({ point_id, name }) =>
-    linkRow(`#/machines/${point_id}/model`, "live", `The model of ${name}`),
+    linkRow(`#/machines/${point_id}/model`, "live", t("The model of {name}", { name })),
   );
   return rows.length > 0 && h("nav.rows", rows);
 }
@@ -56,8 +58,9 @@ function sensorModels({ id, machine_id, sensors }) {
 /** @param {Machine} machine */
 function baselineCard(machine) {
   const { id, baseline_at, baseline_by, baseline_note, n_healthy } = machine;
-  const started = baseline_at && `Started: ${signed({ by: baseline_by, at: baseline_at })}`;
-  const question = "Go back to the baseline and the model from before?";
+  const started =
+    baseline_at && t("Started: {signed}", { signed: signed({ by: baseline_by, at: baseline_at }) });
+  const question = t("Go back to the baseline and the model from before?");
   /** @param {string} startedAt */
   async function undo(startedAt) {
     await undoBaseline(id, startedAt).catch((error) => {
@@ -71,12 +74,12 @@ function baselineCard(machine) {
     h(
       "div",
       h("h2", baselineName(baseline_at)),
-      h("small", dotted(counted(n_healthy, "healthy recording"), started)),
+      h("small", dotted(plural("{n} healthy recording", "{n} healthy recordings", n_healthy), started)),
     ),
     baseline_note && h("p.typed", baseline_note),
     mayChange() && [
-      baseline_at && action("button", "Undo this baseline", () => undo(baseline_at), { question }),
-      more("repair", "After a repair, or to learn anew", repairForm(machine)),
+      baseline_at && action("button", t("Undo this baseline"), () => undo(baseline_at), { question }),
+      more("repair", t("After a repair, or to learn anew"), repairForm(machine)),
     ],
   );
 }
@@ -90,14 +93,16 @@ function repairForm({ id }) {
     forgetDraft(key);
     await redraw();
   }
-  const question = "Start a new baseline? The machine goes back to learning, and any alarm is cleared.";
+  const question = t("Start a new baseline? The machine goes back to learning, and any alarm is cleared.");
   return [
     h(
       "p",
-      "A mended machine may sound different. Teach it its healthy sound anew. History and faults are kept.",
+      t(
+        "A repaired machine may sound different. Record its healthy sound again. History and faults are kept.",
+      ),
     ),
-    field("What was repaired?", note),
-    action("button", "Start a new baseline", start, { question }),
+    field(t("What was repaired?"), note),
+    action("button", t("Start a new baseline"), start, { question }),
   ];
 }
 
@@ -113,39 +118,45 @@ function versionCard(machine, modelVersion) {
   const download = async () => save(await getModelFile(machine.id, version));
   const otherWarnings = warnings.filter((text) => !machine.doubts.some(({ warning }) => warning === text));
   const taught = conditions.map(
-    ({ label, n_recordings }) => `${label}: ${counted(n_recordings, "recording")}`,
+    ({ label, n_recordings }) =>
+      `${labelWords(label)}: ${plural("{n} recording", "{n} recordings", n_recordings)}`,
   );
   return h(
     "section.card.version",
     h(
       "div",
-      h("h2", `Version ${version} `, isInUse && badge("learning", "In use")),
+      h("h2", t("Version {version}", { version }), " ", isInUse && badge("learning", t("In use"))),
       h(
         "small",
         dotted(
-          `${imported ? "Imported" : "Learnt"} ${when(created_at)}`,
+          imported
+            ? t("Imported {time}", { time: when(created_at) })
+            : t("Learnt {time}", { time: when(created_at) }),
           !imported && baselineName(baseline_at),
         ),
       ),
     ),
     h("ul", listItems(taught)),
-    withdrawn && notice("check", "It learnt a healthy answer that was taken back, so it may pass a fault."),
+    withdrawn &&
+      notice(
+        "check",
+        t("It learnt a recording as healthy, but that answer was taken back. It may miss a fault."),
+      ),
     isInUse && [h("small", trust), otherWarnings.map((warning) => notice("check", warning))],
     h(
       "div.pair",
-      mayChange() && !isInUse && !withdrawn && action("button", "Restore", restore, { question }),
-      action("button", [icon("download"), "Download"], download),
+      mayChange() && !isInUse && !withdrawn && action("button", t("Restore"), restore, { question }),
+      action("button", [icon("download"), t("Download")], download),
     ),
   );
 }
 
 /** @param {ModelVersion} modelVersion */
 function restoringQuestion({ version, imported, other_baseline }) {
-  const baseline = other_baseline ? " Its baseline comes back with it." : "";
-  const caution = imported
-    ? ""
-    : " It stays in use until an answer changes, so correct any wrong answer first.";
-  return `Go back to version ${version}?${baseline}${caution}`;
+  const baseline = other_baseline && t("Its baseline comes back with it.");
+  const caution =
+    !imported && t("It stays in use until an answer changes, so correct any wrong answer first.");
+  return [t("Go back to version {version}?", { version }), baseline, caution].filter(Boolean).join(" ");
 }
 
 /**
@@ -157,17 +168,17 @@ function importCard({ id }, site) {
     `healthy label ${id}`,
     h("input", { autocomplete: "off", autocapitalize: "none" }),
   );
-  const hint = "Leave it empty if that is “healthy” or “normal”.";
+  const hint = t("Leave it empty if that is “healthy” or “normal”.");
   /** @param {File | null} file */
   const adopt = (file) => importModel(id, file, healthyLabel.value.trim()).then(redraw);
   return h(
     "section.card.folds",
     more(
       "import",
-      "Use a model made elsewhere",
-      field("Its name for the healthy condition", healthyLabel, hint),
-      filePicker([icon("upload"), "Choose a model file"], null, adopt),
-      site.has_model && action("button", "Use the server's model", () => adopt(null)),
+      t("Use a model made elsewhere"),
+      field(t("Its name for the healthy condition"), healthyLabel, hint),
+      filePicker([icon("upload"), t("Choose a model file")], null, adopt),
+      site.has_model && action("button", t("Use the server's model"), () => adopt(null)),
     ),
   );
 }

@@ -1,5 +1,6 @@
 import { getSite, knownSite, namePhone } from "../api.js";
 import { h } from "../dom.js";
+import { t } from "../language.js";
 import { field, form } from "../parts/controls.js";
 
 /**
@@ -15,14 +16,16 @@ export async function namePage() {
     location.replace("#/");
   }
   const input = h("input", { name: "person", required: true, maxlength: 80, autocomplete: "name" });
-  const hint = "It is shown beside your answers and notes. A named phone can be revoked alone if it is lost.";
+  const hint = t(
+    "It is shown beside your answers and notes. A named phone can be revoked alone if it is lost.",
+  );
   const naming = [
-    h("section.card", form(field("Your name", input, hint), "button.primary", "Save", save)),
-    h("a.button", { href: "#/" }, "Not now"),
+    h("section.card", form(field(t("Your name"), input, hint), "button.primary", t("Save"), save)),
+    h("a.button", { href: "#/" }, t("Not now")),
   ];
   return {
-    title: "Who uses this phone?",
+    title: t("Who uses this phone?"),
     back: "#/",
-    content: person ? h("p.card", `This phone is paired as ${person}.`) : naming,
+    content: person ? h("p.card", t("This phone is paired as {person}.", { person })) : naming,
   };
 }

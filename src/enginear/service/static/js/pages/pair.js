@@ -1,10 +1,12 @@
 import { knownMachines, knownSite, pair } from "../api.js";
 import { h } from "../dom.js";
 import { connection } from "../http.js";
+import { t } from "../language.js";
 import { forgetAll } from "../memory.js";
 import { field, form } from "../parts/controls.js";
 import { tell } from "../parts/dialog.js";
 import { icon } from "../parts/icons.js";
+import { languageCard } from "../parts/language.js";
 import { scanner } from "../parts/scanner.js";
 import { notice } from "../parts/status.js";
 import { messageOf, Problem } from "../problem.js";
@@ -22,7 +24,7 @@ function tokenOf(linkOrToken) {
   } catch {
     // A link that was cut short may end in half a character.
   }
-  throw new Problem("That is not a pairing link. Copy it again, or scan the code.");
+  throw new Problem(t("That is not a pairing link. Copy it again, or scan the code."));
 }
 
 /**
@@ -51,19 +53,21 @@ export async function pairPage({ signal }) {
   /** @param {string} link */
   const pairAndShow = (link) => pairWith(link).then(() => show());
   const onclick = () => scan.replaceWith(scanner(pairAndShow, signal));
-  const scan = h("button.primary", { onclick }, icon("scan"), "Open the camera");
+  const scan = h("button.primary", { onclick }, icon("scan"), t("Open the camera"));
   const input = h("input", { name: "link", type: "password", required: true, autocomplete: "off" });
-  const pasting = form(field("Or paste the pairing link", input), "button", "Pair", ({ link }) =>
+  const pasting = form(field(t("Or paste the pairing link"), input), "button", t("Pair"), ({ link }) =>
     pairAndShow(link),
   );
-  const words =
-    "An admin makes your code under Settings › People and phones. The first is on the server's screen.";
+  const words = t(
+    "An admin makes your code under Settings › People and phones. The first is on the server's screen.",
+  );
   return {
-    title: "Pair this phone",
+    title: t("Pair this phone"),
     content: [
       connection.onHold && notice("check", connection.onHold),
-      h("section.card", h("h2", "Scan the pairing code"), h("p", words), scan),
+      h("section.card", h("h2", t("Scan the pairing code")), h("p", words), scan),
       h("section.card", pasting),
+      languageCard(),
     ],
   };
 }

@@ -2,6 +2,7 @@ import { addPhone, getPhones, getSite, revokePhone } from "../api.js";
 import { h } from "../dom.js";
 import { day, dotted } from "../format.js";
 import { call } from "../http.js";
+import { t } from "../language.js";
 import { action, field, form } from "../parts/controls.js";
 import { tell } from "../parts/dialog.js";
 import { drafted, forgetDraft } from "../parts/drafts.js";
@@ -9,9 +10,10 @@ import { notice } from "../parts/status.js";
 import { ROLES } from "../roles.js";
 import { redraw } from "../router.js";
 
-const HELD =
+const HELD = t(
   "The server was restored from a backup, which cannot know who was revoked later. " +
-  "Let in only the phones that should still work.";
+    "Let in only the phones that should still work.",
+);
 
 /** @type {Page} */
 export async function phonesPage() {
@@ -19,29 +21,33 @@ export async function phonesPage() {
   const held = phones.filter(({ on_hold }) => on_hold);
   const rows = phones.filter(({ on_hold }) => !on_hold).map((phone) => phoneRow(phone, site));
   return {
-    title: "People and phones",
+    title: t("People and phones"),
     back: "#/settings",
     content: [
-      !site.is_shared && notice("check", "The server does not let other devices in yet."),
+      !site.is_shared && notice("check", t("The server does not let other devices in yet.")),
       held.length > 0 && [notice("check", HELD), held.map(heldCard)],
       addingCard(),
-      rows.length > 0 && [h("h2", "Paired phones"), h("div.rows", rows)],
-      h("small", "A phone that has no name uses the server's own code, and is not listed."),
+      rows.length > 0 && [h("h2", t("Paired phones")), h("div.rows", rows)],
+      h("small", t("A phone that has no name uses the server's own code, and is not listed.")),
     ],
   };
 }
 
 /** @param {Phone} phone */
 function heldCard({ id, person, role, added_at }) {
-  const question = `Revoke the phone of ${person}? It then needs a new code.`;
+  const question = t("Revoke the phone of {person}? It then needs a new code.", { person });
   return h(
     "section.card",
     { role: "group", "aria-label": person },
-    h("div", h("h2", person), h("small", dotted(ROLES[role].name, `added ${day(added_at)}`, "on hold"))),
+    h(
+      "div",
+      h("h2", person),
+      h("small", dotted(ROLES[role].name, t("added {day}", { day: day(added_at) }), t("on hold"))),
+    ),
     h(
       "div.pair",
-      action("button", "Let in again", () => call("DELETE", `/phones/${id}/hold`).then(redraw)),
-      action("button.danger", "Revoke", () => revokePhone(id).then(redraw), { question }),
+      action("button", t("Let in again"), () => call("DELETE", `/phones/${id}/hold`).then(redraw)),
+      action("button.danger", t("Revoke"), () => revokePhone(id).then(redraw), { question }),
     ),
   );
 }
@@ -63,22 +69,22 @@ function addingCard() {
     await redraw();
   }
   const fields = [
-    field("Person's name", person),
-    h("div", { role: "radiogroup", "aria-label": "Role" }, roles),
+    field(t("Person's name"), person),
+    h("div", { role: "radiogroup", "aria-label": t("Role") }, roles),
   ];
   return h(
     "section.card",
-    h("h2", "Add a phone"),
-    form(fields, "button.primary", "Make the pairing code", add),
+    h("h2", t("Add a phone")),
+    form(fields, "button.primary", t("Make the pairing code"), add),
   );
 }
 
 /** @param {NewPhone} phone */
 const pairingCode = ({ person, link, qr_code }) => [
-  h("h2", `Pairing code for ${person}`),
-  h("img.code", { src: qr_code, alt: "Pairing code" }),
-  h("input", { value: link, readonly: true, "aria-label": "Pairing link" }),
-  h("small", "Scan it with that phone now. It is shown only once."),
+  h("h2", t("Pairing code for {person}", { person })),
+  h("img.code", { src: qr_code, alt: t("Pairing code") }),
+  h("input", { value: link, readonly: true, "aria-label": t("Pairing link") }),
+  h("small", t("Scan it with that phone now. It is shown only once.")),
 ];
 
 /**
@@ -86,12 +92,16 @@ const pairingCode = ({ person, link, qr_code }) => [
  * @param {Site} site
  */
 function phoneRow({ id, person, role, added_at, added_by }, site) {
-  const added = `added ${day(added_at)}${added_by ? ` by ${added_by}` : ""}`;
+  const added = added_by
+    ? t("added {day} by {person}", { day: day(added_at), person: added_by })
+    : t("added {day}", { day: day(added_at) });
   const isThis = id === site.phone_id;
-  const question = `Revoke ${isThis ? "this phone" : `the phone of ${person}`}? It then needs a new code.`;
+  const question = isThis
+    ? t("Revoke this phone? It then needs a new code.")
+    : t("Revoke the phone of {person}? It then needs a new code.", { person });
   return h(
     "div.row",
-    h("div", h("strong", person), h("small", dotted(ROLES[role].name, isThis && "this phone", added))),
-    action("button.danger", "Revoke", () => revokePhone(id).then(redraw), { question }),
+    h("div", h("strong", person), h("small", dotted(ROLES[role].name, isThis && t("this phone"), added))),
+    action("button.danger", t("Revoke"), () => revokePhone(id).then(redraw), { question }),
   );
 }

@@ -1,7 +1,9 @@
 // One recording of an engine, judged by itself: no machine, baseline or nameplate, and nothing is kept.
+
 import { quickCheck } from "../api.js";
 import { pictureChart } from "../charts/picture.js";
 import { h, put } from "../dom.js";
+import { number, plural, t } from "../language.js";
 import { action, field } from "../parts/controls.js";
 import { findingBlock, TONES } from "../parts/evidence.js";
 import { askAboutHeadset } from "../parts/headset.js";
@@ -13,9 +15,10 @@ import { createScope } from "../sound/scope.js";
 
 const RECORDING_S = 10;
 const CYLINDERS = [1, 2, 3, 4, 5, 6, 8, 10, 12];
-const ADVICE =
+const ADVICE = t(
   "Let the warm engine idle, with the bonnet open. Hold the phone still, half a metre above it and clear " +
-  "of the belt and the fan. Do not talk.";
+    "of the belt and the fan. Do not talk.",
+);
 
 /** @type {Page} */
 export async function quickCheckPage({ signal }) {
@@ -24,10 +27,10 @@ export async function quickCheckPage({ signal }) {
     max: RECORDING_S,
     value: 0,
     hidden: true,
-    "aria-label": "Seconds recorded",
+    "aria-label": t("Seconds recorded"),
   });
   const counts = CYLINDERS.map((count) => h("option", { value: count }, `${count}`));
-  const cylinders = h("select", h("option", { value: "" }, "Three or more"), counts);
+  const cylinders = h("select", h("option", { value: "" }, t("Three or more")), counts);
   const result = h("div.stack", { role: "status" });
 
   /** @param {File} file */
@@ -58,16 +61,20 @@ export async function quickCheckPage({ signal }) {
   }
 
   return {
-    title: "Quick check",
-    subtitle: "Of an engine. Nothing is kept.",
+    title: t("Quick check"),
+    subtitle: t("Of an engine. Nothing is kept."),
     back: "#/",
     content: [
       scope.element,
       progress,
       h("p", ADVICE),
-      field("Cylinders", cylinders),
-      action("button.primary", [icon("microphone"), `Record ${RECORDING_S} seconds`], record),
-      h("div.stack", soundPicker("Upload a voice memo or video", check)),
+      field(t("Cylinders"), cylinders),
+      action(
+        "button.primary",
+        [icon("microphone"), plural("Record {n} second", "Record {n} seconds", RECORDING_S)],
+        record,
+      ),
+      h("div.stack", soundPicker(t("Upload a voice memo or video"), check)),
       result,
     ],
   };
@@ -86,8 +93,8 @@ function resultCard({ headline, severity, findings, speed_hz, firing_hz, picture
     findings.map(findingBlock),
     pictureChart(pictures[0], signal),
     facts({
-      Speed: speed_hz && `${Math.round(60 * speed_hz)} rpm`,
-      Firings: firing_hz && `${firing_hz.toFixed(1)} a second`,
+      [t("Speed")]: speed_hz && t("{rpm} rpm", { rpm: Math.round(60 * speed_hz) }),
+      [t("Firings")]: firing_hz && t("{hz} a second", { hz: number(firing_hz, 1) }),
     }),
     notes.map((note) => h("small", note)),
   );

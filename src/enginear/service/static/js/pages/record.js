@@ -1,5 +1,6 @@
 import { knownMachine } from "../api.js";
 import { h, put } from "../dom.js";
+import { plural, t } from "../language.js";
 import { action } from "../parts/controls.js";
 import { askAboutHeadset } from "../parts/headset.js";
 import { icon } from "../parts/icons.js";
@@ -13,7 +14,7 @@ import { recordSound } from "../sound/recorder.js";
 import { createScope } from "../sound/scope.js";
 
 const RECORDING_S = 10;
-const ADVICE = "Hold the phone still, with the machine at its usual speed. Do not talk.";
+const ADVICE = t("Hold the phone still, with the machine at its usual speed. Do not talk.");
 
 /** @type {Page} */
 export async function recordPage({ id, signal }) {
@@ -25,11 +26,11 @@ export async function recordPage({ id, signal }) {
     max: RECORDING_S,
     value: 0,
     hidden: true,
-    "aria-label": "Seconds recorded",
+    "aria-label": t("Seconds recorded"),
   });
   const words = h("p", { role: "status" }, ADVICE);
-  const cancel = h("a.button", { href: `#/machines/${id}`, hidden: true }, "Cancel");
-  const picker = h("div.stack", soundPicker("Upload a voice memo or video", send));
+  const cancel = h("a.button", { href: `#/machines/${id}`, hidden: true }, t("Cancel"));
+  const picker = h("div.stack", soundPicker(t("Upload a voice memo or video"), send));
 
   /**
    * @param {File} file
@@ -47,7 +48,7 @@ export async function recordPage({ id, signal }) {
     progress.hidden = !isOn;
     cancel.hidden = !isOn;
     picker.hidden = isOn;
-    put(words, isOn ? "Recording. Hold still." : ADVICE);
+    put(words, isOn ? t("Recording. Hold still.") : ADVICE);
   }
 
   async function record() {
@@ -77,7 +78,11 @@ export async function recordPage({ id, signal }) {
       progress,
       words,
       needsHealthyRecordings(machine) && teachingCard(machine, nHealthy, healthy),
-      action("button.primary", [icon("microphone"), `Record ${RECORDING_S} seconds`], record),
+      action(
+        "button.primary",
+        [icon("microphone"), plural("Record {n} second", "Record {n} seconds", RECORDING_S)],
+        record,
+      ),
       cancel,
       picker,
     ],
@@ -90,7 +95,10 @@ export async function recordPage({ id, signal }) {
  * @param {HTMLInputElement} checkbox
  */
 function teachingCard({ n_healthy_needed }, nHealthy, checkbox) {
-  const count = nHealthy < n_healthy_needed ? ` (${nHealthy + 1} of ${n_healthy_needed})` : "";
-  const words = `The machine is running well: learn from this${count}`;
+  const count =
+    nHealthy < n_healthy_needed
+      ? ` (${t("{part} of {total}", { part: nHealthy + 1, total: n_healthy_needed })})`
+      : "";
+  const words = t("The machine is running well: learn from this") + count;
   return h("div.card", h("label.tick", checkbox, words));
 }

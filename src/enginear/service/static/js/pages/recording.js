@@ -1,6 +1,7 @@
 import { getMachine, getOriginal, getRecording, knownMachines, knownSite } from "../api.js";
 import { h } from "../dom.js";
 import { dotted, figure, signed, whenRecorded } from "../format.js";
+import { t } from "../language.js";
 import { downloadRow } from "../parts/controls.js";
 import { dateForm, deleteButton, moveForm } from "../parts/corrections.js";
 import { evidenceCard } from "../parts/evidence.js";
@@ -60,13 +61,13 @@ export async function recordingPage({ id, signal }) {
         noteCard(recording),
         h(
           "section.card.folds",
-          more("about", "About this recording", details(recording)),
-          mayChange() && more("correct", "Correct or delete it", corrections),
+          more("about", t("About this recording"), details(recording)),
+          mayChange() && more("correct", t("Correct or delete it"), corrections),
         ),
         mayHear(recording) &&
           h(
             "div.rows",
-            downloadRow("Download the sound", () => getOriginal(id)),
+            downloadRow(t("Download the sound"), () => getOriginal(id)),
           ),
       ],
     ),
@@ -80,14 +81,15 @@ function verdictBanner(recording) {
   const source = dotted(
     whenRecorded(recording),
     signatures.sound?.by,
-    recording.other_take_id && "2 takes",
-    model_version !== null && `Model version ${model_version}`,
+    recording.other_take_id && t("2 takes"),
+    model_version !== null && t("Model version {version}", { version: model_version }),
   );
   const stayed =
     recording.take === "second" &&
     state === "check" &&
-    h("p.remedy", "It stayed in the second take. Inspect the machine.");
-  const answer = recording.label && signatures.label && `Answered: ${signed(signatures.label)}`;
+    h("p.remedy", t("The second take differed too. Inspect the machine."));
+  const answer =
+    recording.label && signatures.label && t("Answered: {signed}", { signed: signed(signatures.label) });
   return banner(
     state,
     headline,
@@ -118,9 +120,14 @@ function warnings(recording, machine) {
     recording.state === "ok" &&
       !recording.label &&
       (sensor ? wideSensorBaseline(sensor) : wideBaseline(machine.id, machine.model)),
-    wasSaidOtherwise && notice("unchecked", `Model version ${model_version} first said: ${heard_headline}.`),
+    wasSaidOtherwise &&
+      notice(
+        "unchecked",
+        t("Model version {model_version} first said: {heard_headline}.", { model_version, heard_headline }),
+      ),
     reading_notes.map((note) => notice("unchecked", note)),
-    isProcessed && notice("unchecked", "This phone kept its speech processing on, which can hide a fault."),
+    isProcessed &&
+      notice("unchecked", t("This phone kept its speech processing on, which can hide a fault.")),
   ];
 }
 
@@ -132,21 +139,28 @@ function warnings(recording, machine) {
 function machineNotice({ id, before_baseline, recorded_at, state }, machine) {
   /** @param {string} words */
   const link = (words) =>
-    noticeLink(machine.state, `#/machines/${machine.id}`, `${words} The machine now: ${machine.headline}.`);
+    noticeLink(
+      machine.state,
+      `#/machines/${machine.id}`,
+      `${words} ${t("The machine now: {headline}.", { headline: machine.headline })}`,
+    );
   if (machine.wants_date && machine.deciding_recording_id === id) {
     return notice(
       "check",
-      "Its date is in doubt, so the machine is at Check. Say below when it was recorded.",
+      t("Its date is in doubt, so the machine is at Check. Say below when it was recorded."),
     );
   }
-  if (before_baseline) return link("This is from before the new baseline.");
+  if (before_baseline) return link(t("This is from before the new baseline."));
   const isDeciding = machine.deciding_recording_id === id;
   if (recorded_at !== machine.last_recorded_at && !isDeciding)
-    return link("This is not the latest recording.");
+    return link(t("This is not the latest recording."));
   const isTroubled = machine.state === "alarm" || machine.state === "check";
   if (!isTroubled || machine.state === state) return null;
-  if (!isDeciding) return link("This recording does not clear the machine.");
-  return notice("check", `${machine.headline}. If it is mended, answer “It is healthy”.`);
+  if (!isDeciding) return link(t("This recording does not end the machine's Alarm or Check."));
+  return notice(
+    "check",
+    t("{headline}. If it is repaired, answer “It is healthy”.", { headline: machine.headline }),
+  );
 }
 
 /** @param {Recording} recording */
@@ -155,16 +169,16 @@ function details(recording) {
   const { verdict } = recording.judged_again ?? recording;
   return [
     facts({
-      Length: figure(recording.verdict.duration_s, 1, " s"),
-      Level: figure(recording.verdict.level_db, 0, " dB"),
-      Change: verdict.change != null && `${figure(verdict.change, 2)} (limit 1)`,
-      Wear: stage && STAGE_WORDS[stage],
+      [t("Length")]: figure(recording.verdict.duration_s, 1, " s"),
+      [t("Level")]: figure(recording.verdict.level_db, 0, " dB"),
+      [t("Change")]: verdict.change != null && t("{value} (limit 1)", { value: figure(verdict.change, 2) }),
+      [t("Wear")]: stage && STAGE_WORDS[stage],
     }),
     wear && h("p", wear),
     facts({
-      Microphone: capture.microphone,
-      File: !capture.microphone && name,
-      "Date given": signatures.recorded_at && signed(signatures.recorded_at),
+      [t("Microphone")]: capture.microphone,
+      [t("File")]: !capture.microphone && name,
+      [t("Date given")]: signatures.recorded_at && signed(signatures.recorded_at),
     }),
   ];
 }

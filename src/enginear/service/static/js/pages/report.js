@@ -2,6 +2,7 @@ import { getMachine, getRecording, getRecordings, getTrend } from "../api.js";
 import { trendCard } from "../charts/trend.js";
 import { h } from "../dom.js";
 import { dotted, figure, TIME_ZONE, when, whenRecorded } from "../format.js";
+import { plural, t } from "../language.js";
 import { evidenceCard } from "../parts/evidence.js";
 import { leadWithFinding } from "../parts/finding.js";
 import { icon } from "../parts/icons.js";
@@ -22,15 +23,20 @@ export async function reportPage({ id, signal }) {
   ]);
   const deciding = machine.deciding_recording_id ? await getRecording(machine.deciding_recording_id) : null;
   const explained = deciding?.state !== "retake" && deciding;
-  const source = deciding && h("small", `The recording that decides it: ${whenRecorded(deciding)}`);
+  const source =
+    deciding && h("small", t("The recording that decides it: {time}", { time: whenRecorded(deciding) }));
   const verdict = banner(machine.state, machine.headline, h("p", machine.next_step), source);
   if (explained) leadWithFinding(verdict, explained);
-  const printed = dotted(about(machine), `enginear report, ${when(Date.now())}`, `Times are in ${TIME_ZONE}`);
+  const printed = dotted(
+    about(machine),
+    t("enginear report, {time}", { time: when(Date.now()) }),
+    t("Times are in {time_zone}", { time_zone: TIME_ZONE }),
+  );
   return {
     ...titled(machine),
-    title: `Report: ${machine.name}`,
+    title: t("Report: {name}", { name: machine.name }),
     content: [
-      h("button.primary", { onclick: () => print() }, icon("print"), "Print"),
+      h("button.primary", { onclick: () => print() }, icon("print"), t("Print")),
       h("header", h("h1.paper-only", machine.name), h("small", printed)),
       verdict,
       detailsCard(machine),
@@ -47,7 +53,7 @@ function detailsCard(machine) {
   return h(
     "section.card",
     nameplateFacts(machine),
-    h("p", dotted(basisWords(machine), model?.provisional && "provisional")),
+    h("p", dotted(basisWords(machine), model?.provisional && t("provisional"))),
     model && h("small", model.trust),
   );
 }
@@ -68,8 +74,11 @@ function recordingsCard(recordings) {
   });
   return h(
     "section.card",
-    h("h2", isCut ? `The latest ${LISTED} recordings` : "All recordings"),
-    isCut && h("small", "There are earlier ones. “History as CSV” on the machine's page has them all."),
-    table(["Recorded", "Finding", "Change", "Model"], rows),
+    h(
+      "h2",
+      isCut ? plural("The latest {n} recording", "The latest {n} recordings", LISTED) : t("All recordings"),
+    ),
+    isCut && h("small", t("There are earlier ones. “History as CSV” on the machine's page has them all.")),
+    table([t("Recorded"), t("Finding"), t("Change"), t("Model")], rows),
   );
 }

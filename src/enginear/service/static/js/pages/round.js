@@ -1,6 +1,7 @@
 import { knownMachines } from "../api.js";
 import { h } from "../dom.js";
-import { counted, dotted, inOrder } from "../format.js";
+import { dotted, inOrder } from "../format.js";
+import { plural, t } from "../language.js";
 import { action } from "../parts/controls.js";
 import { confirmed } from "../parts/dialog.js";
 import { icon } from "../parts/icons.js";
@@ -14,10 +15,10 @@ import { redraw } from "../router.js";
 const MOST_NAMED = 8;
 /** @type {Record<Stop["progress"], string>} */
 const PROGRESS_WORDS = {
-  due: "to do",
-  skipped: "skipped",
-  waiting: "recorded, waiting to be sent",
-  done: "done",
+  due: t("to do"),
+  skipped: t("skipped"),
+  waiting: t("recorded, waiting to be sent"),
+  done: t("done"),
 };
 
 /** @type {Page} */
@@ -25,7 +26,7 @@ export async function roundPage() {
   const [machines, unsent] = await Promise.all([knownMachines(), waiting()]);
   const round = currentRound();
   return {
-    title: round ? `Round: ${round.title}` : "Start a round",
+    title: round ? t("Round: {title}", { title: round.title }) : t("Start a round"),
     back: "#/",
     follows: true,
     content: round ? walk(stopsOf(round, machines, unsent)) : placeChoice(machines.filter(isDue)),
@@ -34,13 +35,13 @@ export async function roundPage() {
 
 /** @param {Machine[]} due */
 function placeChoice(due) {
-  if (!due.length) return h("p.card", "No machine is due.");
+  if (!due.length) return h("p.card", t("No machine is due."));
   const places = [...new Set(due.map(({ place }) => place))].sort(inOrder);
   /** @type {(title: string, machines: Machine[]) => HTMLElement} */
   const choice = (title, machines) =>
     action(
       "button.row",
-      [h("div", h("strong", title), h("small", `${machines.length} due`)), icon("next")],
+      [h("div", h("strong", title), h("small", plural("{n} due", "{n} due", machines.length))), icon("next")],
       () => {
         startRound(title, machines);
         return redraw();
@@ -49,8 +50,11 @@ function placeChoice(due) {
   /** @param {string} place */
   const dueIn = (place) => due.filter((machine) => machine.place === place);
   const rows =
-    places.length > 1 || places[0] ? places.map((one) => choice(one || "No place", dueIn(one))) : [];
-  return [h("h2", "Where do you go?"), h("div.rows", rows, rows.length !== 1 && choice("All places", due))];
+    places.length > 1 || places[0] ? places.map((one) => choice(one || t("No place"), dueIn(one))) : [];
+  return [
+    h("h2", t("Where do you go?")),
+    h("div.rows", rows, rows.length !== 1 && choice(t("All places"), due)),
+  ];
 }
 
 /** @param {Stop[]} stops */
@@ -59,19 +63,25 @@ function walk(stops) {
   const nSkipped = stops.filter(({ progress }) => progress === "skipped").length;
   const nRecorded = stops.filter(({ progress }) => progress === "done" || progress === "waiting").length;
   async function end() {
-    if (nRecorded < stops.length && !(await confirmed(summary(stops), "End the round"))) return;
+    if (nRecorded < stops.length && !(await confirmed(summary(stops), t("End the round")))) return;
     endRound();
     location.hash = "#/";
   }
   return [
     h(
       "section.card",
-      h("strong", dotted(`${nRecorded} of ${stops.length} recorded`, nSkipped > 0 && `${nSkipped} skipped`)),
-      h("progress", { value: nRecorded, max: stops.length, "aria-label": "Machines recorded" }),
+      h(
+        "strong",
+        dotted(
+          t("{part} of {total} recorded", { part: nRecorded, total: stops.length }),
+          nSkipped > 0 && plural("{n} skipped", "{n} skipped", nSkipped),
+        ),
+      ),
+      h("progress", { value: nRecorded, max: stops.length, "aria-label": t("Machines recorded") }),
     ),
-    next ? nextCard(next.machine) : action("button.primary", "Finish the round", end),
+    next ? nextCard(next.machine) : action("button.primary", t("Finish the round"), end),
     h("nav.rows", stops.map(stopRow)),
-    next && action("button", "End the round", end),
+    next && action("button", t("End the round"), end),
   ];
 }
 
@@ -84,13 +94,30 @@ function summary(stops) {
   const troubled = stops.filter(({ machine }) => machine.state === "alarm" || machine.state === "check");
   /** @param {Stop[]} some */
   function names(some) {
+    const nMore = some.length - MOST_NAMED;
     const named = some.slice(0, MOST_NAMED).map(({ machine }) => machine.name);
-    return named.join(", ") + (some.length > MOST_NAMED ? ` and ${some.length - MOST_NAMED} more` : "");
+    return [named.join(", "), ...(nMore > 0 ? [plural("and {n} more", "and {n} more", nMore)] : [])].join(
+      " ",
+    );
   }
   return [
-    h("h2", `End the round with ${counted(left.length, "machine")} not recorded?`),
-    h("p", `${stops.length - left.length} of ${stops.length} recorded. Still due: ${names(left)}.`),
-    troubled.length > 0 && h("p", `To look at: ${names(troubled)}.`),
+    h(
+      "h2",
+      plural(
+        "End the round with {n} machine not recorded?",
+        "End the round with {n} machines not recorded?",
+        left.length,
+      ),
+    ),
+    h(
+      "p",
+      t("{part} of {total} recorded. Still due: {names}.", {
+        part: stops.length - left.length,
+        total: stops.length,
+        names: names(left),
+      }),
+    ),
+    troubled.length > 0 && h("p", t("To look at: {names}.", { names: names(troubled) })),
   ];
 }
 
@@ -104,10 +131,10 @@ function nextCard(machine) {
   const href = `#/machines/${id}${simulated ? "" : "/record"}`;
   return h(
     "section.card.next",
-    h("div", h("small", "Next"), h("h2", name), h("small", dotted(about(machine), stateAge(machine)))),
+    h("div", h("small", t("Next")), h("h2", name), h("small", dotted(about(machine), stateAge(machine)))),
     badge(state),
-    h("a.button.primary", { href }, icon("microphone"), "Record"),
-    action("button", "Skip", skip),
+    h("a.button.primary", { href }, icon("microphone"), t("Record")),
+    action("button", t("Skip"), skip),
   );
 }
 
@@ -117,7 +144,7 @@ function stopRow({ machine, progress }) {
   const state = progress === "waiting" && machine.state === "ok" ? "unchecked" : machine.state;
   const remark = dotted(
     PROGRESS_WORDS[progress],
-    visitOf(machine)?.wants_second_take && "second take wanted",
+    visitOf(machine)?.wants_second_take && t("second take wanted"),
     about(machine),
   );
   return stateRow({ href: `#/machines/${machine.id}`, state, title: machine.name, remark });

@@ -1,6 +1,7 @@
 import { getSensors, getSite, removeSensor, renewSensor, startBaseline } from "../api.js";
 import { h } from "../dom.js";
 import { ago, dotted, figure, when } from "../format.js";
+import { t } from "../language.js";
 import { action } from "../parts/controls.js";
 import { linkRow, more } from "../parts/layout.js";
 import { badge, notice } from "../parts/status.js";
@@ -12,25 +13,25 @@ const STRETCH_MS = 600_000;
 const N_STRETCHES = 72;
 /** @type {Record<SensorStretch["heard"] | "silent", string>} */
 const HEARD_WORDS = {
-  ok: "OK",
-  stopped: "stopped",
-  learning: "learning",
-  deaf: "deaf",
-  silent: "no report",
-  check: "check",
-  alarm: "alarm",
+  ok: t("OK"),
+  stopped: t("stopped"),
+  learning: t("learning"),
+  deaf: t("no sound"),
+  silent: t("no report"),
+  check: t("check"),
+  alarm: t("alarm"),
 };
 
 /** @type {Page} */
 export async function sensorsPage() {
   const [sensors, site] = await Promise.all([getSensors(), getSite()]);
-  const about = "A sensor is a small computer with a microphone. It listens to a machine day and night.";
+  const about = t("A sensor is a small computer with a microphone. It listens to a machine day and night.");
   return {
-    title: "Sensors",
+    title: t("Sensors"),
     back: "#/settings",
     follows: true,
     content: [
-      isAdmin() && h("nav.rows", linkRow("#/sensors/add", "add", "Add a sensor")),
+      isAdmin() && h("nav.rows", linkRow("#/sensors/add", "add", t("Add a sensor"))),
       sensors.length ? sensors.map((sensor) => sensorCard(sensor, site)) : h("p.card", about),
     ],
   };
@@ -41,27 +42,39 @@ export async function sensorsPage() {
  * @param {Site} site
  */
 function sensorCard({ id, name, points }, site) {
-  const renew = action("button", "New command", () => renewSensor(id).then(showCommand), {
-    question: `Replace the token of ${name}? It cannot report until you start it with the new command.`,
+  const renew = action("button", t("New command"), () => renewSensor(id).then(showCommand), {
+    question: t("Replace the token of {name}? It cannot report until you start it with the new command.", {
+      name,
+    }),
   });
-  const remove = action("button.danger", "Remove", () => removeSensor(id).then(redraw), {
-    question: `Remove ${name}? Its recordings stay.`,
+  const remove = action("button.danger", t("Remove"), () => removeSensor(id).then(redraw), {
+    question: t("Remove {name}? Its recordings stay.", { name }),
   });
   return h(
     "section.card",
     h("h2", name),
     points.map((point) => pointPart(point, site)),
     mayChange() &&
-      more(`manage-${id}`, "Manage it", points.map(relearning), isAdmin() && h("div.pair", renew, remove)),
+      more(`manage-${id}`, t("Manage it"), points.map(relearning), isAdmin() && h("div.pair", renew, remove)),
   );
 }
 
 /** @param {SensorPoint} point */
 function relearning({ id, machine_name }) {
-  const question = `Is ${machine_name} healthy now? The sensor forgets its sound, and any alarm.`;
-  return action("button", `Learn anew: ${machine_name}`, () => startBaseline(id, "").then(redraw), {
-    question,
-  });
+  const question = t(
+    "Is {machine_name} healthy now? The sensor learns its sound again, and any alarm is cleared.",
+    {
+      machine_name,
+    },
+  );
+  return action(
+    "button",
+    t("Learn anew: {machine_name}", { machine_name }),
+    () => startBaseline(id, "").then(redraw),
+    {
+      question,
+    },
+  );
 }
 
 /**
@@ -74,31 +87,33 @@ function pointPart(point, site) {
   const isGathering = point.hearing === "learning" && !point.uses_own_baseline && !training;
   const isSharing = state === "ok" && !point.uses_own_baseline && !training;
   const details = dotted(
-    heard_at && `Reported ${ago(heard_at)}`,
+    heard_at && t("Reported {ago}", { ago: ago(heard_at) }),
     point.source,
     level_db !== null && figure(level_db, 0, " dB"),
-    point.uses_own_baseline && "own baseline",
-    point.knows_stop && "knows its stops",
-    `machine id ${machine_id}`,
+    point.uses_own_baseline && t("own baseline"),
+    point.knows_stop && t("recognises a stopped machine"),
+    t("machine id {machine_id}", { machine_id }),
   );
   return h(
     "div.stack",
     h("div", badge(state), h("h3", machine_name), h("p", headline)),
-    state !== "ok" && h("p.muted", training ? "Its model is being trained." : next_step),
+    state !== "ok" && h("p.muted", training ? t("Its model is being trained.") : next_step),
     point.trouble && point.trouble !== headline && notice("unchecked", point.trouble),
     point.training_error && notice("check", point.training_error),
     lastHours(point.hours, Date.parse(site.now)),
     h("small", details),
-    isGathering && mayChange() && h("a.button.primary", { href: `#/gathered/${id}` }, "Confirm its baseline"),
+    isGathering &&
+      mayChange() &&
+      h("a.button.primary", { href: `#/gathered/${id}` }, t("Confirm its baseline")),
     isSharing &&
       mayChange() && [
-        h("small", "It uses the phones' model, which is not made for a fixed microphone."),
-        h("a.button", { href: `#/gathered/${id}` }, "Give it its own baseline"),
+        h("small", t("It uses the phones' model, which is not made for a fixed microphone.")),
+        h("a.button", { href: `#/gathered/${id}` }, t("Give it its own baseline")),
       ],
     h(
       "div.pair",
-      h("a.button", { href: `#/machines/${machine_id}` }, "Open the machine"),
-      recordingId && h("a.button", { href: `#/recordings/${recordingId}` }, "Hear why"),
+      h("a.button", { href: `#/machines/${machine_id}` }, t("Open the machine")),
+      recordingId && h("a.button", { href: `#/recordings/${recordingId}` }, t("Hear why")),
     ),
   );
 }
@@ -116,5 +131,9 @@ function lastHours(stretches, nowMs) {
   const heard = (ms) => heardAt.get(ms) ?? "silent";
   const bars = times.map((ms) => h(`span.${heard(ms)}`, { title: `${when(ms)}: ${HEARD_WORDS[heard(ms)]}` }));
   const words = [...new Set(times.map((ms) => HEARD_WORDS[heard(ms)]))].join(", ");
-  return h("figure", h("div.hours", { "aria-hidden": "true" }, bars), h("small", `Last 12 hours: ${words}`));
+  return h(
+    "figure",
+    h("div.hours", { "aria-hidden": "true" }, bars),
+    h("small", t("Last 12 hours: {words}", { words })),
+  );
 }

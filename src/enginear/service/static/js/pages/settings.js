@@ -1,36 +1,43 @@
 import { getMachineList, knownSite, unpair } from "../api.js";
 import { h } from "../dom.js";
 import { day } from "../format.js";
+import { t } from "../language.js";
 import { action, downloadRow } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
+import { languageCard } from "../parts/language.js";
 import { linkRow, listItems } from "../parts/layout.js";
 import { outputsCard } from "../parts/outputs.js";
 import { notice } from "../parts/status.js";
 import { isAdmin, mayChange, ROLES } from "../roles.js";
 import { redraw } from "../router.js";
 
-const TRUSTED =
+const TRUSTED = t(
   "Choose “Install” or “Add to Home Screen” in the browser's menu. " +
-  "The app then opens even out of Wi-Fi reach.";
-const UNTRUSTED =
+    "The app then opens even out of Wi-Fi reach.",
+);
+const UNTRUSTED = t(
   "This phone does not trust the server's certificate yet. " +
-  "Until it does, open the app within Wi-Fi reach and keep it open on your round.";
+    "Until it does, open the app within Wi-Fi reach and keep it open on your round.",
+);
 const TRUSTING_STEPS = [
-  "iPhone: install the downloaded profile under Settings › General › VPN & Device Management. " +
-    "Then turn it on under General › About › Certificate Trust Settings.",
-  "Android: search Settings for “CA certificate”, and choose the downloaded file.",
+  t(
+    "iPhone: install the downloaded profile under Settings › General › VPN & Device Management. " +
+      "Then turn it on under General › About › Certificate Trust Settings.",
+  ),
+  t("Android: search Settings for “CA certificate”, and choose the downloaded file."),
 ];
 
 /** @type {Page} */
 export async function settingsPage() {
   const site = await knownSite();
   return {
-    title: "Settings",
+    title: t("Settings"),
     back: "#/",
     follows: true,
     content: [
       site.warnings?.map((words) => notice("alarm", words)),
       links(site),
+      languageCard(),
       await outputsCard(),
       await installCard(site),
       phoneCard(site),
@@ -42,28 +49,28 @@ export async function settingsPage() {
 function links({ n_undelivered }) {
   return h(
     "nav.rows",
-    isAdmin() && linkRow("#/phones", "person", "People and phones"),
-    linkRow("#/sensors", "microphone", "Sensors"),
-    linkRow("#/stickers", "sticker", "Stickers for all machines"),
-    isAdmin() && linkRow("#/import", "upload", "Import a list of machines"),
-    downloadRow("List of machines as CSV", getMachineList),
-    linkRow("#/types", "sisters", "Types of machine"),
-    mayChange() && linkRow("#/faults", "edit", "Names of faults"),
-    linkRow("#/alerts", "bell", `Undelivered alerts: ${n_undelivered || "none"}`),
-    linkRow("#/audit", "log", "Audit log"),
-    linkRow("#/deleted-recordings", "bin", "Deleted recordings"),
-    isAdmin() && linkRow("#/deleted", "bin", "Deleted machines"),
+    isAdmin() && linkRow("#/phones", "person", t("People and phones")),
+    linkRow("#/sensors", "microphone", t("Sensors")),
+    linkRow("#/stickers", "sticker", t("Stickers for all machines")),
+    isAdmin() && linkRow("#/import", "upload", t("Import a list of machines")),
+    downloadRow(t("List of machines as CSV"), getMachineList),
+    linkRow("#/types", "sisters", t("Types of machine")),
+    mayChange() && linkRow("#/faults", "edit", t("Names of faults")),
+    linkRow("#/alerts", "bell", t("Undelivered alerts: {count}", { count: n_undelivered || t("none") })),
+    linkRow("#/audit", "log", t("Audit log")),
+    linkRow("#/deleted-recordings", "bin", t("Deleted recordings")),
+    isAdmin() && linkRow("#/deleted", "bin", t("Deleted machines")),
   );
 }
 
 /** @param {Site} site */
 function phoneCard({ person, role }) {
-  const question = "Unpair this phone? You will need a pairing code to use it again.";
+  const question = t("Unpair this phone? You will need a pairing code to use it again.");
   return h(
     "section.card",
-    h("div", h("h2", "This phone"), h("p", `${person ?? "No name"} · ${ROLES[role].name}`)),
-    !person && h("a.button", { href: "#/name" }, "Give it your name"),
-    action("button.danger", "Unpair this phone", () => unpair().then(redraw), { question }),
+    h("div", h("h2", t("This phone")), h("p", `${person ?? t("No name")} · ${ROLES[role].name}`)),
+    !person && h("a.button", { href: "#/name" }, t("Give it your name")),
+    action("button.danger", t("Unpair this phone"), () => unpair().then(redraw), { question }),
   );
 }
 
@@ -72,19 +79,19 @@ async function installCard({ certificate_sha256, certificate_expires_at }) {
   const isTrusted = await navigator.serviceWorker?.getRegistration().catch(() => null);
   return h(
     "section.card",
-    h("h2", "Install the app"),
+    h("h2", t("Install the app")),
     h("p", isTrusted ? TRUSTED : UNTRUSTED),
     !isTrusted && certificate_sha256 && certificateSteps(certificate_sha256),
     certificate_expires_at &&
-      h("small", `The server's certificate is valid until ${day(certificate_expires_at)}.`),
+      h("small", t("The server's certificate is valid until {day}.", { day: day(certificate_expires_at) })),
   );
 }
 
 /** @param {string} sha256 */
 function certificateSteps(sha256) {
   return [
-    h("a.button", { href: "/certificate.crt" }, icon("download"), "Get the certificate"),
+    h("a.button", { href: "/certificate.crt" }, icon("download"), t("Get the certificate")),
     h("ul", listItems(TRUSTING_STEPS)),
-    h("small", `Its SHA-256 must be the one on the server's screen: ${sha256}`),
+    h("small", t("Its SHA-256 must be the one on the server's screen: {sha256}", { sha256 })),
   ];
 }

@@ -2,13 +2,15 @@ import { getMachine, getMachines, getSite } from "../api.js";
 import { h } from "../dom.js";
 import { inOrder } from "../format.js";
 import { API } from "../http.js";
+import { t } from "../language.js";
 import { icon } from "../parts/icons.js";
 import { about } from "../parts/naming.js";
 import { notice } from "../parts/status.js";
 
-const NOT_SHARED =
+const NOT_SHARED = t(
   "The server does not let phones in, so these stickers will not work on one. " +
-  "Ask for it to be opened to the network first.";
+    "Ask for it to be opened to the network first.",
+);
 
 /**
  * One machine's sticker, or without an id a sheet of all.
@@ -18,17 +20,18 @@ export async function stickersPage({ id }) {
   const [site, found] = await Promise.all([getSite(), id ? getMachine(id) : getMachines()]);
   const machines = [found].flat().sort((a, b) => inOrder(a.place, b.place) || inOrder(a.name, b.name));
   return {
-    title: id ? "QR sticker" : "QR stickers",
+    title: id ? t("QR sticker") : t("QR stickers"),
     back: id ? `#/machines/${id}` : "#/settings",
     content: [
       !site.is_shared && notice("check", NOT_SHARED, { className: "screen-only" }),
       h("div.stickers", machines.map(sticker)),
       h(
         "p.screen-only",
-        "Stick it where the phone should be held. ",
-        `It opens the machine at ${site.url}, on paired phones only.`,
+        t("Stick it where the phone should be held."),
+        " ",
+        t("It opens the machine at {url}, on paired phones only.", { url: site.url }),
       ),
-      h("button.primary", { onclick: () => print() }, icon("print"), "Print"),
+      h("button.primary", { onclick: () => print() }, icon("print"), t("Print")),
     ],
   };
 }
@@ -38,8 +41,8 @@ function sticker(machine) {
   const { id, name } = machine;
   return h(
     "figure.sticker",
-    h("img", { src: `${API}/machines/${id}/sticker.svg`, alt: `QR code of ${name}` }),
+    h("img", { src: `${API}/machines/${id}/sticker.svg`, alt: t("QR code of {name}", { name }) }),
     h("strong", name),
-    h("small", about(machine) || "Scan to record"),
+    h("small", about(machine) || t("Scan to record")),
   );
 }

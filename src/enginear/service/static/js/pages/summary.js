@@ -1,6 +1,7 @@
 import { getSummary } from "../api.js";
 import { h } from "../dom.js";
-import { counted, day, dotted, TIME_ZONE, when } from "../format.js";
+import { day, dotted, TIME_ZONE, when } from "../format.js";
+import { LOCALE, plural, t } from "../language.js";
 import { field } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { facts, table } from "../parts/layout.js";
@@ -9,7 +10,7 @@ import { notice } from "../parts/status.js";
 const N_MONTHS = 24;
 const MOST_NAMED = 100;
 /** @type {Record<MonthSummary["alarms"][number]["outcome"], string>} */
-const OUTCOME_WORDS = { fault: "Fault found", false: "False alarm", unanswered: "No answer" };
+const OUTCOME_WORDS = { fault: t("Fault found"), false: t("False alarm"), unanswered: t("No answer") };
 
 /**
  * Its id is a month such as 2026-03, and without one it is this month.
@@ -17,37 +18,40 @@ const OUTCOME_WORDS = { fault: "Fault found", false: "False alarm", unanswered: 
  */
 export async function summaryPage({ id }) {
   const summary = await getSummary(id);
-  const title = `Site summary: ${monthName(summary.month)}`;
+  const title = t("Site summary: {monthName}", { monthName: monthName(summary.month) });
   const { n_covered, n_machines, faults, alarms } = summary;
   return {
-    title: "Site summary",
+    title: t("Site summary"),
     back: "#/",
     content: [
-      h("div.screen-only", field("Month", monthChoice(summary.month))),
-      h("button.primary", { onclick: () => print() }, icon("print"), "Print"),
+      h("div.screen-only", field(t("Month"), monthChoice(summary.month))),
+      h("button.primary", { onclick: () => print() }, icon("print"), t("Print")),
       h(
         "header",
         h("h1.paper-only", title),
-        h("small", dotted(`enginear, ${when(Date.now())}`, `Times are in ${TIME_ZONE}`)),
+        h(
+          "small",
+          dotted(`enginear, ${when(Date.now())}`, t("Times are in {time_zone}", { time_zone: TIME_ZONE })),
+        ),
       ),
-      summary.simulated && notice("learning", "These machines and their sound are simulated."),
+      summary.simulated && notice("learning", t("These machines and their sound are simulated.")),
       h(
         "section.card",
         facts({
-          "Machines covered": `${n_covered} of ${n_machines}`,
-          "Faults found": `${faults.length}`,
-          Alarms: `${alarms.length}`,
+          [t("Machines covered")]: t("{part} of {total}", { part: n_covered, total: n_machines }),
+          [t("Faults found")]: `${faults.length}`,
+          [t("Alarms")]: `${alarms.length}`,
         }),
       ),
       trustCard(summary),
       listCard(
-        "Faults found",
-        ["Recorded", "Machine", "Fault"],
+        t("Faults found"),
+        [t("Recorded"), t("Machine"), t("Fault")],
         faults.map((fault) => [day(fault.at), named(fault), fault.name]),
       ),
       listCard(
-        "Alarms",
-        ["Raised", "Machine", "Outcome"],
+        t("Alarms"),
+        [t("Raised"), t("Machine"), t("Outcome")],
         alarms.map((alarm) => [
           day(alarm.at),
           named(alarm),
@@ -61,7 +65,7 @@ export async function summaryPage({ id }) {
 
 /** @param {string} month */
 const monthName = (month) =>
-  new Date(`${month}-15T12:00`).toLocaleDateString([], { month: "long", year: "numeric" });
+  new Date(`${month}-15T12:00`).toLocaleDateString(LOCALE, { month: "long", year: "numeric" });
 
 /** @param {string} shown */
 function monthChoice(shown) {
@@ -83,15 +87,24 @@ const named = ({ machine_name, place, asset_id }) => dotted(machine_name, place,
 function trustCard({ false_share, n_false, n_true, n_unanswered }) {
   const heading =
     false_share === null
-      ? "No alarm has an answer"
-      : `${Math.round(100 * false_share)}% of answered alarms were false`;
+      ? t("No alarm has an answer")
+      : t("{percent}% of answered alarms were false", { percent: Math.round(100 * false_share) });
   return h(
     "section.card",
     h("h2", heading),
-    h("p", `${n_false} false, ${n_true} with a fault found, and ${n_unanswered} with no answer.`),
+    h(
+      "p",
+      t("{n_false} false, {n_true} with a fault found, and {n_unanswered} with no answer.", {
+        n_false,
+        n_true,
+        n_unanswered,
+      }),
+    ),
     h(
       "small",
-      "This is your site's own measure of how far to trust an alarm. It says nothing of faults that raised none.",
+      t(
+        "This is your site's own measure of how far to trust an alarm. It says nothing of faults that raised none.",
+      ),
     ),
   );
 }
@@ -103,9 +116,14 @@ const listCard = (title, headers, rows) =>
 /** @param {NamedMachine[]} machines */
 function uncoveredCard(machines) {
   const names = machines.slice(0, MOST_NAMED).map(named).join("; ");
-  const rest = machines.length > MOST_NAMED ? `; and ${machines.length - MOST_NAMED} more` : "";
+  const nMore = machines.length - MOST_NAMED;
+  const rest = nMore > 0 ? `; ${plural("and {n} more", "and {n} more", nMore)}` : "";
   return (
     machines.length > 0 &&
-    h("section.card", h("h2", `Not covered: ${counted(machines.length, "machine")}`), h("p", names + rest))
+    h(
+      "section.card",
+      h("h2", plural("Not covered: {n} machine", "Not covered: {n} machines", machines.length)),
+      h("p", names + rest),
+    )
   );
 }

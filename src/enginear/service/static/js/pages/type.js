@@ -1,7 +1,8 @@
 import { changeType, getType } from "../api.js";
 import { sparkline } from "../charts/sparkline.js";
 import { h } from "../dom.js";
-import { counted, dotted, figure } from "../format.js";
+import { dotted, figure } from "../format.js";
+import { plural, t } from "../language.js";
 import { field, form } from "../parts/controls.js";
 import { more } from "../parts/layout.js";
 import { figuresOf, nameplateFacts, nameplateFields } from "../parts/nameplate.js";
@@ -11,9 +12,10 @@ import { stateRow } from "../parts/status.js";
 import { mayChange } from "../roles.js";
 import { redraw } from "../router.js";
 
-const RANKING =
+const RANKING = t(
   "The odd one out comes first. Oddness is about 1 for a machine that is as usual as its sisters. " +
-  "It shows where to look first, and it is no verdict.";
+    "It shows where to look first, and it is no verdict.",
+);
 
 /** @type {Page} */
 export async function typePage({ id, signal }) {
@@ -22,15 +24,22 @@ export async function typePage({ id, signal }) {
   const faults = type.faults.map((fault) => faultSource(fault.name, fault, signal));
   return {
     title: type.name,
-    subtitle: dotted(counted(type.machines.length, "machine"), isSimulated && "Simulated"),
+    subtitle: dotted(
+      plural("{n} machine", "{n} machines", type.machines.length),
+      isSimulated && t("Simulated"),
+    ),
     back: "#/types",
     content: [
-      h("nav.rows", { "aria-label": "Sisters, the odd one out first" }, type.machines.map(sisterRow)),
+      h("nav.rows", { "aria-label": t("Sisters, the odd one out first") }, type.machines.map(sisterRow)),
       h("small", RANKING),
-      h("h2", "Faults that they share"),
-      faults.length ? faults : h("p.card", "No fault has been taught on a machine of this type yet."),
-      h("h2", "Nameplate"),
-      h("section.card", nameplateFacts(type), mayChange() && more("edit", "Change the type", typeForm(type))),
+      h("h2", t("Faults that they share")),
+      faults.length ? faults : h("p.card", t("No fault has been taught on a machine of this type yet.")),
+      h("h2", t("Nameplate")),
+      h(
+        "section.card",
+        nameplateFacts(type),
+        mayChange() && more("edit", t("Change the type"), typeForm(type)),
+      ),
     ],
   };
 }
@@ -39,8 +48,8 @@ export async function typePage({ id, signal }) {
 function sisterRow({ machine, change, oddness }) {
   const { id, name, state, headline, place, changes } = machine;
   const remark = dotted(
-    oddness !== null && `oddness ${figure(oddness, 1)}`,
-    change !== null && `change ${figure(change, 1)}`,
+    oddness !== null && t("oddness {value}", { value: figure(oddness, 1) }),
+    change !== null && t("change {value}", { value: figure(change, 1) }),
     stateAge(machine),
     place,
   );
@@ -54,9 +63,9 @@ function typeForm(type) {
   /** @param {Record<string, string>} typed */
   const save = (typed) => changeType(type.id, { name: typed.name, ...figuresOf(typed) }).then(redraw);
   const fields = [
-    field("Name", h("input", { name: "name", value: type.name, required: true, maxlength: 80 })),
-    h("small", "The nameplate applies to each of its machines that has none of its own."),
+    field(t("Name"), h("input", { name: "name", value: type.name, required: true, maxlength: 80 })),
+    h("small", t("The nameplate applies to each of its machines that has none of its own.")),
     nameplateFields(type),
   ];
-  return form(fields, "button", "Save", save);
+  return form(fields, "button", t("Save"), save);
 }

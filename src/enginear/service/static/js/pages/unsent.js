@@ -1,6 +1,7 @@
 import { recalledMachines } from "../api.js";
 import { h } from "../dom.js";
 import { connection } from "../http.js";
+import { t } from "../language.js";
 import { action } from "../parts/controls.js";
 import { nextMachineLink } from "../parts/onward.js";
 import { healthyCount, needsHealthyRecordings } from "../parts/progress.js";
@@ -9,7 +10,7 @@ import { banner } from "../parts/status.js";
 import { discardAndLeave, evictionWarning, unsentControls } from "../parts/unsent.js";
 import { nHealthyWaiting } from "../queue/healthy.js";
 
-const LATER = "It is sent and judged when the server is within reach and this app is open.";
+const LATER = t("It is sent and judged when the server is within reach and this app is open.");
 
 /**
  * A recording's page until the server has it.
@@ -23,15 +24,23 @@ export async function unsentView(unsent) {
   if (refusal)
     return {
       ...page,
-      content: [banner("retake", "Not accepted", h("p", problem)), controls, remarksForm(unsent)],
+      content: [banner("retake", t("Not accepted"), h("p", problem)), controls, remarksForm(unsent)],
     };
 
-  const next = nextMachineLink(machineId) ?? h("a.button.primary", { href: "#/" }, "Next machine");
+  const next = nextMachineLink(machineId) ?? h("a.button.primary", { href: "#/" }, t("Next machine"));
   if (connection.isUp && !problem) {
-    const sending = banner("unchecked", "Sending…", h("progress", { "aria-label": "Sending" }));
-    return { ...page, content: [sending, next, action("button", "Cancel", () => discardAndLeave(unsent))] };
+    const sending = banner("unchecked", t("Sending…"), h("progress", { "aria-label": t("Sending") }));
+    return {
+      ...page,
+      content: [sending, next, action("button", t("Cancel"), () => discardAndLeave(unsent))],
+    };
   }
-  const saved = banner("unchecked", "Saved on this phone", h("p", LATER), connection.isUp && h("p", problem));
+  const saved = banner(
+    "unchecked",
+    t("Saved on this phone"),
+    h("p", LATER),
+    connection.isUp && h("p", problem),
+  );
   const onward = await teaching(machineId, next);
   return { ...page, content: [saved, onward, remarksForm(unsent), await evictionWarning(), controls] };
 }
@@ -45,6 +54,6 @@ async function teaching(machineId, next) {
   if (!machine || !needsHealthyRecordings(machine)) return next;
   const nWaiting = await nHealthyWaiting(machineId);
   const isShort = machine.n_healthy + nWaiting < machine.n_healthy_needed;
-  const again = isShort && h("a.button", { href: `#/machines/${machineId}/record` }, "Record the next");
+  const again = isShort && h("a.button", { href: `#/machines/${machineId}/record` }, t("Record the next"));
   return [healthyCount(machine, nWaiting), again, next];
 }

@@ -1,5 +1,6 @@
 import { h } from "../dom.js";
 import { when } from "../format.js";
+import { t } from "../language.js";
 import { stateRow } from "../parts/status.js";
 import { dismissLate, lateVerdicts } from "../queue/late.js";
 
@@ -14,11 +15,11 @@ export async function verdictsPage() {
       remark: when(recorded_at),
     }),
   );
-  const dismiss = h("a.button", { href: "#/", onclick: dismissLate }, "Dismiss all");
+  const dismiss = h("a.button", { href: "#/", onclick: dismissLate }, t("Dismiss all"));
   return {
-    title: "New verdicts",
+    title: t("New verdicts"),
     back: "#/",
     follows: true,
-    content: rows.length ? [h("nav.rows", rows), dismiss] : h("p.card", "There is no new verdict."),
+    content: rows.length ? [h("nav.rows", rows), dismiss] : h("p.card", t("There is no new verdict.")),
   };
 }

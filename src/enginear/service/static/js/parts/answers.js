@@ -1,12 +1,14 @@
 // A person's word on a sound, with the questions that the server wants asked first.
+
 import { h } from "../dom.js";
+import { t } from "../language.js";
 import { codeOf, messageOf } from "../problem.js";
 import { field } from "./controls.js";
 import { ask, confirmed } from "./dialog.js";
 import { drafted } from "./drafts.js";
 
-const DOUBT = "Is the machine really healthy? Sounds like this one will no longer raise an alarm.";
-export const HEALTHY = "It is healthy";
+const DOUBT = t("Is the machine really healthy? Sounds like this one will no longer raise an alarm.");
+export const HEALTHY = t("It is healthy");
 
 /**
  * @param {(answer: Answer) => Promise<unknown>} say
@@ -36,7 +38,7 @@ export async function sayFault(say, fault, isInDoubt) {
     if (code !== "means-healthy" && code !== "ambiguous-label") throw error;
     /** @type {Record<string, string>} */
     const answers = { healthy: HEALTHY };
-    if (code === "ambiguous-label") answers.fault = "It is a fault";
+    if (code === "ambiguous-label") answers.fault = t("It is a fault");
     const answer = await ask(messageOf(error), answers);
     if (answer === "healthy") await sayHealthy(say, isInDoubt);
     if (answer === "fault") await say({ fault, confirm: true });
@@ -52,5 +54,5 @@ export function faultInput(draftKey, { faults }) {
   const attributes = { required: true, maxlength: 60, autocomplete: "off", autocapitalize: "none" };
   const input = h("input", { name: "fault", list: "faults", ...attributes });
   const options = faults.map((value) => h("option", { value }));
-  return [field("Fault", drafted(draftKey, input)), h("datalist", { id: "faults" }, options)];
+  return [field(t("Fault"), drafted(draftKey, input)), h("datalist", { id: "faults" }, options)];
 }

@@ -1,4 +1,5 @@
 // Changes that the server will not make until the person has been asked.
+import { t } from "../language.js";
 import { codeOf, messageOf } from "../problem.js";
 import { confirmed } from "./dialog.js";
 
@@ -11,7 +12,7 @@ export async function mindingModel(change) {
     await change(true);
   } catch (error) {
     if (codeOf(error) !== "would-lose-model") throw error;
-    if (!(await confirmed(messageOf(error), "Do it anyway"))) return false;
+    if (!(await confirmed(messageOf(error), t("Do it anyway")))) return false;
     await change(false);
   }
   return true;

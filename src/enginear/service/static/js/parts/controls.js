@@ -1,6 +1,8 @@
 // Controls that do something: each is off while it works, and says beside itself what went wrong.
+
 import { h } from "../dom.js";
 import { inOrder } from "../format.js";
+import { t } from "../language.js";
 import { messageOf } from "../problem.js";
 import { save } from "../saving.js";
 import { confirmed } from "./dialog.js";
@@ -97,5 +99,5 @@ export function machineChoice(machines) {
   const options = [...machines]
     .sort((a, b) => inOrder(a.name, b.name))
     .map(({ id, name, place }) => h("option", { value: id }, name, place && ` (${place})`));
-  return h("select", { name: "machine", required: true }, h("option", { value: "" }, "Choose…"), options);
+  return h("select", { name: "machine", required: true }, h("option", { value: "" }, t("Choose…")), options);
 }

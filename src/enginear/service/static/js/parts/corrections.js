@@ -1,6 +1,8 @@
 // Puts a recording right: its date, its machine, or that it is there at all.
+
 import { changeRecording, deleteRecording, moveRecording } from "../api.js";
 import { h } from "../dom.js";
+import { plural, t } from "../language.js";
 import { Problem } from "../problem.js";
 import { redraw } from "../router.js";
 import { mindingModel } from "./asking.js";
@@ -22,13 +24,14 @@ export function dateForm({ id, recorded_at, time_source }) {
   const input = drafted(key, h("input", { type: "datetime-local", name: "time", required: true, value }));
   async function save() {
     const time = new Date(input.value === value ? recorded_at : input.value);
-    if (time > new Date()) throw new Problem("That time is in the future. Give the time of the recording.");
+    if (time > new Date())
+      throw new Problem(t("That time is in the future. Give the time of the recording."));
     const changes = { recorded_at: time.toISOString(), seen: { recorded_at } };
     if (!(await mindingModel((keepModel) => changeRecording(id, changes, keepModel)))) return;
     forgetDraft(key);
     await redraw();
   }
-  return form(field("When was it recorded?", input), "button", "Save date", save);
+  return form(field(t("When was it recorded?"), input), "button", t("Save date"), save);
 }
 
 /**
@@ -39,7 +42,7 @@ export function moveForm({ id }, others) {
   /** @param {Record<string, string>} chosen */
   const move = ({ machine }) =>
     mindingModel((keepModel) => moveRecording(id, machine, keepModel)).then(redraw);
-  return others.length > 0 && form(field("Move it to", machineChoice(others)), "button", "Move", move);
+  return others.length > 0 && form(field(t("Move it to"), machineChoice(others)), "button", t("Move"), move);
 }
 
 /**
@@ -51,6 +54,10 @@ export function deleteButton({ id, machine_id }, { undelete_days }) {
     const isDeleted = await mindingModel((keepModel) => deleteRecording(id, keepModel));
     if (isDeleted) location.replace(`#/machines/${machine_id}`);
   }
-  const question = `Delete this recording? It can be brought back for ${undelete_days} days, and the audit log names you.`;
-  return action("button.danger", "Delete this recording", remove, { question });
+  const question = plural(
+    "Delete this recording? It can be brought back for {n} day, and the audit log names you.",
+    "Delete this recording? It can be brought back for {n} days, and the audit log names you.",
+    undelete_days,
+  );
+  return action("button.danger", t("Delete this recording"), remove, { question });
 }

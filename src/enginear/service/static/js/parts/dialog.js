@@ -1,5 +1,7 @@
 // Questions that need an answer before anything else happens.
+
 import { h } from "../dom.js";
+import { t } from "../language.js";
 
 /**
  * Gives the key of the chosen answer, or null.
@@ -9,7 +11,7 @@ import { h } from "../dom.js";
  * @param {string} [refusal] The words of the way out.
  * @returns {Promise<Key | null>}
  */
-export function ask(question, answers, refusal = "Cancel") {
+export function ask(question, answers, refusal = t("Cancel")) {
   const keys = /** @type {Key[]} */ (Object.keys(answers));
   const dialog = h(
     "dialog",
@@ -35,4 +37,4 @@ export function ask(question, answers, refusal = "Cancel") {
 export const confirmed = async (question, yes) => (await ask(question, { yes })) !== null;
 
 /** @type {(news: Content) => Promise<unknown>} */
-export const tell = (news) => ask(news, {}, "Close");
+export const tell = (news) => ask(news, {}, t("Close"));

@@ -1,8 +1,10 @@
 // Why a recording was judged so: a picture against its baseline, both sounds, and the details behind a tap.
+
 import { reportAddress } from "../api.js";
 import { pictureChart } from "../charts/picture.js";
 import { h, put } from "../dom.js";
 import { figure } from "../format.js";
+import { t } from "../language.js";
 import { messageOf } from "../problem.js";
 import { redraw } from "../router.js";
 import { basisOf, evidenceOf, findingLeads, forgetEvidence } from "./finding.js";
@@ -22,11 +24,11 @@ export function evidenceCard(recording, signal, { isOpen = false } = {}) {
   const { difference } = recording.judged_again ?? recording;
   const picture = h(
     "div.stack",
-    h(difference ? "p.placeholder.captioned" : "p.placeholder", "Looking at the sound…"),
+    h(difference ? "p.placeholder.captioned" : "p.placeholder", t("Looking at the sound…")),
   );
   const body = h("div.stack");
   const sounds = h("div.stack", player(recording, signal));
-  const details = Object.assign(more("evidence", "Details of the evidence", body), { open: isOpen });
+  const details = Object.assign(more("evidence", t("Details of the evidence"), body), { open: isOpen });
   evidenceOf(recording).then(
     (evidence) => {
       const [first, ...others] = evidence.pictures.map((one) => pictureChart(one, signal));
@@ -41,10 +43,10 @@ export function evidenceCard(recording, signal, { isOpen = false } = {}) {
     },
     (error) => {
       details.remove();
-      put(picture, notice("check", messageOf(error)), h("button", { onclick: tryAgain }, "Try again"));
+      put(picture, notice("check", messageOf(error)), h("button", { onclick: tryAgain }, t("Try again")));
     },
   );
-  return h("section.card.evidence", h("h2", "Evidence"), picture, sounds, details);
+  return h("section.card.evidence", h("h2", t("Evidence")), picture, sounds, details);
 }
 
 function tryAgain() {
@@ -58,9 +60,9 @@ function reportLinks(recording) {
   const link = (basis, words) =>
     h("a.button", { href: reportAddress(recording.id, basis), target: "_blank" }, words);
   return [
-    link(basisOf(recording), "Report with spectra"),
-    recording.judged_again && link("first", "Report of the first verdict"),
-    link("today", "Report with today's machine details"),
+    link(basisOf(recording), t("Report with spectra")),
+    recording.judged_again && link("first", t("Report of the first verdict")),
+    link("today", t("Report with today's machine details")),
   ];
 }
 
@@ -77,7 +79,9 @@ function describe(evidence, recording) {
     !headlineRepeatsFindings &&
       h(
         "p",
-        `${evidence.firing_hz ? "The engine" : "Measured lines"}: ${headline[0].toLowerCase()}${headline.slice(1)}.`,
+        evidence.firing_hz
+          ? t("The engine: {headline}.", { headline })
+          : t("Measured lines: {headline}.", { headline }),
       ),
     findings.map(findingBlock),
     modelObjects && driverList(evidence),
@@ -102,10 +106,20 @@ function driverList({ why }) {
 function lineTable({ lines, speed_hz, speed_confirmed }) {
   if (!lines.length) return null;
   const rpm = Math.round(60 * (speed_hz ?? 0));
-  const rows = lines.map((line) => [line.name, figure(line.expected_hz, 1, " Hz"), line.state, change(line)]);
+  const rows = lines.map((line) => [
+    line.shown_name,
+    figure(line.expected_hz, 1, " Hz"),
+    line.shown_state,
+    change(line),
+  ]);
   return [
-    h("h3", `Lines at ${rpm} rpm, ${speed_confirmed ? "measured" : "assumed"}`),
-    table(["Line", "Expected", "Heard", "Change"], rows),
+    h(
+      "h3",
+      speed_confirmed
+        ? t("Lines at {rpm} rpm, measured", { rpm })
+        : t("Lines at {rpm} rpm, assumed", { rpm }),
+    ),
+    table([t("Line"), t("Expected"), t("Heard"), t("Change")], rows),
   ];
 }
 

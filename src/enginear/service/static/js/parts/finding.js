@@ -1,25 +1,10 @@
 // What the measured lines point to, and what to do about it. It loads after the verdict, as it takes longer.
+
 import { getEvidence } from "../api.js";
 import { h } from "../dom.js";
+import { t } from "../language.js";
 
 const RETRY_MS = 20_000;
-const BEARING = "Inspect the bearing, and plan to replace it.";
-/** @type {Partial<Record<string, string>>} */
-const REMEDIES = {
-  "outer-race": BEARING,
-  "inner-race": BEARING,
-  ball: BEARING,
-  cage: BEARING,
-  bearing: BEARING,
-  unbalance: "Check the rotor for dirt or lost weights, and the shaft with a dial gauge.",
-  misalignment: "Check the coupling and the alignment.",
-  supply: "Measure the three phase currents.",
-  "rotor-bars": "Have the motor's current analysed under load.",
-  looseness: "Check the feet, the bolts and the bearing fits.",
-  gear: "Inspect the gear teeth and the oil.",
-  blades: "Inspect and clean the blades.",
-  misfire: "Check each cylinder's fuel, ignition and compression.",
-};
 
 /** @type {{ key: string, evidence: Promise<Evidence> } | undefined} */
 let last;
@@ -77,11 +62,11 @@ export async function leadWithFinding(banner, recording) {
   const heading = banner.querySelector("h2");
   if (!finding || !heading) return;
   const { measured_fault } = recording.judged_again ?? recording;
-  const remedy = h("p.remedy", REMEDIES[finding.code] ?? "Inspect the machine.");
+  const remedy = h("p.remedy", finding.remedy);
   if (findingLeads(recording, evidence)) {
     // The model's general words give way to the particular ones. Its reason moves to the picture.
     heading.nextElementSibling?.replaceWith(remedy, h("small", `${heading.textContent}.`));
     heading.textContent = finding.title;
   } else if (isTroubled(recording) && measured_fault) heading.after(remedy);
-  else heading.after(h("p", h("b", "Measured: "), `${finding.title}.`), remedy);
+  else heading.after(h("p", h("b", t("Measured:")), ` ${finding.title}.`), remedy);
 }

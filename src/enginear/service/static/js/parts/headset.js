@@ -1,4 +1,5 @@
 // Lets a person go on with a narrow microphone that is no headset.
+import { t } from "../language.js";
 import { messageOf } from "../problem.js";
 import { NarrowSound } from "../sound/bandwidth.js";
 import { ask } from "./dialog.js";
@@ -9,5 +10,5 @@ import { ask } from "./dialog.js";
  */
 export async function askAboutHeadset(error) {
   if (!(error instanceof NarrowSound && error.accept)) throw error;
-  if (await ask(messageOf(error), { accept: "There is no headset: allow it" }, "Close")) error.accept();
+  if (await ask(messageOf(error), { accept: t("There is no headset: allow it") }, t("Close"))) error.accept();
 }

@@ -1,7 +1,9 @@
 // Where a person says what the machine's condition really was. Nothing else teaches the model.
+
 import { changeRecording, getRecording } from "../api.js";
 import { h } from "../dom.js";
 import { signed } from "../format.js";
+import { t } from "../language.js";
 import { codeOf } from "../problem.js";
 import { redraw } from "../router.js";
 import { faultInput, HEALTHY, sayFault, sayHealthy } from "./answers.js";
@@ -11,6 +13,7 @@ import { tell } from "./dialog.js";
 import { forgetDraft } from "./drafts.js";
 import { icon } from "./icons.js";
 import { more } from "./layout.js";
+import { labelWords } from "./naming.js";
 
 /**
  * @param {Recording} recording
@@ -25,30 +28,31 @@ export function labellingCard(recording, machine, site) {
     action("button", [label === value && icon("ok"), words], work, { isPressed: label === value });
   /** @param {Answer} answer */
   const answering = (answer) => say(recording, answer);
-  const newFault = form(faultInput(`fault ${recording.id}`, site), "button", "Save fault", ({ fault }) =>
+  const newFault = form(faultInput(`fault ${recording.id}`, site), "button", t("Save fault"), ({ fault }) =>
     sayFault(answering, fault, state === "alarm"),
   );
   const hasFault = recording.label !== null && label !== "healthy";
   return h(
     "section.card",
-    h("h2", "What did you find?"),
+    h("h2", t("What did you find?")),
     label && signatures.label
-      ? h("small", `Answered: ${signed(signatures.label)}`)
-      : h("small", "Answer only if you know. The model learns from your answer."),
+      ? h("small", t("Answered: {signed}", { signed: signed(signatures.label) }))
+      : h("small", t("Answer only if you know. The model learns from your answer.")),
     h(
       "div.pair",
       choice("healthy", HEALTHY, () => sayHealthy(answering, state === "alarm" || state === "check")),
-      recording.sensor_id && choice("stopped", "It stood still", () => say(recording, { label: "stopped" })),
+      recording.sensor_id &&
+        choice("stopped", t("It stood still"), () => say(recording, { label: "stopped" })),
       knownFaults(recording, machine).map((fault) =>
-        choice(fault, `Fault: ${fault}`, () => say(recording, { fault, confirm: true })),
+        choice(fault, t("Fault: {fault}", { fault }), () => say(recording, { fault, confirm: true })),
       ),
     ),
-    more("new-fault", "Name a new fault", newFault),
+    more("new-fault", t("Name a new fault"), newFault),
     label &&
       h(
         "div.pair",
-        action("button", "Take the answer back", () => say(recording, { label: null })),
-        hasFault && h("a.button", { href: "#/faults" }, "Rename the fault"),
+        action("button", t("Take the answer back"), () => say(recording, { label: null })),
+        hasFault && h("a.button", { href: "#/faults" }, t("Rename the fault")),
       ),
   );
 }
@@ -64,9 +68,11 @@ async function say({ id, label }, answer) {
   } catch (error) {
     if (codeOf(error) !== "changed-meanwhile") throw error;
     const now = await getRecording(id);
-    const who = now.signatures.label?.by ?? "Somebody else";
-    const what = now.label ? `answered “${now.label}”` : "took the answer back";
-    await tell(`${who} ${what} meanwhile. Your answer is not saved. Give it again if you are sure.`);
+    const who = now.signatures.label?.by ?? t("Somebody else");
+    const what = now.label
+      ? t("{who} answered “{label}” meanwhile.", { who, label: labelWords(now.label) })
+      : t("{who} took the answer back meanwhile.", { who });
+    await tell(`${what} ${t("Your answer is not saved. Give it again if you are sure.")}`);
   }
   await redraw();
 }

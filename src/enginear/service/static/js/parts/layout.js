@@ -42,7 +42,7 @@ export function facts(values) {
  */
 export function table(headers, rows) {
   const body = rows.map((cells) => tableRow("td", cells));
-  return h("table", h("thead", tableRow("th", headers)), h("tbody", body));
+  return h("div.scrolling", h("table", h("thead", tableRow("th", headers)), h("tbody", body)));
 }
 
 /**

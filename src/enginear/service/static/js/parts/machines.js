@@ -1,7 +1,9 @@
 // The list of machines: rows on a phone, and a table that sorts on a desktop.
+
 import { sparkline } from "../charts/sparkline.js";
 import { h } from "../dom.js";
 import { dotted, inOrder, relativeDay } from "../format.js";
+import { t } from "../language.js";
 import { isDue } from "../round.js";
 import { about, stateAge, stateTime } from "./naming.js";
 import { badge, STATES, stateRow } from "./status.js";
@@ -10,13 +12,16 @@ import { badge, STATES, stateRow } from "./status.js";
 
 /** @type {Record<string, { heading: string, compare: (a: Machine, b: Machine) => number }>} */
 const COLUMNS = {
-  state: { heading: "State", compare: by(({ state }) => STATES.indexOf(state)) },
-  name: { heading: "Machine", compare: (a, b) => inOrder(a.name, b.name) },
-  place: { heading: "Place", compare: (a, b) => inOrder(a.place, b.place) },
-  finding: { heading: "Finding", compare: (a, b) => inOrder(a.headline, b.headline) },
-  trend: { heading: "Trend", compare: by(({ changes }) => -(changes.at(-1) ?? 0)) },
-  heard: { heading: "Heard", compare: by((machine) => Date.parse(stateTime(machine) ?? "") || 0) },
-  due: { heading: "Due", compare: by((machine) => (isDue(machine) ? 0 : Date.parse(machine.due_at ?? ""))) },
+  state: { heading: t("State"), compare: by(({ state }) => STATES.indexOf(state)) },
+  name: { heading: t("Machine"), compare: (a, b) => inOrder(a.name, b.name) },
+  place: { heading: t("Place"), compare: (a, b) => inOrder(a.place, b.place) },
+  finding: { heading: t("Finding"), compare: (a, b) => inOrder(a.headline, b.headline) },
+  trend: { heading: t("Trend"), compare: by(({ changes }) => -(changes.at(-1) ?? 0)) },
+  heard: { heading: t("Heard"), compare: by((machine) => Date.parse(stateTime(machine) ?? "") || 0) },
+  due: {
+    heading: t("Due"),
+    compare: by((machine) => (isDue(machine) ? 0 : Date.parse(machine.due_at ?? ""))),
+  },
 };
 
 /** @param {(machine: Machine) => number} rank */
@@ -30,9 +35,9 @@ function by(rank) {
  */
 const remarks = ({ id, model, doubts }, unsent) =>
   dotted(
-    model?.provisional && "provisional",
-    doubts.length > 0 && "an answer looks wrong",
-    unsent.some((recording) => recording.machineId === id) && "a recording is waiting",
+    model?.provisional && t("provisional"),
+    doubts.length > 0 && t("an answer looks wrong"),
+    unsent.some((recording) => recording.machineId === id) && t("a recording is waiting"),
   );
 
 /**
@@ -45,12 +50,12 @@ export function machineRows(machines, unsent) {
     const remark = dotted(
       stateAge(machine),
       about(machine),
-      machine.last_recorded_at && isDue(machine) && "due",
+      machine.last_recorded_at && isDue(machine) && t("due"),
       remarks(machine, unsent),
     );
     return stateRow({ href: `#/machines/${id}`, state, title: name, detail: headline, remark });
   });
-  return h("nav.rows", { "aria-label": "Machines, worst first" }, rows);
+  return h("nav.rows", { "aria-label": t("Machines, worst first") }, rows);
 }
 
 /**
@@ -86,7 +91,7 @@ function tableRow(machine, unsent) {
     [headline, h("small", remarks(machine, unsent))],
     sparkline(changes),
     stateAge(machine),
-    isDue(machine) || !due_at ? h("b", "now") : relativeDay(due_at),
+    isDue(machine) || !due_at ? h("b", t("now")) : relativeDay(due_at),
   ].map((content) => h("td", content));
   return h(`tr.${state}`, cells);
 }

@@ -1,21 +1,24 @@
 // A nameplate, which a machine or a type has: in a form, and to read.
+
 import { h } from "../dom.js";
+import { number, t } from "../language.js";
 import { Problem } from "../problem.js";
 import { field } from "./controls.js";
 import { facts, more } from "./layout.js";
 
 /** @type {Record<keyof Nameplate, string>} */
 export const FIGURE_LABELS = {
-  rpm: "Speed (rpm)",
-  poles: "Poles",
-  supply_hz: "Supply (Hz)",
-  bearing: "Bearing",
-  teeth: "Gear teeth",
-  blades: "Fan or pump blades",
-  cylinders: "Cylinders",
-  strokes: "Strokes (2 or 4)",
-  engine: "It is a petrol or diesel engine",
+  rpm: t("Speed (rpm)"),
+  poles: t("Poles"),
+  supply_hz: t("Supply (Hz)"),
+  bearing: t("Bearing"),
+  teeth: t("Gear teeth"),
+  blades: t("Fan or pump blades"),
+  cylinders: t("Cylinders"),
+  strokes: t("Strokes (2 or 4)"),
+  engine: t("It is a petrol or diesel engine"),
 };
+export const CRITICALITIES = { low: t("Low"), normal: t("Normal"), high: t("High") };
 
 /** @param {Nameplate} [nameplate] */
 export function nameplateFields(nameplate) {
@@ -31,11 +34,11 @@ export function nameplateFields(nameplate) {
   return [
     h("label.tick", engine, FIGURE_LABELS.engine),
     h("div.pair", entry("rpm", decimal), entry("poles", whole)),
-    entry("supply_hz", decimal, "On a variable-speed drive, its output."),
-    entry("bearing", {}, "A number such as 6205, or balls, ball mm and pitch mm: 9, 7.94, 39.04"),
+    entry("supply_hz", decimal, t("On a variable-speed drive, its output.")),
+    entry("bearing", {}, t("A number such as 6205, or balls, ball mm and pitch mm: 9, 7.94, 39.04")),
     more(
       "driven",
-      "Gears, blades and engines",
+      t("Gears, blades and engines"),
       h("div.pair", entry("teeth", whole), entry("blades", whole)),
       h("div.pair", entry("cylinders", whole), entry("strokes", whole)),
     ),
@@ -45,14 +48,14 @@ export function nameplateFields(nameplate) {
 /** @param {Nameplate} nameplate */
 export const nameplateFacts = ({ rpm, supply_hz, poles, bearing, teeth, blades, cylinders, engine }) =>
   facts({
-    Kind: engine && "Engine",
-    Speed: rpm && `${rpm} rpm`,
-    Supply: supply_hz && `${supply_hz} Hz`,
-    Poles: poles,
-    Bearing: bearing,
-    Teeth: teeth,
-    Blades: blades,
-    Cylinders: cylinders,
+    [t("Kind")]: engine && t("Engine"),
+    [t("Speed")]: rpm && t("{rpm} rpm", { rpm }),
+    [t("Supply")]: supply_hz && `${number(supply_hz)} Hz`,
+    [t("Poles")]: poles,
+    [t("Bearing")]: bearing,
+    [t("Teeth")]: teeth,
+    [t("Blades")]: blades,
+    [t("Cylinders")]: cylinders,
   });
 
 /**
@@ -79,7 +82,7 @@ export function figuresOf(typed) {
 export function parseCount(label, typed) {
   const value = parseNumber(label, typed);
   if (value === null || (Number.isInteger(value) && value > 0)) return value;
-  throw new Problem(`${label} is “${typed}”. Type a whole number above 0.`);
+  throw new Problem(t("{label} is “{typed}”. Type a whole number above 0.", { label, typed }));
 }
 
 /**
@@ -88,10 +91,10 @@ export function parseCount(label, typed) {
  * @param {string} typed
  */
 function parseNumber(label, typed, { mayBeGrouped = false } = {}) {
-  const text = typed.replace(/\s/g, "").replace(/(rpm|hz)$/i, "");
+  const text = typed.replace(/\s/g, "").replace(/(rpm|hz|u\/min|1\/min|r\/min)$/i, "");
   if (!text) return null;
   const isGrouped = mayBeGrouped && /^\d{1,3}[.,]\d{3}$/.test(text);
   const value = Number(isGrouped ? text.replace(/[.,]/, "") : text.replace(",", "."));
   if (Number.isFinite(value)) return value;
-  throw new Problem(`${label} is “${typed}”. Type a number, or leave it empty.`);
+  throw new Problem(t("{label} is “{typed}”. Type a number, or leave it empty.", { label, typed }));
 }

@@ -1,11 +1,13 @@
 // What is said about a machine wherever it is named.
+
 import { ago, day, dotted } from "../format.js";
+import { t } from "../language.js";
 
 /**
  * A demo motor is marked as simulated whatever it is called.
  * @param {Pick<Machine, "place" | "asset_id" | "simulated">} machine
  */
-export const about = ({ place, asset_id, simulated }) => dotted(place, asset_id, simulated && "Simulated");
+export const about = ({ place, asset_id, simulated }) => dotted(place, asset_id, simulated && t("Simulated"));
 
 /**
  * The title bar of a page about one machine.
@@ -25,19 +27,27 @@ export const stateTime = ({ decided_at, last_recorded_at }) => decided_at ?? las
 
 /** @param {Machine} machine */
 export function stateAge(machine) {
-  if (machine.wants_date) return "date in doubt";
+  if (machine.wants_date) return t("date in doubt");
   const time = stateTime(machine);
-  return time ? ago(time) : "never recorded";
+  return time ? ago(time) : t("never recorded");
 }
 
 /** @param {string | null} startedAt */
-export const baselineName = (startedAt) => (startedAt ? `Baseline of ${day(startedAt)}` : "First baseline");
+export const baselineName = (startedAt) =>
+  startedAt ? t("Baseline of {day}", { day: day(startedAt) }) : t("First baseline");
 
 /** @param {Machine} machine */
 export function basisWords({ baseline_at, model, sensors }) {
   const models = [
-    model && `Model version ${model.version}`,
-    ...sensors.map((sensor) => sensor.model && `${sensor.name}: model version ${sensor.model.version}`),
+    model && t("Model version {version}", { version: model.version }),
+    ...sensors.map(
+      (sensor) =>
+        sensor.model &&
+        t("{name}: model version {version}", { name: sensor.name, version: sensor.model.version }),
+    ),
   ];
-  return dotted(baselineName(baseline_at), dotted(...models) || "No model yet");
+  return dotted(baselineName(baseline_at), dotted(...models) || t("No model yet"));
 }
+
+/** @param {string} label A fault's name is a person's own words, and stays as typed. */
+export const labelWords = (label) => (label === "healthy" ? t("healthy") : label);

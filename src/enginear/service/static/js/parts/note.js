@@ -1,7 +1,9 @@
 // A recording's note. Neither the person's words nor a colleague's are lost unasked.
+
 import { changeRecording, getRecording, recalledMachines } from "../api.js";
 import { h, put } from "../dom.js";
 import { signed } from "../format.js";
+import { t } from "../language.js";
 import { codeOf, isFinal } from "../problem.js";
 import { dropRemarks, keepRemark, remarkOn } from "../queue/remarks.js";
 import { mayChange } from "../roles.js";
@@ -11,13 +13,14 @@ import { ask } from "./dialog.js";
 import { basisOf, drafted, forgetDraft } from "./drafts.js";
 import { notice } from "./status.js";
 
-const KEPT = "Saved on this phone. It is sent when the server is within reach and this app is open.";
+const KEPT = t("Saved on this phone. It is sent when the server is within reach and this app is open.");
 
 /** @param {Recording} recording */
 export function noteCard({ id, machine_id, note, signatures }) {
-  const signature = note && signatures.note ? `Written: ${signed(signatures.note)}` : undefined;
+  const signature =
+    note && signatures.note ? t("Written: {signed}", { signed: signed(signatures.note) }) : undefined;
   if (!mayChange())
-    return note && h("section.card", h("h2", "Note"), h("p.typed", note), h("small", signature));
+    return note && h("section.card", h("h2", t("Note")), h("p.typed", note), h("small", signature));
   const key = `note ${id}`;
   const unsent = remarkOn(id, "note");
   const text = drafted(key, h("textarea", { name: "note", rows: 3, maxlength: 2000 }, unsent?.text ?? note));
@@ -28,7 +31,7 @@ export function noteCard({ id, machine_id, note, signatures }) {
   );
   async function save() {
     const seen = remarkOn(id, "note")?.seen ?? basisOf(key) ?? note;
-    const machineName = recalledMachines()?.find((one) => one.id === machine_id)?.name ?? "A recording";
+    const machineName = recalledMachines()?.find((one) => one.id === machine_id)?.name ?? t("A recording");
     // It is kept first, since the person may close the app while a weak network is tried.
     const isKept = tryToKeep({ id, machineName, kind: "note", text: text.value, seen });
     try {
@@ -42,7 +45,7 @@ export function noteCard({ id, machine_id, note, signatures }) {
     forgetDraft(key);
     await redraw();
   }
-  return h("section.card", form(field("Note", text, signature), "button", "Save note", save), status);
+  return h("section.card", form(field(t("Note"), text, signature), "button", t("Save note"), save), status);
 }
 
 /** @param {Remark} remark */
@@ -71,9 +74,9 @@ async function saveNote(id, note, seen) {
     if (codeOf(error) !== "changed-meanwhile") throw error;
     const { note: theirs, signatures } = await getRecording(id);
     dropRemarks(id, "note"); // the person decides, and not the queue
-    const who = signatures.note?.by ?? "Somebody else";
-    const question = [h("p", `${who} changed the note meanwhile:`), h("blockquote.typed", theirs)];
-    const answer = await ask(question, { both: "Keep both", mine: "Keep only mine" });
+    const who = signatures.note?.by ?? t("Somebody else");
+    const question = [h("p", t("{who} changed the note meanwhile:", { who })), h("blockquote.typed", theirs)];
+    const answer = await ask(question, { both: t("Keep both"), mine: t("Keep only mine") });
     return answer !== null && saveNote(id, answer === "both" ? `${theirs}\n${note}` : note, theirs);
   }
 }

@@ -1,8 +1,9 @@
 // The strip under the title bar: what the person must know whatever page is open. It has four lines at most.
+
 import { recalledSite } from "../api.js";
 import { h, put, region } from "../dom.js";
-import { counted } from "../format.js";
 import { connection } from "../http.js";
+import { LOCALE, plural, t } from "../language.js";
 import { memory } from "../memory.js";
 import { dismissLate, late, lateVerdicts, noteLate } from "../queue/late.js";
 import { looseRemarks } from "../queue/remarks.js";
@@ -18,7 +19,7 @@ async function draw() {
   const warning = recalledSite()?.warnings?.[0];
   put(
     region("#notices"),
-    !connection.isUp && notice("unchecked", "Out of reach. States may be old. You can still record."),
+    !connection.isUp && notice("unchecked", t("Out of reach. States may be old. You can still record.")),
     connection.isUp &&
       warning &&
       location.hash !== "#/settings" &&
@@ -38,11 +39,12 @@ async function draw() {
 function waitingLink(unsent, remarks) {
   const nRefused = [...unsent, ...remarks].filter(({ refusal }) => refusal).length;
   const counts = [
-    unsent.length && counted(unsent.length, "recording"),
-    remarks.length && counted(remarks.length, "note"),
+    unsent.length && plural("{n} recording", "{n} recordings", unsent.length),
+    remarks.length && plural("{n} note", "{n} notes", remarks.length),
   ];
-  const refused = nRefused ? `, ${nRefused} refused` : "";
-  const words = `${counts.filter(Boolean).join(" and ")} waiting on this phone${refused}`;
+  const things = new Intl.ListFormat(LOCALE).format(counts.filter((count) => count !== 0));
+  const refused = nRefused ? `, ${plural("{n} refused", "{n} refused", nRefused)}` : "";
+  const words = t("{things} waiting on this phone", { things }) + refused;
   return h("a.notice.check", { href: "#/waiting" }, icon("waiting"), h("span", words), icon("next"));
 }
 
@@ -53,8 +55,12 @@ function lateLine(verdicts) {
   const link =
     verdicts.length === 1
       ? noticeLink(state, `#/recordings/${id}`, `${machineName}: ${headline}`)
-      : noticeLink(state, "#/verdicts", `${verdicts.length} new verdicts need a look`);
-  const dismiss = h("button", { onclick: dismissLate, "aria-label": "Dismiss" }, icon("close"));
+      : noticeLink(
+          state,
+          "#/verdicts",
+          plural("{n} new verdict needs a look", "{n} new verdicts need a look", verdicts.length),
+        );
+  const dismiss = h("button", { onclick: dismissLate, "aria-label": t("Dismiss") }, icon("close"));
   return h(`div.dismissible.${state}`, link, dismiss);
 }
 

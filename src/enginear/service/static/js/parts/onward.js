@@ -1,5 +1,7 @@
 // Where a person goes after a recording.
+
 import { h } from "../dom.js";
+import { t } from "../language.js";
 import { isOnRound } from "../round.js";
 import { icon } from "./icons.js";
 import { needsHealthyRecordings } from "./progress.js";
@@ -7,7 +9,7 @@ import { secondTakeCard, wantsSecondTake } from "./takes.js";
 
 /** @param {string} machineId */
 export const nextMachineLink = (machineId) =>
-  isOnRound(machineId) ? h("a.button.primary", { href: "#/round" }, icon("round"), "Next machine") : null;
+  isOnRound(machineId) ? h("a.button.primary", { href: "#/round" }, icon("round"), t("Next machine")) : null;
 
 /**
  * @param {Recording} recording
@@ -20,6 +22,9 @@ export function onwardLinks(recording, machine) {
   const isUnusable = recording.state === "retake";
   if (machine.simulated || !(isUnusable || needsHealthyRecordings(machine))) return next;
   const href = `#/machines/${machine.id}/record`;
-  if (isUnusable) return h("a.button.primary", { href }, icon("microphone"), "Record again");
-  return [h(next ? "a.button" : "a.button.primary", { href }, icon("microphone"), "Record the next"), next];
+  if (isUnusable) return h("a.button.primary", { href }, icon("microphone"), t("Record again"));
+  return [
+    h(next ? "a.button" : "a.button.primary", { href }, icon("microphone"), t("Record the next")),
+    next,
+  ];
 }

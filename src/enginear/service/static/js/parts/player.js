@@ -1,6 +1,8 @@
 // Plays a recording, and its healthy baseline to compare by ear.
+
 import { getSound } from "../api.js";
 import { h } from "../dom.js";
+import { t } from "../language.js";
 import { mayChange } from "../roles.js";
 import { action } from "./controls.js";
 import { icon } from "./icons.js";
@@ -14,11 +16,11 @@ export const mayHear = ({ has_talk }) => !has_talk || mayChange();
  * @param {string} [healthyId] In place of the baseline that its lines were compared with.
  */
 export function player(recording, signal, healthyId) {
-  if (!mayHear(recording)) return h("small", "People may be talking in it, so a viewer cannot hear it.");
+  if (!mayHear(recording)) return h("small", t("People may be talking in it, so a viewer cannot hear it."));
   const baselineId = healthyId ?? (recording.judged_again ?? recording).baseline_recording_id;
   /** @type {[string, string][]} */
-  const sounds = [[recording.id, "Hear this"]];
-  if (baselineId !== null && baselineId !== recording.id) sounds.push([baselineId, "Hear healthy"]);
+  const sounds = [[recording.id, t("Hear this")]];
+  if (baselineId !== null && baselineId !== recording.id) sounds.push([baselineId, t("Hear healthy")]);
   return soundButtons(sounds, signal);
 }
 

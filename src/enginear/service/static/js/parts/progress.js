@@ -1,13 +1,16 @@
 // How far a machine's model has come.
+
 import { getMachine } from "../api.js";
 import { h } from "../dom.js";
+import { plural, t } from "../language.js";
 import { pause } from "../pause.js";
 import { refresh } from "../router.js";
 import { notice, noticeLink } from "./status.js";
 
 const POLL_MS = 1000;
-const PROVISIONAL =
-  "Provisional: it has not yet heard this machine healthy on several days, so expect some false alarms.";
+const PROVISIONAL = t(
+  "Provisional: it has not yet heard this machine healthy on several days, so expect some false alarms.",
+);
 
 /**
  * Also after a training that failed, since one of those that it has may be of no use.
@@ -22,15 +25,16 @@ export const needsHealthyRecordings = ({ model, training }) => !model && !traini
  */
 export function modelProgress(machine, signal, nWaiting = 0) {
   if (machine.training) refreshWhenTrained(machine, signal);
-  const fallback = machine.model ? "The last good model is still in use. " : "";
+  const fallback = machine.model ? `${t("The last good model is still in use.")} ` : "";
   // A machine with a sensor needs no model for phones, unless somebody begins one.
   const isLeftToSensor =
     machine.n_healthy + nWaiting === 0 && machine.machine_id === machine.id && machine.sensors.length > 0;
   const isCounting = !machine.model && machine.n_healthy < machine.n_healthy_needed && !isLeftToSensor;
   return [
     isCounting && healthyCount(machine, nWaiting),
-    machine.training && notice("learning", "Learning from your answers…"),
-    machine.training_error && notice("alarm", `Learning failed. ${fallback}${machine.training_error}`),
+    machine.training && notice("learning", t("Learning from your answers…")),
+    machine.training_error &&
+      notice("alarm", `${t("Learning failed.")} ${fallback}${machine.training_error}`),
     machine.model?.provisional && notice("learning", PROVISIONAL),
   ];
 }
@@ -39,21 +43,17 @@ export function modelProgress(machine, signal, nWaiting = 0) {
  * The remedy is a new baseline, so it leads to the page that starts one.
  * @param {string} pointId
  * @param {ModelVersion | null} model
- * @param {string} [where]
+ * @param {string} [lead]
  */
-export function wideBaseline(pointId, model, where = "on this machine") {
+export function wideBaseline(pointId, model, lead = t("An OK means little on this machine.")) {
   if (!model?.wide_baseline) return null;
-  const words = [
-    h("b", `An OK means little ${where}. `),
-    model.wide_baseline,
-    " Start a new baseline first.",
-  ];
+  const words = [h("b", lead), ` ${model.wide_baseline} `, t("Start a new baseline first.")];
   return noticeLink("check", `#/machines/${pointId}/model`, words);
 }
 
 /** @param {MachineSensor} sensor */
 export const wideSensorBaseline = ({ point_id, model, name }) =>
-  wideBaseline(point_id, model, `from the sensor “${name}”`);
+  wideBaseline(point_id, model, t("An OK means little from the sensor “{name}”.", { name }));
 
 /** @param {Machine} machine */
 export const doubtLinks = ({ doubts }) =>
@@ -67,9 +67,15 @@ export function healthyCount({ n_healthy: nOnServer, n_healthy_needed }, nWaitin
   const n_healthy = Math.min(nOnServer + nWaiting, n_healthy_needed);
   return h(
     "div.card",
-    h("strong", `${n_healthy} of ${n_healthy_needed} healthy recordings`),
-    h("progress", { value: n_healthy, max: n_healthy_needed, "aria-label": "Healthy recordings" }),
-    nWaiting > 0 && h("small", `With ${nWaiting} waiting on this phone.`),
+    h(
+      "strong",
+      plural("{part} of {n} healthy recording", "{part} of {n} healthy recordings", n_healthy_needed, {
+        part: n_healthy,
+      }),
+    ),
+    h("progress", { value: n_healthy, max: n_healthy_needed, "aria-label": t("Healthy recordings") }),
+    nWaiting > 0 &&
+      h("small", plural("With {n} waiting on this phone.", "With {n} waiting on this phone.", nWaiting)),
   );
 }
 

@@ -1,6 +1,8 @@
 // A note or a fault's name while it waits on the phone.
+
 import { recalledSite } from "../api.js";
 import { h } from "../dom.js";
+import { t } from "../language.js";
 import { dropRemarks, keepRemark, remarkOn } from "../queue/remarks.js";
 import { sendAll } from "../queue/sending.js";
 import { redraw } from "../router.js";
@@ -8,7 +10,7 @@ import { action, field, form } from "./controls.js";
 import { drafted, forgetDraft } from "./drafts.js";
 import { notice } from "./status.js";
 
-const KINDS = { fault: "Fault", note: "Note" };
+const KINDS = { fault: t("Fault"), note: t("Note") };
 
 /**
  * For a recording that waits too. Its drafts have the keys of the recording's own page, which follows.
@@ -33,15 +35,19 @@ export function remarksForm({ id, machineName, label }) {
     return redraw();
   }
   const fields = [
-    field("Fault", drafted(`fault ${id}`, fault), "Name one only if you know. The model learns from it."),
+    field(
+      t("Fault"),
+      drafted(`fault ${id}`, fault),
+      t("Name one only if you know. The model learns from it."),
+    ),
     h("datalist", { id: "faults" }, known),
-    field("Note", drafted(`note ${id}`, note)),
+    field(t("Note"), drafted(`note ${id}`, note)),
   ];
   return h(
     "section.card",
-    h("h2", "What did you find?"),
-    form(fields, "button", "Save on this phone", save),
-    (saved.fault || saved.note) && notice("unchecked", "Saved. It is sent with the recording."),
+    h("h2", t("What did you find?")),
+    form(fields, "button", t("Save on this phone"), save),
+    (saved.fault || saved.note) && notice("unchecked", t("Saved. It is sent with the recording.")),
   );
 }
 
@@ -67,7 +73,7 @@ export function remarkCard(remark) {
     return redraw();
   }
   const isAmbiguous = refusal === "ambiguous-label";
-  const question = "Discard these words? They are not kept anywhere.";
+  const question = t("Discard these words? They are not kept anywhere.");
   return h(
     "section.card",
     h("h2", machineName),
@@ -75,9 +81,9 @@ export function remarkCard(remark) {
     problem && notice("alarm", problem),
     h(
       "div.pair",
-      action("button", isAmbiguous ? "It is a fault" : "Send now", sendAgain),
-      h("a.button", { href: `#/recordings/${id}` }, "Open the recording"),
+      action("button", isAmbiguous ? t("It is a fault") : t("Send now"), sendAgain),
+      h("a.button", { href: `#/recordings/${id}` }, t("Open the recording")),
     ),
-    action("button.danger", "Discard", discard, { question }),
+    action("button.danger", t("Discard"), discard, { question }),
   );
 }

@@ -1,6 +1,8 @@
 // Reads QR codes with the camera. The phone's own camera app would open them in another browser's storage.
 /** @import { DecodeQR } from "qr/decode.js" */
+
 import { h, put } from "../dom.js";
+import { t } from "../language.js";
 import { pause } from "../pause.js";
 import { messageOf, Problem } from "../problem.js";
 import { notice } from "./status.js";
@@ -10,7 +12,7 @@ const library = import("../../vendor/qr/decode.js").catch(() => null);
 
 const LOOK_EVERY_MS = 150;
 const CAMERA = { facingMode: "environment", width: { ideal: 1280 } };
-const NO_CAMERA = "The camera did not open. Allow it for this page in the browser's settings.";
+const NO_CAMERA = t("The camera did not open. Allow it for this page in the browser's settings.");
 
 /**
  * Looks until `onCode` takes a code without failing, or `signal` aborts.
@@ -18,7 +20,7 @@ const NO_CAMERA = "The camera did not open. Allow it for this page in the browse
  * @param {AbortSignal} signal
  */
 export function scanner(onCode, signal) {
-  const video = Object.assign(h("video", { playsinline: true, "aria-label": "Camera" }), { muted: true });
+  const video = Object.assign(h("video", { playsinline: true, "aria-label": t("Camera") }), { muted: true });
   const trouble = h("div.stack", { role: "alert" });
   /** @param {unknown} error */
   const complain = (error) => put(trouble, notice("check", messageOf(error)));
@@ -40,7 +42,7 @@ export function scanner(onCode, signal) {
 
   async function run() {
     const decode = (await library)?.decodeQR;
-    if (!decode) throw new Problem("The scanner did not load. Open the app again within Wi-Fi range.");
+    if (!decode) throw new Problem(t("The scanner did not load. Open the app again within Wi-Fi range."));
     const stream = await navigator.mediaDevices?.getUserMedia({ video: CAMERA }).catch(() => null);
     if (!stream) throw new Problem(NO_CAMERA);
     try {

@@ -1,5 +1,7 @@
 // Where a fault was learnt, and its sound.
+
 import { h } from "../dom.js";
+import { t } from "../language.js";
 import { soundButtons } from "./player.js";
 
 /**
@@ -18,8 +20,8 @@ export function sisterCard({ learnt_on, named_fault }, signal) {
 export function faultSource(fault, { machine_id, machine_name, recording_id }, signal) {
   return h(
     "section.card",
-    h("p", h("b", `“${fault}”`), ` was learnt on ${machine_name}.`),
-    recording_id && soundButtons([[recording_id, "Hear that fault"]], signal),
-    h("a.button", { href: `#/machines/${machine_id}` }, "Open that machine"),
+    h("p", t("“{fault}” was learnt on {machine_name}.", { fault, machine_name })),
+    recording_id && soundButtons([[recording_id, t("Hear that fault")]], signal),
+    h("a.button", { href: `#/machines/${machine_id}` }, t("Open that machine")),
   );
 }

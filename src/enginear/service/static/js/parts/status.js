@@ -1,25 +1,27 @@
 // How a state is shown: always as a shape and a word, besides its colour.
+
 import { h } from "../dom.js";
+import { t } from "../language.js";
 import { icon } from "./icons.js";
 
 /** @type {Record<State, string>} */
 export const STATE_WORDS = {
-  alarm: "Alarm",
-  check: "Check",
-  retake: "No verdict",
-  unchecked: "Not checked",
-  learning: "Learning",
-  ok: "OK",
+  alarm: t("Alarm"),
+  check: t("Check"),
+  retake: t("No verdict"),
+  unchecked: t("Not checked"),
+  learning: t("Learning"),
+  ok: t("OK"),
 };
 
 export const STATES = /** @type {State[]} */ (Object.keys(STATE_WORDS));
 
 /** @type {Record<Stage, string>} */
 export const STAGE_WORDS = {
-  baseline: "Baseline",
-  steady: "Steady",
-  worsening: "Getting worse",
-  severe: "Severe",
+  baseline: t("Baseline"),
+  steady: t("Steady"),
+  worsening: t("Getting worse"),
+  severe: t("Severe"),
 };
 
 /** @param {State} state */

@@ -1,16 +1,18 @@
 // Where to hold the phone: three spots to learn from, and another one for the second take after a Check.
+
 import { h } from "../dom.js";
 import { connection } from "../http.js";
+import { t } from "../language.js";
 import { isOnRound } from "../round.js";
 import { linkRow } from "./layout.js";
 import { needsHealthyRecordings } from "./progress.js";
 
 const LEARNING_SPOTS = [
-  "Hold the phone at the sticker, or at the spot that you will use on each round.",
-  "Hold the phone a hand's width to the left of the first spot.",
-  "Hold the phone a hand's width to the right of the first spot.",
+  t("Hold the phone at the sticker, or at the spot that you will use on each round."),
+  t("Hold the phone a hand's width to the left of the first spot."),
+  t("Hold the phone a hand's width to the right of the first spot."),
 ];
-const SECOND_SPOT = "Hold the phone a hand's width from where it was. The two takes are judged together.";
+const SECOND_SPOT = t("Hold the phone a hand's width from where it was. The two takes are judged together.");
 
 /**
  * Out of reach the list may be old, so the time counts as well as the server's word.
@@ -36,10 +38,11 @@ export function wantsSecondTake(machine, { id, second_take_of }) {
 export function spotCard(machine, nHealthy) {
   /** @type {(title: string, words: string) => HTMLElement} */
   const card = (title, words) => h("section.card", h("div", h("h2", title), h("p", words)));
-  if (visitOf(machine)?.wants_second_take) return card("Second take", SECOND_SPOT);
+  if (visitOf(machine)?.wants_second_take) return card(t("Second take"), SECOND_SPOT);
   const spot = needsHealthyRecordings(machine) && LEARNING_SPOTS[nHealthy];
-  if (spot) return card(`Take ${nHealthy + 1} of ${LEARNING_SPOTS.length}`, spot);
-  return h("p", "Hold the phone within a hand's width of the usual spot.");
+  if (spot)
+    return card(t("Take {part} of {total}", { part: nHealthy + 1, total: LEARNING_SPOTS.length }), spot);
+  return h("p", t("Hold the phone within a hand's width of the usual spot."));
 }
 
 /** @param {Machine} machine */
@@ -47,18 +50,23 @@ export function secondTakeCard({ id, simulated }) {
   const page = `#/machines/${id}`;
   return h(
     "section.card",
-    h("p", h("b", "One more take, a hand's width away. "), "If it was only the spot, the Check goes away."),
+    h(
+      "p",
+      h("b", t("One more take, a hand's width away.")),
+      " ",
+      t("If only the phone's position caused the Check, it goes away."),
+    ),
     h(
       "div.pair",
-      h("a.button.primary", { href: simulated ? page : `${page}/record` }, "Second take"),
-      h("a.button", { href: isOnRound(id) ? "#/round" : "#/" }, "Skip"),
+      h("a.button.primary", { href: simulated ? page : `${page}/record` }, t("Second take")),
+      h("a.button", { href: isOnRound(id) ? "#/round" : "#/" }, t("Skip")),
     ),
   );
 }
 
 /** @param {Recording} recording */
 export function takesLink({ take, other_take_id }) {
-  const words = take === "first" ? "Judged together with its second take" : "Open the first take";
+  const words = take === "first" ? t("Judged together with its second take") : t("Open the first take");
   return h("nav.rows", linkRow(`#/recordings/${other_take_id}`, "microphone", words));
 }
 

@@ -1,5 +1,7 @@
 // A recording that waits on the phone, and what a person can do with it.
+
 import { h } from "../dom.js";
+import { t } from "../language.js";
 import { Problem } from "../problem.js";
 import { moveRemarks } from "../queue/remarks.js";
 import { discard, sendAgain } from "../queue/sending.js";
@@ -12,9 +14,10 @@ import { more } from "./layout.js";
 import { soundPicker } from "./picking.js";
 import { notice } from "./status.js";
 
-const EVICTION =
+const EVICTION = t(
   "This browser may delete waiting recordings if space is short, or after a week unused. " +
-  "Send them today, or save a copy.";
+    "Send them today, or save a copy.",
+);
 
 export const evictionWarning = async () => (await mayBeEvicted()) && notice("check", EVICTION);
 
@@ -25,18 +28,18 @@ export const evictionWarning = async () => (await mayBeEvicted()) && notice("che
 export function unsentControls(unsent, machines) {
   async function saveCopy() {
     const sound = await soundOf(unsent);
-    if (!sound) throw new Problem("This recording is no longer on this phone: it was sent or discarded.");
+    if (!sound) throw new Problem(t("This recording is no longer on this phone: it was sent or discarded."));
     await save(sound);
   }
-  const sendNow = action("button", "Send now", () => sendAgain(unsent).then(redraw));
-  const question = "Discard this recording? It is not kept anywhere.";
+  const sendNow = action("button", t("Send now"), () => sendAgain(unsent).then(redraw));
+  const question = t("Discard this recording? It is not kept anywhere.");
   const isOrphan = unsent.refusal === "no-such-machine";
   return [
     isOrphan && moveForm(unsent, machines),
     unsent.refusal && !isOrphan && replacement(unsent),
-    h("div.pair", sendNow, action("button", "Save a copy", saveCopy)),
-    unsent.refusal && !isOrphan && more(`move-${unsent.id}`, "Wrong machine?", moveForm(unsent, machines)),
-    action("button.danger", "Discard", () => discardAndLeave(unsent), { question }),
+    h("div.pair", sendNow, action("button", t("Save a copy"), saveCopy)),
+    unsent.refusal && !isOrphan && more(`move-${unsent.id}`, t("Wrong machine?"), moveForm(unsent, machines)),
+    action("button.danger", t("Discard"), () => discardAndLeave(unsent), { question }),
   ];
 }
 
@@ -54,7 +57,7 @@ export async function discardAndLeave(unsent) {
 function replacement(unsent) {
   const { machineId, machineName, label, capture } = unsent;
   if (Object.keys(capture).length) return null;
-  return soundPicker("Choose another file", async (file, details) => {
+  return soundPicker(t("Choose another file"), async (file, details) => {
     const page = await submit({ id: machineId, name: machineName }, file, { ...details, label });
     moveRemarks(unsent.id, page.slice(page.lastIndexOf("/") + 1));
     await discard(unsent);
@@ -68,8 +71,13 @@ function replacement(unsent) {
  */
 function moveForm(unsent, machines) {
   const others = machines.filter(({ id, simulated }) => id !== unsent.machineId && !simulated);
-  return form(field("Move it to", machineChoice(others)), "button.strong", "Move and send", ({ machine }) => {
-    const chosen = others.find(({ id }) => id === machine);
-    return sendAgain(unsent, chosen).then(redraw);
-  });
+  return form(
+    field(t("Move it to"), machineChoice(others)),
+    "button.strong",
+    t("Move and send"),
+    ({ machine }) => {
+      const chosen = others.find(({ id }) => id === machine);
+      return sendAgain(unsent, chosen).then(redraw);
+    },
+  );
 }

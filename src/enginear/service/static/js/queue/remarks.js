@@ -1,11 +1,14 @@
 // Notes and names of faults that wait on the phone, until their recording is on the server and has them.
+
 import { changeRecording, getRecording } from "../api.js";
+import { t } from "../language.js";
 import { UNSENT_REMARKS } from "../memory.js";
+import { labelWords } from "../parts/naming.js";
 import { codeOf, isFinal, messageOf, Problem } from "../problem.js";
 import { bare } from "../search.js";
 import { queue, stored } from "./storage.js";
 
-const NO_ROOM = "This phone cannot keep it. Leave the app open, and save it again within Wi-Fi range.";
+const NO_ROOM = t("This phone cannot keep it. Leave the app open, and save it again within Wi-Fi range.");
 
 /** @returns {Remark[]} */
 export function remarks() {
@@ -71,8 +74,12 @@ function changesFor({ kind, text, seen, isConfirmed = false }, { note, label, si
   }
   if (label && label !== "healthy" && bare(label) === bare(text)) return null;
   if (!label || label === seen) return { fault: text, confirm: isConfirmed, seen: { label } };
-  const who = signatures.label?.by ?? "Somebody else";
-  throw new Problem(`${who} answered “${label}” meanwhile.`, "answered-meanwhile", 409);
+  const who = signatures.label?.by ?? t("Somebody else");
+  throw new Problem(
+    t("{who} answered “{label}” meanwhile.", { who, label: labelWords(label) }),
+    "answered-meanwhile",
+    409,
+  );
 }
 
 /**

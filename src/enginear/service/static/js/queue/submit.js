@@ -1,12 +1,14 @@
 // What happens to a sound once it is recorded or picked.
+
 import { recalledSite } from "../api.js";
 import { newId } from "../ids.js";
+import { t } from "../language.js";
 import { messageOf, Problem } from "../problem.js";
 import { noteRecorded } from "../round.js";
 import { sendAll, upload } from "./sending.js";
 import { keep } from "./storage.js";
 
-const NO_ROOM = "This phone has no room to keep the recording, and it could not be sent.";
+const NO_ROOM = t("This phone has no room to keep the recording, and it could not be sent.");
 
 /**
  * Gives the address of its page, as soon as it is safe.
@@ -17,7 +19,12 @@ const NO_ROOM = "This phone has no room to keep the recording, and it could not 
 export async function submit(machine, file, { recordedAt, label = null, capture = {}, secondTakeOf = null }) {
   const limit = recalledSite()?.upload_limit_bytes ?? Infinity;
   if (file.size > limit) {
-    throw new Problem(`${file.name} is over the limit of ${limit / 1e6} MB. Trim it: 10 s is enough.`);
+    throw new Problem(
+      t("{name} is over the limit of {limit_mb} MB. Trim it: 10 s is enough.", {
+        name: file.name,
+        limit_mb: limit / 1e6,
+      }),
+    );
   }
   const unsent = {
     id: newId(),

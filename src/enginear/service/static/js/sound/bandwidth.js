@@ -1,9 +1,13 @@
 // A Bluetooth headset hears up to 4 or 8 kHz, whatever rate the browser states. So the sound itself is measured.
+import { t } from "../language.js";
 import { recall, remember } from "../memory.js";
 import { Problem } from "../problem.js";
 
 const N_SPECTRA = 12;
-const CLIFF_DB = 30; // more than a machine's own sound falls across such an edge
+// Higher than the 20 dB of diagnosis/bandwidth.py, which is another test. That one measures a narrow step and
+// subtracts the step in the machine's healthy recordings. This one has no such recordings, and compares bands
+// that are two thirds of an octave apart, so it must also allow for the slope of the machine's own sound.
+const CLIFF_DB = 30;
 const EDGES_HZ = [4000, 8000];
 const ACCEPTED_KEY = "accepted microphone";
 
@@ -14,8 +18,11 @@ export class NarrowSound extends Problem {
    */
   constructor(name, topHz) {
     super(
-      `“${name}” hears only up to ${topHz / 1000} kHz, as a headset does. That can hide a fault. ` +
-        "Disconnect the headset, and start again.",
+      t(
+        "“{name}” hears only up to {khz} kHz, as a headset does. That can hide a fault. " +
+          "Disconnect the headset, and start again.",
+        { name, khz: topHz / 1000 },
+      ),
     );
     /** Some devices' own microphones stop at 8 kHz, which the server can still judge. */
     this.accept = topHz >= 8000 ? () => remember(ACCEPTED_KEY, name) : undefined;
@@ -28,7 +35,7 @@ export class NarrowSound extends Problem {
  * @param {(problem: Problem) => void} onLost
  */
 export function bandwidthCheck({ analyser, rateHz, capture }, onLost) {
-  const name = capture.microphone || "This microphone";
+  const name = capture.microphone || t("This microphone");
   const power = new Float64Array(analyser.frequencyBinCount);
   const levelsDb = new Float32Array(analyser.frequencyBinCount);
   let nSpectra = 0;

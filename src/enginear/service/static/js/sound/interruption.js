@@ -1,4 +1,5 @@
 // A call, an alarm or a locked screen takes the microphone away, and each browser shows it in its own way.
+import { t } from "../language.js";
 import { Problem } from "../problem.js";
 
 const MOST_SILENT_S = 0.5;
@@ -12,7 +13,8 @@ const MOST_STALLED_S = 8;
  * @param {AbortSignal} signal
  */
 export function interruptionCheck(track, context, onLost, signal) {
-  const lose = () => onLost(new Problem("The microphone was interrupted, perhaps by a call. Start again."));
+  const lose = () =>
+    onLost(new Problem(t("The microphone was interrupted, perhaps by a call. Start again.")));
   let hasHeard = false;
   let nSilent = 0;
   let stalledS = 0;

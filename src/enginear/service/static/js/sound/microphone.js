@@ -1,4 +1,5 @@
 // The microphone's raw samples. Speech processing would remove the very tones that tell of a fault.
+import { t } from "../language.js";
 import { Problem } from "../problem.js";
 import { bandwidthCheck } from "./bandwidth.js";
 import { interruptionCheck } from "./interruption.js";
@@ -7,9 +8,9 @@ const RAW = { echoCancellation: false, noiseSuppression: false, autoGainControl:
 const SETTLING_S = 0.4; // the tap on the screen, and the microphone's start
 /** @type {Partial<Record<string, string>>} */
 const REFUSALS = {
-  NotAllowedError: "The microphone is blocked. Allow it for this page in the browser's settings.",
-  NotFoundError: "This device has no microphone. Upload a recording instead.",
-  NotReadableError: "Another app is using the microphone. Close it and try again.",
+  NotAllowedError: t("The microphone is blocked. Allow it for this page in the browser's settings."),
+  NotFoundError: t("This device has no microphone. Upload a recording instead."),
+  NotReadableError: t("Another app is using the microphone. Close it and try again."),
 };
 
 // Fetched now, as the network may be gone when it is needed.
@@ -69,11 +70,11 @@ function stayAwake(signal) {
 
 async function askForStream() {
   if (!navigator.mediaDevices) {
-    throw new Problem("Browsers open the microphone only over HTTPS. Upload a recording instead.");
+    throw new Problem(t("Browsers open the microphone only over HTTPS. Upload a recording instead."));
   }
   return navigator.mediaDevices.getUserMedia({ audio: RAW }).catch((/** @type {Error} */ error) => {
     throw new Problem(
-      REFUSALS[error.name] ?? "The microphone did not open. Try again, or upload a recording.",
+      REFUSALS[error.name] ?? t("The microphone did not open. Try again, or upload a recording."),
     );
   });
 }

@@ -1,5 +1,7 @@
 // The level meter and the live spectrogram. They are for the eye; no verdict comes from them.
+
 import { h } from "../dom.js";
+import { t } from "../language.js";
 
 const COLUMNS = 120;
 const ROWS = 128;
@@ -10,12 +12,12 @@ const FLOOR_DB = -80;
 const RANGE_DB = 55;
 const CLIPPED_PEAK = 0.99;
 const METER = { min: FLOOR_DB, max: 0, low: -70, high: -8, optimum: -30, value: FLOOR_DB };
-const OFF = "The microphone is off";
+const OFF = t("The microphone is off");
 
 /** @returns {Scope} */
 export function createScope() {
-  const canvas = h("canvas", { width: COLUMNS, height: ROWS, role: "img", "aria-label": "Spectrogram" });
-  const meter = h("meter", { ...METER, "aria-label": "Level" });
+  const canvas = h("canvas", { width: COLUMNS, height: ROWS, role: "img", "aria-label": t("Spectrogram") });
+  const meter = h("meter", { ...METER, "aria-label": t("Level") });
   const words = h("span", OFF);
   const name = h("span.microphone");
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
@@ -45,7 +47,8 @@ export function createScope() {
   return {
     element: h("div.scope", h("div.plot", canvas, axis), meter, words, name),
     show(samples, { analyser, capture }) {
-      name.textContent = `Microphone: ${capture.microphone || "no name"}`;
+      const named = capture.microphone || t("no name");
+      name.textContent = t("Microphone: {name}", { name: named });
       showLevel(samples);
       showSpectrum(analyser);
     },
@@ -61,9 +64,9 @@ export function createScope() {
  * @param {number} levelDb
  */
 function levelWords(samples, levelDb) {
-  if (samples.some((x) => Math.abs(x) >= CLIPPED_PEAK)) return "Too loud: move further away";
-  if (levelDb < FLOOR_DB) return "Nothing is heard: uncover the microphone, or go closer";
-  return `Level ${Math.round(levelDb)} dB`;
+  if (samples.some((x) => Math.abs(x) >= CLIPPED_PEAK)) return t("Too loud: move further away");
+  if (levelDb < FLOOR_DB) return t("Nothing is heard: uncover the microphone, or go closer");
+  return t("Level {value} dB", { value: Math.round(levelDb) });
 }
 
 /**
