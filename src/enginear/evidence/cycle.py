@@ -87,7 +87,7 @@ class Cycle:
     n_firings: int  # the cylinders, if given; otherwise the number of firings after which the sound repeats
     deep: Band
     sharp: Band
-    likeness: float  # the typical correlation of one cycle with the typical cycle
+    likeness: float  # the median correlation of one cycle with the typical cycle
     roughness: float  # the usual change of length from one cycle to the next, as a share of it
 
     @property
