@@ -140,7 +140,7 @@ def _record(explained: Explanation, limits: Limits) -> dict[str, Any]:
 def _record_of(
     examine: Callable[[Recording], Explanation], limits: Limits, recording: Recording
 ) -> dict[str, Any]:
-    """One file that cannot be read stops no other."""
+    """Explain one file. An unreadable one gives an error record, and does not stop the others."""
     try:
         if is_folder(Path(recording.name)) and os.access(recording.name, os.R_OK):
             raise UnreadableSound(Message("no-recordings", name=recording.name))

@@ -153,7 +153,7 @@ def _welcome(context: Context) -> None:
     if context.tls and context.tls.fingerprint:
         say("It is the service's own, so browsers warn at first. Its authority's SHA-256:")
         say(context.tls.fingerprint)
-    if not sys.stdout.isatty():  # anything else is a log, and the code holds the token
+    if not sys.stdout.isatty():  # other output may go to a log, and the QR code holds the token
         segno.make(link).save(content := io.BytesIO(), kind="png", scale=8)
         with suppress(CannotWrite):  # a full disk must not keep paired phones out
             folder.secrets.write("pairing.png", content.getvalue())

@@ -1,8 +1,8 @@
-"""Envelope spectra: how fast the loudness of a band beats.
+"""Envelope spectra: the rates at which the loudness of a band rises and falls.
 
-A damaged bearing rings some resonance of the machine at each impact. Nobody knows beforehand which one, and
-the most impulsive band is not always the right one, so several are tried. Whitened bands are tried as well:
-they show faint impacts that loud tones would cover, but they lose those that ring one sharp resonance.
+Each impact of a damaged bearing rings a resonance of the machine. That resonance is not known, and the most
+impulsive band is not always the right one, so several bands are tried. Whitened bands are tried too. They
+show faint impacts under loud tones, but lose impacts that ring one sharp resonance.
 """
 
 import math
@@ -55,7 +55,7 @@ def envelope_spectra(excerpt: Excerpt, *, segment_s: float) -> tuple[Envelope, .
             if high_hz - low_hz < least_hz or power[bins].sum() < _EMPTY_SHARE * power.sum():
                 continue
             top_hz = min((high_hz - low_hz) / 2, _TOP_HZ)
-            # At this rate, no beat between two of the band's tones folds back to below the top.
+            # At this rate, no beat between two of the band's tones aliases into the measured range.
             envelope, rate_hz = blocks.envelope(whole[:, bins], least_rate_hz=high_hz - low_hz + top_hz)
             envelope /= envelope.mean()
             spectrum = averaged_spectrum(envelope, rate_hz, segment_s=segment_s, top_hz=top_hz)
@@ -64,9 +64,9 @@ def envelope_spectra(excerpt: Excerpt, *, segment_s: float) -> tuple[Envelope, .
 
 
 class _Blocks:
-    """The transforms of a few consecutive blocks, which together take a third of the time of one long one.
+    """The FFTs of a few consecutive blocks, which together take a third of the time of one long FFT.
 
-    Each block reaches into its neighbours by a margin, which is faded and later dropped.
+    Each block overlaps its neighbours by a margin, which is faded and later dropped.
     """
 
     def __init__(self, excerpt: Excerpt) -> None:

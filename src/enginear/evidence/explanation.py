@@ -36,12 +36,12 @@ class Explanation:
     (29, 10.0)
     """
 
-    survey: Survey  # of the gravest part, where the recording has several
+    survey: Survey  # of the worst part, if the recording has several
     comparison: Comparison | None  # with a baseline
     headline: Message
-    findings: tuple[Finding, ...]  # gravest first
+    findings: tuple[Finding, ...]  # worst first
     notes: tuple[str, ...]  # what limits the findings
-    doubt: Message | None  # why finding nothing is no ground for a pass
+    doubt: Message | None  # why the recording cannot pass, even with no finding
     duration_s: float
     indicators: Indicators  # the highest of any part
     verdict: Verdict | None = None  # with a model
@@ -196,12 +196,12 @@ def explain(
 
 
 def measure(recording: Recording, nameplate: Nameplate) -> Survey:
-    """The slow half of `explain`, of the part that is gravest by itself. Keep it to `interpret` it often."""
+    """The slow half of `explain`: measure the worst part. Keep the result to `interpret` it several times."""
     return explain(recording, nameplate=nameplate).survey
 
 
 def measure_baseline(recording: Recording, nameplate: Nameplate) -> Survey:
-    """Of the first part that can be examined."""
+    """Measure the first part that can be examined."""
     return survey(read_excerpt(recording), nameplate)
 
 
@@ -225,10 +225,10 @@ def interpret(today: Survey, baseline: Survey | None = None) -> Explanation:
 
 
 def _of_whole(parts: Parts, each_part: Iterable[Explanation]) -> Explanation:
-    """The gravest part's, with what the others accuse, and when each finding was heard."""
+    """The worst part's explanation, with the other parts' findings, and when each was heard."""
     shown, reason = None, None
     worst: dict[str, Finding] = {}
-    heard: dict[tuple[str, bool], list[Span]] = {}  # by the code, and whether it accuses
+    heard: dict[tuple[str, bool], list[Span]] = {}  # by the code, and whether it is more than a note
     for part in each_part:
         shown, reason = min(shown or part, part, key=_gravity), reason or part.doubt
         for finding in part.findings:
@@ -268,7 +268,7 @@ def _rank(graded: Finding | Explanation) -> int:
 
 
 def _gravity(part: Explanation) -> tuple[int, bool, bool]:
-    """Lowest for the gravest. A hint or a doubt is graver than nothing."""
+    """A sort key that is lowest for the worst. A hint or a doubt is worse than nothing."""
     return _rank(part), not gravest(part.findings), part.doubt is None
 
 

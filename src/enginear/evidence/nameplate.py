@@ -9,7 +9,7 @@ from enginear.evidence import designations
 from enginear.messages import Message
 
 MAINS_HZ = (50.0, 60.0)
-_MOST_SLIP = 0.25  # any more, and one of the figures belongs to another shaft or another drive setting
+_MOST_SLIP = 0.25  # with more slip, one of the figures belongs to another shaft or drive setting
 _USUAL_SLIP = 0.08
 _COUNTS = {"teeth": (5, 1000), "blades": (2, 200), "cylinders": (1, 24)}
 _SEARCH_SHARE = 0.08
@@ -186,21 +186,21 @@ class Nameplate:
 
     @property
     def cycle_order(self) -> float:
-        """How often everything repeats, in each turn. A four-stroke engine takes two turns."""
+        """The number of cycles in each turn. A four-stroke engine's cycle takes two turns."""
         return 0.5 if self.engine and self.strokes != 2 else 1.0
 
     @property
     def design_orders(self) -> dict[str, float]:
-        """How many times in a turn the machine is made to strike or puff, by the name of the line."""
+        """The orders that the machine has by design, such as gear mesh, by the name of the line."""
         firing = self.cylinders and self.cylinders * self.cycle_order
         orders = {"mesh": self.teeth, "blade pass": self.blades, "firing": firing}
         return {name: order for name, order in orders.items() if order}
 
     @property
     def hums_hz(self) -> tuple[float, ...]:
-        """Frequencies whose multiples are electrical. The mains is in the room whatever feeds the motor."""
+        """Frequencies whose multiples are electrical hum. The mains is included, whatever feeds the motor."""
         if self.engine and not self.supply_hz:
-            return ()  # at 1500 or 1800 rpm, every multiple would be its own
+            return ()  # at 1500 or 1800 rpm, every multiple of the mains is also an engine order
         if self.supply_hz in MAINS_HZ:
             return (self.supply_hz,)
         # Magnetic pull peaks twice in a cycle, and the odd multiples of a drive lie too close to the shaft's.

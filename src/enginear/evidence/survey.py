@@ -21,7 +21,7 @@ from enginear.messages import Message
 
 _TOP_HZ = 16_000.0
 _SEGMENT_S, _SEGMENT_TURNS = 4.0, 40
-_SHORT_SEGMENT_S = 2.0  # rolling elements slip and an idle wanders, so longer ones gain nothing
+_SHORT_SEGMENT_S = 2.0  # rolling elements slip and an idle wanders, so longer segments gain nothing
 _HIGHER_ORDERS = range(3, 9)
 _TONES = 6
 
@@ -32,7 +32,7 @@ class Survey:
     nameplate: Nameplate
     drift: Drift | None
     spectrum: Spectrum  # with any drift taken out, like the envelopes
-    recorded_spectrum: Spectrum  # with it left in, so that hum stays sharp
+    recorded_spectrum: Spectrum  # with the drift left in, so that hum stays sharp
     envelopes: tuple[Envelope, ...]
     speed: Speed | None
     lines: tuple[Line, ...]
@@ -50,13 +50,13 @@ class Survey:
 
     @property
     def speed_varies(self) -> bool:
-        """So much that it was lost: following a sweep has not brought out the shaft or the firing."""
+        """Whether the speed was lost: following a sweep did not reveal the shaft or the firing."""
         is_heard = (self.speed and self.speed.confirmed) or (self.engine and self.engine.firing_hz)
         return self.is_a_sweep and not is_heard
 
     @property
     def is_speed_guessed(self) -> bool:
-        """From harmonics alone, which may be another shaft's or a belt's."""
+        """Whether the speed is from harmonics alone, which may be another shaft's or a belt's."""
         return bool(self.speed and not (self.nameplate.rated_hz or self.engine))
 
     @property
@@ -87,7 +87,7 @@ class Survey:
         for line in self.lines:
             if line.present and line.peak and multiple_of(hz, line.peak.hz, bin_hz=bin_hz) == 1:
                 return line.name
-        # Far up, some multiple of anything is always near.
+        # At high orders, every frequency is close to some multiple.
         if speed and speed.confirmed and 0 < (order := multiple_of(hz, speed.hz, bin_hz=bin_hz)) <= 40:
             return f"{order}x"
         firing_hz = self.engine and self.engine.firing_hz
@@ -112,7 +112,7 @@ def survey(excerpt: Excerpt, nameplate: Nameplate) -> Survey:
     recorded = spectrum if steady is excerpt else spectrum_of(excerpt)
     least_s = _SHORT_SEGMENT_S if nameplate.rated_hz or nameplate.engine else _SEGMENT_S
     envelopes = envelope_spectra(steady, segment_s=_segment_s(least_s, excerpt, nameplate))
-    # An engine strikes at so many rates that a bearing is sought in it only by name.
+    # An engine has impacts at so many rates that a bearing is sought only if it is given.
     families = () if nameplate.engine else find_families(envelopes)
 
     range_hz, engine = nameplate.speed_range_hz, None
@@ -157,7 +157,7 @@ def survey(excerpt: Excerpt, nameplate: Nameplate) -> Survey:
 
 
 def _segment_s(least_s: float, excerpt: Excerpt, nameplate: Nameplate) -> float:
-    """Long enough to part the lines of a slow shaft, but at least three must fit."""
+    """A segment long enough to resolve a slow shaft's lines. At least three must fit in the sound."""
     cycles_s = _SEGMENT_TURNS / nameplate.rated_hz if nameplate.rated_hz else 0.0
     return min(max(least_s, cycles_s), excerpt.duration_s / 2)
 

@@ -1,4 +1,4 @@
-"""Find the sound and its rate among an export's columns, or say what is needed to."""
+"""Find the sound column and its sample rate in an export, or say which option is needed."""
 
 import re
 
@@ -59,7 +59,8 @@ def _pick(signals: list[Column], channel: Channel, notes: list[str]) -> Column |
         raise Refusal("no-such-column", channel=channel, channels=_listed(signals))
     index = asked_channel(channel, len(signals), notes)
     if index is None:
-        # A named column of zeros may be the microphone itself, unplugged; the others are then no substitute.
+        # A named column of zeros may be the unplugged microphone, so it is kept and no other is read in its
+        # place.
         live = [column for column in signals if column.name or column.values.any()] or signals[:1]
         return live[0] if all(_alike(live[0], other) for other in live[1:]) else None
     if len(signals) > 1 and signals[index].name:
@@ -83,7 +84,10 @@ def _bare(name: str) -> str:
 
 
 def _alike(one: Column, other: Column) -> bool:
-    """Whether they are one sound. Changes are compared, as a drift that they share would outweigh it."""
+    """Whether the columns hold the same sound.
+
+    Differences are compared, so that a shared drift does not count.
+    """
     if len(one.values) != len(other.values) or len(one.values) < 2:
         return False
     first, second = np.diff(np.array([one.values, other.values], dtype=np.float64))

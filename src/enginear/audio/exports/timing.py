@@ -1,4 +1,4 @@
-"""Recognise a time or index column, and take the sample rate from it where it leaves no doubt."""
+"""Recognise a time or index column, and derive the sample rate from it if that is unambiguous."""
 
 import re
 
@@ -22,15 +22,16 @@ _UNITS_S = {
     r"ns|nsecs?|nanos(?:econds?)?": 1e-9,
 }
 _MIN_TICKS = 50  # with fewer distinct stamps, rounding hides the rate
-_WANDER_STEPS, _WANDER_SHARE = 3, 5e-4  # how far a logger's clock strays, in a short and in a long recording
-_ROUNDED_RATES = 5.12, 6, 6.4, 8, 8.19, 8.82, 9.6  # leading digits; rounded, they step by one or two digits
+_WANDER_STEPS, _WANDER_SHARE = 3, 5e-4  # allowed clock error, in a short and in a long recording
+# Leading digits of rates whose rounded time steps alternate.
+_ROUNDED_RATES = 5.12, 6, 6.4, 8, 8.19, 8.82, 9.6
 
 
 def is_axis(column: Column, *, alone: bool) -> bool:
-    """Whether the column counts time or samples. Sound never only rises."""
+    """Whether the column counts time or samples. Such a column only rises, which sound never does."""
     name, values = _own_name(column.name), column.values
     n_falls = np.count_nonzero(values[1:] < values[:-1])
-    if is_called(_TIME, name) or _unit_s(name):  # a clock may be reset; "time signal" is no clock
+    if is_called(_TIME, name) or _unit_s(name):  # a clock may be reset, and a "time signal" is not a clock
         return len(values) > 1 and bool(n_falls <= len(values) // 100)
     may_count = column.leads or is_called(_INDEX, name) or is_called("x", column.name)
     return may_count and not alone and not n_falls and bool(values[-1] > values[0])
@@ -67,7 +68,7 @@ def unevenness(column: Column) -> Message | None:
 
 
 def _own_name(name: str) -> str:
-    """Without the structure, group or sheet that it is in."""
+    """The name without its structure, group or sheet."""
     return re.sub(r"^[^(\[]*\.(?=\w)", "", name)
 
 
@@ -78,13 +79,13 @@ def _unit_s(name: str) -> float | None:
 
 
 def _even_step(values: Numbers) -> float | None:
-    """The step of a line that the stamps follow, but for their rounding and their clock's wander."""
+    """The time step, if the stamps lie on a straight line apart from rounding and clock error."""
     times = (values - values[0]).astype(np.float64)
     counts, steps = np.arange(len(times)) - (len(times) - 1) / 2, np.diff(times)
     step = float(counts @ times / (counts @ counts))
     if not 0 < step < np.inf or _drops_samples(steps, step):
         return None
-    # Stamps that repeat were rounded, most coarsely at the end if to significant digits.
+    # Repeated stamps were rounded. With rounding to significant digits, the last ones are the coarsest.
     rounding = np.median(steps[steps > 0][-5:]) if (steps == 0).any() else 0
     is_smooth = np.abs(steps - step).max() <= _WANDER_STEPS * step
     allowed = max(step + rounding, is_smooth * step * max(_WANDER_STEPS, _WANDER_SHARE * len(times)))
@@ -92,7 +93,7 @@ def _even_step(values: Numbers) -> float | None:
 
 
 def _drops_samples(steps: Numbers, mean_step: float) -> bool:
-    """Steps that are multiples of the usual one. After a stamp that is only late, a short step follows."""
+    """Whether some steps are multiples of the usual one. A merely late stamp is followed by a short step."""
     usual = np.percentile(steps, 25)
     n_long, n_short = np.count_nonzero(steps > 1.7 * usual), np.count_nonzero(steps < 0.6 * usual)
     is_apart = 2 * np.count_nonzero(np.abs(steps / usual - 1.5) < 0.15) < n_long  # unlike jitter

@@ -1,4 +1,4 @@
-"""What to check first on a machine in trouble, from the most telling thing that is known."""
+"""What to check first on a machine in trouble, from the most specific finding that is known."""
 
 from enginear.messages import Message
 from enginear.service.fleet.states.of_machines import MachineState
@@ -33,7 +33,7 @@ def for_finding(code: str) -> Message:
 def first_check(
     current: MachineState, recording: StoredRecording | None, fault: str | None
 ) -> Message | None:
-    """None where the machine's next step says it better, as for a Check that wants another take."""
+    """None if the machine's next step is better advice, as for a Check that needs a second take."""
     if recording and recording.label:
         return Message("first-repair", label=recording.label)
     if current.wants_date:

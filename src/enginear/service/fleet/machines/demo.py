@@ -24,7 +24,7 @@ from enginear.service.store.recordings import HEALTHY, StoredRecording
 _FIGURES = Figures(simulated.NAMEPLATE_RPM, simulated.SUPPLY_HZ, simulated.POLES, "6205")
 _N_DAYS, _N_LABELLED = 10, 5
 _FAULT = "angular-misalignment"
-_Day = tuple[str, str | None]  # the simulated condition, and what a person said of it
+_Day = tuple[str, str | None]  # the simulated condition, and its label
 _TAUGHT: _Day = HEALTHY, HEALTHY
 _HISTORY = [_TAUGHT] * _N_LABELLED + [(HEALTHY, None)] * (_N_DAYS - _N_LABELLED)
 

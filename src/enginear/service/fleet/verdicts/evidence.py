@@ -27,7 +27,7 @@ from enginear.service.store import machines, models, points, recordings
 from enginear.service.store.machines import Figures
 from enginear.service.store.recordings import StoredSound
 
-# With the nameplate, baseline and model of the first judgement or of the latest, or with today's details.
+# Which nameplate, baseline and model to use: those of the first judgement, of the latest, or today's.
 Basis = Literal["first", "latest", "today"]
 _PLAYED_PEAK = 0.9
 _MOST_COMPARED = 8  # healthy recordings, to find the one that sounds most alike
@@ -81,7 +81,7 @@ def evidence_of(site: Site, recording_id: str, basis: Basis, zone: tzinfo | None
 
 
 def quick_check(site: Site, upload: Upload, figures: Figures) -> Explanation:
-    """Of a sound that belongs to no machine. Nothing is kept."""
+    """Explain a sound that belongs to no machine. Nothing is stored."""
     nameplate = figures.nameplate()
     with site.folder.draft(upload.content) as draft, site.cores:
         return explain(within_limits(site, draft, upload.name), nameplate=nameplate)
@@ -102,7 +102,7 @@ def pictures_of(site: Site, evidence: Evidence) -> list[Picture]:
 
 
 def _excerpts(site: Site, sounds: Sequence[StoredSound]) -> dict[str, Excerpt]:
-    """By id, of a few that are spread over all. Damaged ones are left out."""
+    """Excerpts of a few evenly spread recordings, by id. Damaged ones are left out."""
     found = {}
     for sound in sounds[:: math.ceil(len(sounds) / _MOST_COMPARED) or 1]:
         with suppress(NotFound, UnreadableSound, UnusableSound):

@@ -45,7 +45,7 @@ class Picture:
 
 
 def pictures(explained: Explanation) -> list[Picture]:
-    """The more telling one first."""
+    """The pictures, with the most informative first."""
     today = explained.survey
     if today.cycle:
         both = [_cycle(explained, today.cycle), _spectrum(explained)]
