@@ -26,7 +26,7 @@ _inherited: list[Callable[[int], Any]] = []  # in a worker: the function, inheri
 def map_on_cores(
     work: Callable[[_Item], _Result], items: Sequence[_Item], *, jobs: int
 ) -> Generator[_Result]:
-    """For the library. The results come in order. They may be copies, so do not compare them by identity."""
+    """A parallel map for the library. Results come in order, and may be copies of the objects returned."""
     if (jobs := min(jobs, len(items))) <= 1:
         yield from map(work, items)
         return
@@ -47,7 +47,7 @@ def map_on_cores(
 
 @contextmanager
 def process_pool(jobs: int) -> Iterator[Executor | None]:
-    """For a command, whose main module is safe to import again. None for one job."""
+    """A process pool for a command, whose main module is safe to import again. None for one job."""
     if jobs == 1:
         yield None
         return
@@ -94,7 +94,7 @@ class Worker:
 
 
 class IdleWorkers:
-    """For a server's threads. A worker starts whenever none is idle, so the caller limits their number."""
+    """Workers for a server's threads. A new one starts if none is idle, so the caller must limit them."""
 
     def __init__(self) -> None:
         self._idle: list[Worker] = []

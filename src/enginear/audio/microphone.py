@@ -58,7 +58,7 @@ def list_microphones() -> list[Device]:
 
 
 def _usb_port(name: str) -> str | None:
-    """As the kernel writes it, such as usb-0000:00:14.0-1.3. The bus's number changes, so it is left out."""
+    """The USB port, such as usb-0000:00:14.0-1.3. The bus number is left out, because it changes."""
     card = CARD_NUMBER.search(name)
     path = card and _USB_PATH.match((_CARDS / f"card{card[1]}").resolve().as_posix())
     return f"usb-{path[1]}-{path[2]}" if path else None

@@ -70,7 +70,7 @@ class WindowCutter:
         return self._cut(at_least=1)
 
     def cut_all(self, blocks: Iterable[Samples]) -> Iterator[list[Window]]:
-        """For sound that is not live. Its last seconds are held back, so that a fade out is found in time."""
+        """Cut sound that is not live. Its last seconds are held back, so that a fade out is found in time."""
         held, n_held = np.empty(0, np.float32), round(2 * LONGEST_FADE_S * self._rate_hz)
         for block in blocks:
             if len(held) > n_held:

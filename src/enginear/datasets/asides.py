@@ -36,9 +36,9 @@ def is_figure(cell: str) -> bool:
 
 
 def is_sum(cells: Sequence[str], *, is_short: bool, known: Collection[str]) -> bool:
-    """Such as "Total", "Cellar Total" and "Total Cellar". `known` has all the cells of the table.
+    """Whether a row is a sum, such as "Total" or "Cellar Total". `known` has all the cells of the table.
 
-    "Total oil pump" is a machine, unless its row is shorter than those of the others.
+    "Total oil pump" is a machine, unless its row is shorter than the others.
     """
     first, *others = [cell for cell in cells if not is_figure(cell)] or [""]
     leading = _SUM_FIRST.fullmatch(first)

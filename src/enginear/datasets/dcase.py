@@ -54,7 +54,10 @@ def is_dcase(data: Path) -> bool:
 
 
 def find_sections(data: Path) -> list[Section]:
-    """Of one machine type's folder, or of a folder of those. No sound is read. Raises BadDataset."""
+    """The sections in one machine type's folder, or in a folder of those.
+
+    Reads no sound. Raises BadDataset.
+    """
     sections = [section for folder in _machine_folders(data) for section in _sections(folder)]
     if not sections:
         raise BadDataset(

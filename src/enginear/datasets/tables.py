@@ -42,7 +42,7 @@ class Body(NamedTuple):
 
 
 def is_table(head: bytes) -> bool:
-    """By a file's first bytes. Some exports pad their text with NULs."""
+    """Whether a file's first bytes are those of a table. Some exports pad their text with NULs."""
     kind = identify(head[:HEAD_BYTES])
     is_padded = kind is Format.UNKNOWN and identify(head[:HEAD_BYTES].replace(b"\0", b"")) is Format.TEXT
     return kind in (Format.TEXT, Format.ARCHIVE) or is_padded

@@ -33,7 +33,7 @@ class GroupedExample(Example):
 def group_examples(
     examples: Sequence[Example], extracted: Mapping[Example, ExampleFeatures]
 ) -> tuple[list[GroupedExample], list[tuple[Example, Example]]]:
-    """Also gives the pairs that are copies. An example without features has no sound to compare."""
+    """Group the examples, and also return the pairs that are copies. One without features is not compared."""
     owners = {id(features): example for example, features in extracted.items()}
     copies = [(owners[id(a)], owners[id(b)]) for a, b in find_copies(list(extracted.values()))]
     names = {label_key(example.group): example.group for example in reversed(examples)}

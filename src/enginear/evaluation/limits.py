@@ -66,7 +66,7 @@ def reach_finder(fitted: FittedModel) -> Callable[[GroupedExample, Verdict], Rea
 
 
 def study_limits(trials: Sequence[Trial], reaches: Sequence[Reach], *, has_enough_units: bool) -> LimitStudy:
-    """From the trials of models that knew only healthy sound."""
+    """Try each limit on the trials of models that were trained only on healthy sound."""
     repeats = _repeats(trials)
 
     def at_limit(limit: float | None, passed: Sequence[bool]) -> AtLimit:

@@ -101,7 +101,7 @@ def partial_auc(splits: Iterable[tuple[Sequence[Outcome], Sequence[Outcome]]]) -
 
 
 def confidence_bins(claims: Sequence[tuple[GroupedExample, float, bool]]) -> tuple[ConfidenceBin, ...]:
-    """From each verdict's (example, confidence, whether it was right), in bins of equal width."""
+    """Sort each verdict's (example, confidence, whether it was right) into bins of equal width."""
     n_repeats = Counter(example for example, _, _ in claims)
     bins = defaultdict(list)
     for example, confidence, right in claims:

@@ -47,7 +47,7 @@ def names_orders(text: str) -> bool:
 
 
 def typed_orders(text: str) -> dict[str, float]:
-    """From `BPFO=3.05,BPFI=4.95`. Some sheets give twice BSF, which is written `2xBSF`."""
+    """Parse orders such as `BPFO=3.05,BPFI=4.95`. Some sheets give twice BSF, which is written `2xBSF`."""
     typed = text.strip().upper()
     pairs = _ORDER.findall(typed)
     orders = {

@@ -142,7 +142,7 @@ def find_families(envelopes: Sequence[Envelope]) -> tuple[Family, ...]:
 
 
 def families_at(rates_hz: Sequence[float], envelopes: Sequence[Envelope]) -> tuple[Family, ...]:
-    """Those of these rates whose first line is clear in some band, the strongest first."""
+    """The families at these rates whose first line is clear in some band, strongest first."""
     if not (rates_hz and envelopes):
         return ()
     combs_hz = np.array(rates_hz)[:, None] * _HARMONICS

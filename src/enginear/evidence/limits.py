@@ -30,7 +30,10 @@ class Limits:
 
 
 def parse_limit(text: str, calibration: Calibration) -> tuple[str, float]:
-    """From `velocity_mm_s=4.5`. A limit on what is not measured is refused, since it would always pass."""
+    """Parse a limit such as `velocity_mm_s=4.5`.
+
+    A limit on a value that is not measured is refused, since it would always pass.
+    """
     name, _, figure = (part.strip() for part in text.partition("="))
     if name not in calibration.indicator_names:
         raise BadOption(

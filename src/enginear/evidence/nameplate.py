@@ -158,7 +158,7 @@ class Nameplate:
 
     @property
     def likely_poles(self) -> int | None:
-        """As given, or else as speed and supply imply."""
+        """The number of poles as given, or else as the speed and the supply imply."""
         if self.poles or not (self.rpm and self.supply_hz):
             return self.poles
         pairs = 60 * self.supply_hz / (self.rpm - 0.5)
@@ -175,7 +175,10 @@ class Nameplate:
 
     @property
     def speed_range_hz(self) -> tuple[float, float] | None:
-        """Around the rated speed, and up to synchronous, which an unloaded motor all but reaches."""
+        """The range around the rated speed.
+
+        It reaches synchronous speed, as an unloaded motor nearly does.
+        """
         if (rated_hz := self.rated_hz) is None:
             return None
         high_hz = (1 + _SEARCH_SHARE) * rated_hz

@@ -60,7 +60,7 @@ class Parts:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """On all that has been read."""
+        """The notes on everything that has been read."""
         notes = [*self._reader_notes, *self._part_notes.values()]
         if self._silent:
             notes.append(Message("silent-parts", spans=spans_phrase(self._silent)))
@@ -85,7 +85,7 @@ def add_span(spans: list[Span], span: Span) -> None:
 
 
 def spans_phrase(spans: Iterable[Span]) -> Message:
-    """Such as "from 1:00 to 2:30"."""
+    """The spans in words, such as "from 1:00 to 2:30"."""
     named = tuple(Message("time-span", start=_clock(start_s), end=_clock(end_s)) for start_s, end_s in spans)
     if (n_more := len(named) - _MOST_SPANS_NAMED) > 0:
         named = (*named[:_MOST_SPANS_NAMED], Message("more-spans", n=n_more))

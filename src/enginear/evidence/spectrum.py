@@ -53,7 +53,10 @@ class Spectrum:
         return max(_SUPPORT_DB, _noise_reach_db(self.n_averages, 1e-3))
 
     def prominences_db(self, hz: Floats) -> Floats:
-        """That of the highest point near each frequency, as for `near`; 0 off the end."""
+        """The prominence of the highest point near each frequency, as for `near`.
+
+        It is 0 outside the spectrum.
+        """
         index = np.round(hz / self.bin_hz).astype(int)
         is_inside = (index >= FIRST_BIN) & (index < len(self.level_db) - 1)
         return np.where(is_inside, self._widened_db[np.where(is_inside, index, 0)], 0.0)

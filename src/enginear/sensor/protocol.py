@@ -64,12 +64,12 @@ class Assignment:
 
 
 def read_report(plain: Any) -> Report:
-    """From JSON data. Raises KeyError, TypeError or ValueError."""
+    """Build a Report from JSON data. Raises KeyError, TypeError or ValueError."""
     return Report(**_known(plain, Report))
 
 
 def read_assignment(plain: Any) -> Assignment:
-    """From JSON data. Raises KeyError, TypeError or ValueError."""
+    """Build a Report from JSON data. Raises KeyError, TypeError or ValueError."""
     last: Any = plain["last"] and read_report(plain["last"])
     return Assignment(**_known(plain, Assignment) | {"last": last})
 

@@ -14,7 +14,7 @@ _LOOP_S, _LOOP_SAMPLES = 1.5, 1024
 
 
 class RecentSound:
-    """Its times are seconds of sound since it was made."""
+    """A buffer of recent sound. Its times are seconds of sound since it was created."""
 
     def __init__(self, rate_hz: float) -> None:
         self.rate_hz = rate_hz

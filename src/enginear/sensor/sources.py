@@ -99,7 +99,10 @@ def _has_picture_alone(source: Source, options: dict[str, str]) -> bool:
 
 
 def _microphone(source: Source, n_channels: int) -> Generator[Block]:
-    """In a process of its own: PortAudio lists devices only once, and hangs on a frozen driver."""
+    """Read a microphone in a separate process.
+
+    PortAudio lists devices only once, and can hang on a driver.
+    """
     command = [*_MICROPHONE, source.device or "", str(source.rate_hz or 0), str(n_channels)]
     pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
     with subprocess.Popen(command, stdin=nowhere, stdout=pipe, stderr=nowhere) as process:

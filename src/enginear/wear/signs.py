@@ -85,7 +85,7 @@ def worse(one: WearSigns, other: WearSigns) -> WearSigns:
 
 
 def signs_of(today: Survey) -> WearSigns:
-    """From `explanation.measure(...)` or `Explanation.survey`, at little more cost."""
+    """The signs of wear from `explanation.measure(...)` or `Explanation.survey`, at little extra cost."""
     series_depth, beat_depth = _bearing_depths(today)
     levels_db = {
         "level": today.excerpt.level_db,

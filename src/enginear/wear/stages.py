@@ -82,7 +82,7 @@ class Driver:
 
     @property
     def message(self) -> Message:
-        """Such as "bearing lines up 6 dB in 9 days"."""
+        """The rise in words, such as "bearing lines up 6 dB in 9 days"."""
         name = SIGN_NAMES[self.sign]
         if not self.is_raised:
             return Message("sign-fell-back", name=name)

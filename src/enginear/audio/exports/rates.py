@@ -46,7 +46,7 @@ def _plain(text: str) -> str:
 
 
 def rates_in_titles(lines: Sequence[str]) -> list[StatedRate]:
-    """From lines such as `Sample rate,44100` and `# fs = 51.2 kHz`, and from a value under its name."""
+    """Find rates in lines such as `Sample rate,44100` and `# fs = 51.2 kHz`, or in a value under its name."""
     texts = [re.sub(_FULL_SCALE, "", _plain(line)) for line in lines]
     rows = [re.split(r"[;\t]" if re.search(r"[;\t]", text) else ",", text) for text in texts]
     rates = [_rate(match) for text in texts for match in re.finditer(_STATEMENT, text)]

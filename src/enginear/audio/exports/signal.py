@@ -69,7 +69,7 @@ def _pick(signals: list[Column], channel: Channel, notes: list[str]) -> Column |
 
 
 def _named(signals: list[Column], wanted: str) -> Column:
-    """The column of that name; failing that, ignoring case, then its unit and place, then its other words."""
+    """Find a column by its exact name, or else ignoring case, then unit and path, then other words."""
     ways = [
         [each for each in signals if tidy(each.name) == tidy(wanted)] for tidy in (str, str.casefold, _bare)
     ]

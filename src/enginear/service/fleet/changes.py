@@ -54,7 +54,7 @@ def changing(site: Site, *machine_ids: str) -> Iterator[Db]:
 
 
 def refresh(site: Site, machine_id: str) -> None:
-    """For when only time has passed, or something was stored outside `changing`."""
+    """Update a machine's state after time has passed, or after something was stored outside `changing`."""
     with changing(site, machine_id):
         pass
 

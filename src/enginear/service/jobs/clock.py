@@ -12,7 +12,7 @@ _EVERY_S = 5
 
 
 def follow_clock(site: Site) -> float:
-    """Gives the seconds to wait."""
+    """Announce what time has changed, and return the seconds until the next run."""
     with site.database.transaction() as db:  # this waits for the transaction that woke the job
         overtaken = summaries.overtaken(db, now=time.time())
     for machine_id in overtaken:

@@ -36,7 +36,7 @@ class _GaveWay(Exception):
 
 
 def retrain_next(site: Site, stop: threading.Event) -> float | None:
-    """Gives None where none is owed."""
+    """Retrain the next point in the queue. Returns None if the queue is empty."""
     with site.database.transaction() as db:
         point = points.next_to_train(db)
         if point is None or point.training_ticket is None:

@@ -20,7 +20,7 @@ _OTHER_DAYS = 30  # for gathered recordings, and those of a change that was no a
 
 
 def thin(site: Site, *, most_bytes: int) -> float:
-    """Gives the seconds to wait."""
+    """Delete surplus recordings, and return the seconds until the next run."""
     remove_discarded(site)  # files left by a crash
     with site.database.reading() as db:
         in_use = machines.every(db)

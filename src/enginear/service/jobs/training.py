@@ -21,7 +21,7 @@ from enginear.training.train import train
 def train_stored(
     root: Path, model_file: Path, sounds: Sequence[StoredSound], *, fixed_microphone: bool
 ) -> tuple[list[StoredSound], dict[str, Message]] | Message:
-    """Gives the recordings that it learnt and the doubts about their labels, or else why it failed."""
+    """Train, and return the recordings used and the doubts about their labels, or else why it failed."""
     titles = {sound.id: sound.title() for sound in sounds}
     try:
         examples, left_out = _usable(DataFolder(root), sounds)
@@ -72,7 +72,7 @@ def _train(
 
 
 def _titled(value: Any, titles: Mapping[str, Message]) -> Any:
-    """With each recording's title in place of its id."""
+    """A copy with each recording's title in place of its id."""
     if isinstance(value, Message):
         return Message(value.code, **{name: _titled(item, titles) for name, item in value.values.items()})
     if isinstance(value, tuple):

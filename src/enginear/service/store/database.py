@@ -72,7 +72,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[Db]:
-        """For writing. Every other writer waits meanwhile, so no sound is read inside one."""
+        """A write transaction. Every other writer waits for it, so never read sound inside one."""
         try:
             with self._lock, self._db:
                 self._db.execute("BEGIN")

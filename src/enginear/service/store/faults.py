@@ -71,7 +71,7 @@ def names_in_use(db: Db) -> list[str]:
 
 
 def with_names(db: Db, stored_json: str) -> str:
-    """With each fault's name in place of its id."""
+    """A copy with each fault's name in place of its id."""
     names = {}
     for fault_id in set(_ID.findall(stored_json)):
         row = db.execute("SELECT name FROM faults WHERE id = ?", (fault_id,)).fetchone()

@@ -52,14 +52,14 @@ class Files:
     folder: Path
 
     def path(self, name: str) -> Path:
-        """To hand to a library that opens it."""
+        """A file's path, for a library that opens the file itself."""
         return self.folder / name
 
     def has(self, name: str) -> bool:
         return self.path(name).exists()
 
     def size(self, name: str) -> int:
-        """In bytes; 0 where there is no such file."""
+        """A file's size in bytes, or 0 if it does not exist."""
         try:
             return self.path(name).stat().st_size
         except OSError:

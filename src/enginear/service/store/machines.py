@@ -89,7 +89,7 @@ class Removal:
 
 @dataclass(frozen=True, kw_only=True)
 class Machine(Details):
-    """Its `figures` are those in use: its own, or else its type's."""
+    """A stored machine. `figures` is the nameplate in use: its own, or else its type's."""
 
     id: str
     name_key: str

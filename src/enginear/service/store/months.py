@@ -24,7 +24,7 @@ def covered(db: Db, *, start: float, end: float) -> set[str]:
 
 
 def found_faults(db: Db, *, start: float, end: float) -> list[FoundFault]:
-    """Those that people confirmed, once for each machine. Oldest first."""
+    """The faults that people confirmed, once for each machine, oldest first."""
     query = """
         SELECT faults.machine_id, name, min(at) FROM faults CROSS JOIN (
             SELECT label AS id, recorded_at AS at FROM recordings WHERE label GLOB 'fault-*'

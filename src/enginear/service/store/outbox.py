@@ -143,7 +143,7 @@ def share_out(db: Db, output: str, heirs: Sequence[str]) -> None:
 
 
 def next_after(db: Db, delivery: Delivery) -> Delivery | None:
-    """Of the same machine, to the same output."""
+    """The next delivery for the same machine and the same output."""
     query = f"SELECT * FROM outbox WHERE {_OWED} AND machine_id = ? AND position > ? ORDER BY position"
     row = db.execute(query, (delivery.output, delivery.change.machine_id, delivery.position)).fetchone()
     return _delivery(row) if row else None
@@ -175,7 +175,7 @@ def remove(db: Db, delivery: Delivery) -> None:
 
 
 def undelivered(db: Db, running: Collection[str]) -> list[Delivery]:
-    """Those that failed, wait behind one that did, or have no running output. Newest first."""
+    """The deliveries that failed, wait behind one that did, or have no running output. Newest first."""
     held_up = "SELECT output, machine_id FROM outbox WHERE last_error IS NOT NULL AND due_at IS NOT NULL"
     query = f"SELECT * FROM outbox WHERE {_ABANDONED} OR (output, machine_id) IN ({held_up})"
     found = map(_delivery, db.execute(f"{query} ORDER BY position DESC", (json.dumps(list(running)),)))

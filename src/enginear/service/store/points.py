@@ -85,7 +85,7 @@ def change(db: Db, point_id: str, **changes: object) -> None:
 
 
 def find(db: Db, point_id: str) -> Point | None:
-    """Also one of a deleted machine."""
+    """Find a point, even if its machine is deleted."""
     return next(iter(_where(db, "id = ?", point_id)), None)
 
 

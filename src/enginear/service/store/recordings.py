@@ -56,7 +56,7 @@ class Signature:
 
 @dataclass(frozen=True)
 class StoredSound:
-    """As much of a recording as training needs. It is cheap to fetch by the thousand."""
+    """The fields of a recording that training needs. Thousands can be fetched quickly."""
 
     id: str
     recorded_at: float
@@ -71,7 +71,7 @@ class StoredSound:
         return self.fault_id or self.label
 
     def local_time(self, zone: tzinfo | None = None) -> datetime:
-        """By default in the server's zone, which is the site's."""
+        """The time of recording, by default in the server's zone."""
         return datetime.fromtimestamp(self.recorded_at, UTC).astimezone(zone)
 
     def title(self, zone: tzinfo | None = None) -> Message:
@@ -205,7 +205,7 @@ def n_labelled(db: Db, fault_id: str) -> int:
 
 
 def find(db: Db, recording_id: str | None) -> StoredRecording | None:
-    """Also one of a deleted machine."""
+    """Find a recording, even if its machine is deleted."""
     return next(iter(_where(db, "id = ?", recording_id)), None)
 
 
@@ -222,7 +222,7 @@ def speaking_for(db: Db, recording: StoredRecording) -> StoredRecording:
 
 
 def history(db: Db, machine_id: str, *, limit: int = -1, offset: int = 0) -> list[StoredRecording]:
-    """Of all its points, newest first."""
+    """A machine's recordings from all its points, newest first."""
     return _where(db, f"machine_id = ? ORDER BY {_NEWEST_FIRST} LIMIT ? OFFSET ?", machine_id, limit, offset)
 
 
@@ -325,7 +325,7 @@ def first_trouble(db: Db, point: Point, *, after: float) -> float | None:
 
 
 def latest_usable(db: Db, machine_id: str) -> StoredRecording | None:
-    """Of any of its points, under that point's present baseline."""
+    """A machine's latest usable recording from any point, since that point's baseline was started."""
     condition = f"""
         machine_id = ? AND NOT repeated AND room_db IS NULL AND recorded_at >= baseline_at
         AND json_extract(first, '$.verdict.status') != 'unusable' ORDER BY {_NEWEST_FIRST} LIMIT 1

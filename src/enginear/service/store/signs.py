@@ -107,7 +107,7 @@ def start_of_run(db: Db, point: Point, *, before: float, n_calm: int) -> float:
 
 
 def healthy_before(db: Db, point: Point, at: float, *, n_earliest: int, n_latest: int) -> list[StoredSigns]:
-    """Those that count as labelled healthy before a time, oldest first. An undated one always does."""
+    """The recordings labelled healthy before a time, oldest first. Undated ones are always included."""
     healthy = f"""
         SELECT id FROM recordings INDEXED BY recordings_labelled WHERE {_IN_SERIES} AND label = 'healthy'
         AND (recorded_at < :at OR time_source = 'unknown')

@@ -30,9 +30,9 @@ _HISTORY = [_TAUGHT] * _N_LABELLED + [(HEALTHY, None)] * (_N_DAYS - _N_LABELLED)
 
 
 def add_demo_motor(site: Site) -> str:
-    """With two sisters, unless they are there already. Gives the motor's id.
+    """Add the demo motor and, unless they exist, its two sisters. Returns the motor's id.
 
-    The names are in the language of the person who asks, as if they had typed them.
+    The names are in the caller's language, as if the caller had typed them.
     """
     motor = Details(tr("Demo motor (simulated)"), _FIGURES, type=tr("Demo motor type (simulated)"))
     # One sister had a fault and was repaired. The other has that fault now.
@@ -57,7 +57,7 @@ def _add(site: Site, details: Details, history: Sequence[_Day], *, first_seed: i
 
 
 def record_simulated(site: Site, machine_id: str, condition: str) -> StoredRecording:
-    """After a Check that wants a second take, it is that take."""
+    """Add a simulated recording. After a Check that needs a second take, it is that take."""
     if not (motor := overview(site, machine_id)).machine.simulated:
         raise Conflict(Message("not-simulated"))
     seed, first_id = _N_DAYS + secrets.randbits(32), None

@@ -154,7 +154,7 @@ def _in_the_way(writes: Sequence[_Pair]) -> list[Machine]:
 
 
 def _write(db: Db, writes: Sequence[_Pair], problems: list[Message]) -> dict[int, str]:
-    """Gives the ids of the new machines, by line."""
+    """Write the rows, and return the ids of the new machines by line."""
     ids = {}
     for machine in _in_the_way(writes):
         machines.change(db, machine.id, name_key=machine.id)

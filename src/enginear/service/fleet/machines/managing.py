@@ -44,7 +44,7 @@ class Overview:
 
 
 def overview(site: Site, point_id: str) -> Overview:
-    """Of the machine that has this point. A machine's id is that of its phones' point."""
+    """The overview of the machine that has this point. A machine's id is that of its phones' point."""
     with site.database.reading() as db:
         machine = machines.get(db, points.get(db, point_id).machine_id)
         return _overview(site, db, machine, summaries.current(db, [machine.id], now=time.time()))
@@ -68,7 +68,7 @@ def _overview(site: Site, db: Db, machine: Machine, stored: Mapping[str, Machine
 
 
 def add(site: Site, details: Details, *, simulated: bool = False) -> str:
-    """Gives its id."""
+    """Add a machine, and return its id."""
     with site.database.transaction() as db:
         machine_id = machines.create(db, details, simulated=simulated).id
         settle(site, db, machine_id)

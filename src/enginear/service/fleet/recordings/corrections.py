@@ -84,7 +84,7 @@ def _audited(recording: StoredRecording) -> dict[str, object]:
 def _columns(
     db: Db, before: StoredRecording, new: Mapping[str, Any], room_db: float | None, by: str | None
 ) -> dict[str, Any]:
-    """Those that change, with who changed them."""
+    """The columns that change, and who changed them."""
     now, changed = time.time(), {name: value for name, value in new.items() if value != getattr(before, name)}
     signed = set(changed)
     if "label" in changed:

@@ -54,7 +54,7 @@ def _words(label: str) -> list[str]:
 
 
 def may_mean_healthy(label: str) -> bool:
-    """Such as "gut", "in Ordnung", "sin fallo", or "Lager repariert"."""
+    """Whether a name may mean healthy, such as "gut", "sin fallo" or "Lager repariert"."""
     words = [word for word in _words(label) if word not in _FILLERS]
     denies = [word for word in words if word in _DENIALS]
     denies_trouble = any(word.startswith(_TROUBLE_STEMS) for word in words)

@@ -113,7 +113,7 @@ def accept(site: Site, machine_id: str, upload: Upload) -> tuple[StoredRecording
 
 
 def diagnose(site: Site, upload: Upload, *, rate_hz: float | None, channel: str | None) -> Verdict:
-    """By the server's own model. Nothing is kept."""
+    """Diagnose a file with the server's own model. Nothing is stored."""
     if site.model is None:
         raise Conflict("The server has no model for this route. Start it with --model.")
     with site.folder.draft(upload.content) as draft, site.cores:

@@ -101,7 +101,7 @@ def take_report(site: Site, sensor_id: str, arrival: Arrival) -> Assignment:
 
 
 def _after(point: Point, report: Report, dated: Dated) -> Point:
-    """Where its time is unknown, trouble counts from its arrival, and an OK waits for the next report."""
+    """If a report's time is unknown, trouble counts from its arrival, and an OK waits for the next report."""
     (at, source), last, now = dated, point.report, time.time()
     is_sure = source != "unknown"
     is_same = last is not None and last.state == report.state and last.alarm_id in (None, report.alarm_id)

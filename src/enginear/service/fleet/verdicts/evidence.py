@@ -88,7 +88,7 @@ def quick_check(site: Site, upload: Upload, figures: Figures) -> Explanation:
 
 
 def pictures_of(site: Site, evidence: Evidence) -> list[Picture]:
-    """That of the verdict's difference first, then those of the lines."""
+    """The picture of the verdict's difference, and then the pictures of the lines."""
     others, today = pictures(evidence.explained), evidence.explained.survey.excerpt
     if evidence.difference is None:
         return others

@@ -72,7 +72,7 @@ def _spectrum(explained: Explanation) -> Picture:
 
 
 def _cycle(explained: Explanation, cycle: Cycle) -> Picture:
-    """In the band where one strike stands out most, or all do."""
+    """The picture of an engine's cycle, in the band where the strikes stand out most."""
     name, band = max(cycle.bands.items(), key=lambda named: named[1].excess_db + named[1].clatter_db / 2)
     before = None
     if explained.comparison and (earlier := explained.comparison.baseline.cycle):

@@ -26,7 +26,7 @@ from enginear.service.store.schema import Db
 
 @dataclass(frozen=True)
 class Sisters:
-    """Those that one machine consults."""
+    """The sisters whose models one machine uses."""
 
     stamp: str
     taught: Sequence[tuple[StoredModel, str, Sequence[str]]]  # each model, with its machine's name and faults
