@@ -56,8 +56,7 @@ def process_pool(jobs: int) -> Iterator[Executor | None]:
 
 
 class Worker:
-    """One process that calls `function` on each item that it is given. All of these, and the results, must
-    pickle.
+    """One process that calls `function` on each item. The function, items and results must pickle.
 
     A pool is not used, because there one crash fails all running work, and a single item cannot be stopped.
     """

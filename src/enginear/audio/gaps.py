@@ -46,9 +46,7 @@ def _means(values: Samples, n: int) -> Samples:
 
 
 def _dips(powers: Samples, depth: float) -> NDArray[np.intp]:
-    """The start and stop of each run that is `depth` below the quiet moments, with normal sound on both
-    sides.
-    """
+    """The start and stop of each run `depth` below the quiet moments, with normal sound on both sides."""
     ordered = np.sort(powers)
     sounding = ordered[np.searchsorted(ordered, _EMPTY * ordered[len(ordered) // 2]) :]
     if ordered[0] >= depth * (lull := sounding[len(sounding) // 5]):

@@ -31,9 +31,7 @@ _YEAR_FIRST, _YEAR_LAST, _ANY = ("ymd",), ("dmy", "mdy"), ("ymd", "dmy", "mdy")
 
 
 class Form(NamedTuple):
-    """A date format. Its pattern has three unnamed groups, and `orders` lists which may be day, month and
-    year.
-    """
+    """A date format. `orders` lists which of the pattern's three groups may be day, month and year."""
 
     pattern: str
     orders: tuple[str, ...]

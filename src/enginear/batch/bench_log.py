@@ -74,9 +74,7 @@ def first_serial(path: Path, sha256: str) -> str | None:
 
 
 def serial_cell(serial: str) -> str:
-    """The serial as a CSV cell, with a leading apostrophe if a spreadsheet would change it, as with 007 or
-    1E5.
-    """
+    """The serial as a CSV cell. If a spreadsheet would change it, as with 007, an apostrophe comes first."""
     is_changed = _CONVERTED.fullmatch(serial) and not _KEPT_NUMBER.fullmatch(serial)
     return f"'{printable(serial)}" if is_changed or serial.startswith("'") else spreadsheet_text(serial)
 

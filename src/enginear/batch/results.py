@@ -75,8 +75,7 @@ class Results:
         self._stamp = {"model": task.model.fingerprint, "rate": task.rate_hz, "channel": task.channel}
 
     def catch_up(self, names: Sequence[str], tally: Tally, *, trust_older_method: bool = True) -> list[str]:
-        """Call before `add`. Counts the earlier rows that are still valid into `tally`, and returns the names
-        to do.
+        """Before `add`, count the still valid earlier rows into `tally`, and return the names to do.
 
         A file that has changed is done again, and its new row overrules the old one. The results file is
         changed only if all its rows are from this model and these options.

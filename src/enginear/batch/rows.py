@@ -52,7 +52,7 @@ class CsvRows:
         return self._line([*(cells[key] for key in self._FIRST), *chances, *(row[key] for key in self._LAST)])
 
     def decode(self, line: bytes) -> Row:
-        """Without the probabilities, so that the row of a model with other labels can be read too."""
+        """Decode a row without its probabilities, so that a model with other labels can read it too."""
         try:
             cells = next(csv.reader([line.decode()]))
         except csv.Error as error:

@@ -51,9 +51,7 @@ def is_remark(cells: Sequence[str]) -> bool:
 
 
 def start_of_footer(rows: Sequence[Sequence[str]], lines: Sequence[int]) -> int:
-    """Where the footer starts: final one-cell rows that are set apart from the table, or read like a
-    sentence.
-    """
+    """Where the footer starts: final one-cell rows that are set apart, or that read like a sentence."""
     start = next((at for at, cells in enumerate(rows) if at and len(cells) == 1), len(rows))
     if not 1 < start < len(rows) or not all(len(cells) == 1 or is_remark(cells) for cells in rows[start:]):
         return len(rows)

@@ -63,9 +63,7 @@ class Source:
 
     @property
     def title(self) -> str:
-        """A name to show. It has only the host, because cameras also take passwords in the path and the
-        query.
-        """
+        """A name to show, with only the host. Cameras also take passwords in the path and the query."""
         if self.stream is None:
             return "standard input" if self.stdin else _shown(f"microphone {self.device or '(default)'}")
         scheme, _, rest = self.stream.partition("://")

@@ -69,7 +69,7 @@ def read_report(plain: Any) -> Report:
 
 
 def read_assignment(plain: Any) -> Assignment:
-    """Build a Report from JSON data. Raises KeyError, TypeError or ValueError."""
+    """Build an Assignment from JSON data. Raises KeyError, TypeError or ValueError."""
     last: Any = plain["last"] and read_report(plain["last"])
     return Assignment(**_known(plain, Assignment) | {"last": last})
 

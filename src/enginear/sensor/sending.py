@@ -109,9 +109,7 @@ class Sender:
         self._follow(folder, assignment)
 
     def _deliver(self, report: Report, sound: bytes | None) -> Assignment:
-        """Send a report. If the service is too busy or too full for an alarm's sound, send the alarm without
-        it.
-        """
+        """Send a report. If the service is too busy or full for an alarm's sound, send the alarm alone."""
         if sound is None:
             return self._client.send(report, None)
         key, failure = (report.machine_id, report.sequence), None

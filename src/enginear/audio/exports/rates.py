@@ -56,7 +56,7 @@ def rates_in_titles(lines: Sequence[str]) -> list[StatedRate]:
 
 
 def rate_of_setting(name: str, value: str) -> StatedRate | None:
-    """From a variable or a cell such as `SampleRate` or `dt`, with a value such as `44,100` or `44.1 kHz`."""
+    """Read a rate from a setting such as `SampleRate` or `dt`, with a value like `44,100` or `44.1 kHz`."""
     match = re.match(_STATEMENT, _plain(f"{name.strip(_QUOTES)}: {' '.join(value.split())}"))
     return _rate(match) if match and match.start("number") > len(name.strip(_QUOTES)) else None
 

@@ -31,8 +31,7 @@ _log = logging.getLogger(__name__)
 
 @contextmanager
 def changing(site: Site, *machine_ids: str) -> Iterator[Db]:
-    """A transaction, after which each machine's recordings are judged again if needed, and its state
-    announced.
+    """A transaction, after which each machine is judged again if needed, and its state is announced.
 
     If nothing needs judging, the announcement is part of the same transaction. Otherwise it follows the
     judging, or the next start after a crash.

@@ -89,9 +89,7 @@ def series(db: Db, point: Point, *, since: float = 0) -> list[StoredSigns]:
 
 
 def start_of_run(db: Db, point: Point, *, before: float, n_calm: int) -> float:
-    """Going back from `before`, the time of the last healthy label or of `n_calm` recordings in a row without
-    wear.
-    """
+    """The last time before `before` with a healthy label, or with `n_calm` wear-free recordings in a row."""
     query = f"""
         SELECT recorded_at, wear IS NULL, label = 'healthy' AND time_source != 'unknown' AND NOT repeated
             AND take IS NOT 'first'

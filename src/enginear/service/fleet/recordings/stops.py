@@ -39,9 +39,7 @@ def room_level_db(site: Site, recording: StoredRecording) -> float:
 
 
 def last_running_db(db: Db, recording: StoredRecording) -> float | None:
-    """The running level that this recording's sensor last heard, or else that of its training or gathered
-    sound.
-    """
+    """The running level that this recording's sensor last heard, or else was trained on or gathered."""
     owner = points.get(db, recording.point_id)
     for point in points.of_machine(db, owner.machine_id):
         if point.sensor_id == recording.sensor_id and point.report and point.report.running_db is not None:

@@ -155,8 +155,7 @@ def _baseline_survey(root: Path, sound: StoredSound, figures: Figures) -> Survey
 def _with_lines(
     folder: DataFolder, judgement: Judgement, today: Survey, healthy: Sequence[StoredSound]
 ) -> Judgement:
-    """The lines count only if they show a fault compared with both the first and the latest healthy
-    recordings.
+    """The lines count only if they show a fault against both the first and the latest healthy recordings.
 
     With the first alone, a line that a person has since accepted would be flagged on every round.
     """
