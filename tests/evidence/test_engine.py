@@ -53,6 +53,25 @@ def test_even_clatter_is_told_and_accused_only_when_it_is_new(examine):
     assert "knock" in accused(examine(diesel, ENGINE, baseline=simulate_engine("healthy", seed=2))[0])
 
 
+def test_clatter_far_louder_than_a_diesels_is_accused_unless_the_baseline_has_it(examine):
+    loud, before = (simulate_engine("diesel", seed=seed, severity=3) for seed in (1, 2))
+    explained, _ = examine(loud, ENGINE)
+    assert (accused(explained), explained.severity) == (["knock"], "watch")
+    assert accused(examine(loud, ENGINE, baseline=before)[0]) == []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_faint_tick_is_accused_for_its_sudden_start_and_not_for_its_level(examine, seed):
+    healthy = simulate_engine("healthy", seed=seed)
+    since_s = np.arange(len(healthy)) / RATE_HZ % 0.15  # once in each cycle
+    hiss = np.diff(np.random.default_rng(seed).normal(size=len(healthy) + 2), 2)
+    ticking = healthy + 0.1 * healthy.std() * hiss * np.exp(-since_s / 0.03)
+    explained, _ = examine(ticking, FOUR)
+    assert (accused(explained), explained.severity) == (["valve-train"], "watch")
+    assert explained.findings[0].detail.values["sentences"][0].code == "sudden-ticks"
+    assert accused(examine(ticking[::-1].copy(), FOUR)[0]) == []
+
+
 @pytest.mark.parametrize(("condition", "severity"), [("knock", 0.28), ("valve-train", 0.3)])
 def test_a_baseline_shows_a_smaller_noise(examine, condition, severity):
     sound, before = simulate_engine(condition, seed=1, severity=severity), simulate_engine("healthy", seed=2)

@@ -22,6 +22,7 @@ DEEP_HZ, SHARP_HZ = (750.0, 2750.0), (3000.0, 7000.0)
 _RATE_HZ, _N_FRAME, _HOP = 16_000, 64, 16
 _LEVELS_HZ = _RATE_HZ / _HOP
 _STRIKE_FRAMES, _SWELL_FRAMES = 7, 301
+_RISE_STEPS = 8  # the smoothing above spreads the start of a strike over about this many
 _EMPTY_SHARE = 1e-6  # of the loudest bin: such a bin holds only what a codec or resampler left behind
 _USUAL_FIRINGS = (4, 3, 6, 8, 5)  # in a cycle, the commonest first
 _CLEARLY_BETTER = 1.15
@@ -72,6 +73,12 @@ class Band:
     def shortfall_db(self) -> float:
         """By how much the weakest strike falls short of the next weakest."""
         return float(np.ptp(np.sort(self.strikes_db)[:2]))
+
+    @property
+    def suddenness(self) -> float:
+        """The skewness of the level's changes: 0 if it swells and fades alike, more if it jumps and rings."""
+        rises_db = self.level_db - np.roll(self.level_db, _RISE_STEPS)
+        return float(np.mean(rises_db**3) / (np.mean(rises_db**2) ** 1.5 + 1e-9))
 
     @property
     def comes_twice(self) -> bool:

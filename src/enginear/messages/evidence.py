@@ -37,6 +37,9 @@ WORDINGS = {
     "all-valves-tick": Wording(
         "It is a sharp tick with no knock. Some injectors tick like this when healthy."
     ),
+    "sudden-ticks": Wording(
+        "Ticks start suddenly and ring on, as when metal hits metal. The loudest stands out by {db:.0f} dB."
+    ),
     "weak-firing": Wording("One firing in {n} is {db:.0f} dB weaker than the others."),
     "rough-idle": Wording("The idle is rough: the speed changes by {share:.1%} from one cycle to the next."),
     "repeats-less": Wording(

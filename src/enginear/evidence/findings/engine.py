@@ -17,6 +17,9 @@ _LEAST_EXCESS_DB, _CLATTER_ALLOWANCE = 4.0, 0.5
 _LEAST_GROWTH_DB = 2.0  # since the baseline
 _SURE_MARGIN_DB = 3.0  # past the limit
 _LEAST_CLATTER_DB = 3.5
+_LOUDEST_CLATTER_DB = 12.0  # healthy cars reach 8, and the simulated diesel 11
+_LEAST_SUDDENNESS = 0.65  # healthy engines reach 0.5
+_LEAST_TICK_DB = 2.0  # the shape of a lower strike is mostly noise
 _TICKING_SHARE = 0.5  # the least ratio of deep to sharp strikes for combustion noise
 _LEAST_SHORTFALL_DB = 1.2
 _SHORTEST_IDLE_S = 0.1  # a cycle at 1200 rpm
@@ -42,8 +45,13 @@ def engine_noises(today: Survey, baseline: Survey | None) -> Iterator[Finding]:
         ):
             earlier = None
         firings_a_turn = cycle.n_firings * today.nameplate.cycle_order if today.engine.crankshaft_hz else None
-        strikes = list(_odd_strikes(cycle, earlier, firings_a_turn))
-        yield from strikes or _even_strikes(cycle, earlier)
+        strikes = [
+            *_odd_strikes(cycle, earlier, firings_a_turn),
+            *_even_strikes(cycle, earlier),
+            *_sudden_ticks(cycle),
+        ]
+        # They describe one noise, so only the first that accuses is told, or else the note.
+        yield from sorted(strikes, key=lambda finding: finding.severity == "note")[:1]
         yield from _uneven_firing(cycle, earlier, is_steady=not today.is_a_sweep)
     yield from _squeal(today.engine, before)
 
@@ -99,14 +107,24 @@ def _even_strikes(cycle: Cycle, earlier: Cycle | None) -> Iterator[Finding]:
         return
     heard = Message("even-strikes", hz=cycle.n_firings / cycle.duration_s, db=db)
     measured = joined(heard, None if growth_db is None else _since(growth_db))
+    loudest_db = max(band.strikes_db[0] for band in cycle.bands.values())
     if is_ticking:
         detail = joined(measured, Message("all-valves-tick"), Message("check-valves"))
         yield accusation(Message("valve-train"), detail, is_sure=False)
-    elif has_grown:
+    elif has_grown or (earlier is None and loudest_db >= _LOUDEST_CLATTER_DB):
         yield accusation(Message("knock"), joined(measured, Message("check-combustion")), is_sure=False)
     else:
         detail = joined(measured, Message("unless-a-diesel"), Message("check-combustion"))
         yield Finding("clatter", "note", Message("clatter"), detail)
+
+
+def _sudden_ticks(cycle: Cycle) -> Iterator[Finding]:
+    """Metal that hits metal is loud at once and then rings. So is a diesel, but it clatters deeply too."""
+    db = float(cycle.sharp.strikes_db[0])
+    burns_quietly = cycle.n_firings > 2 and cycle.deep.clatter_db < _LEAST_CLATTER_DB
+    if burns_quietly and db >= _LEAST_TICK_DB and cycle.sharp.suddenness >= _LEAST_SUDDENNESS:
+        detail = joined(Message("sudden-ticks", db=db), Message("check-valves"))
+        yield accusation(Message("valve-train"), detail, is_sure=False)
 
 
 def _uneven_firing(cycle: Cycle, earlier: Cycle | None, *, is_steady: bool) -> Iterator[Finding]:
