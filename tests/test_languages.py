@@ -113,6 +113,12 @@ def test_a_new_language_is_one_file_with_its_own_plurals(wanted, tmp_path, monke
     assert script["plurals"]["{n} machine"] == dict(zip(["one", "few", "many"], forms, strict=True))
 
 
+@pytest.mark.parametrize("mistyped", ["Alarm: {nmae}", "Alarm: {name", "Alarm: {}", "Alarm: {name:d}"])
+def test_an_entry_that_cannot_be_filled_shows_in_english(mistyped, monkeypatch):
+    monkeypatch.setattr(read_catalogue("es")["Alarm: {name}"], "string", mistyped)
+    assert in_app_words(Message("title-alarm", name="Fan"), find_language("es")) == "Alarm: Fan"
+
+
 def test_english_needs_no_babel():
     script = "import sys, enginear.cli, enginear.report.page; sys.exit('babel' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

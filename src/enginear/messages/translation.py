@@ -29,7 +29,7 @@ def read_catalogue(code: str) -> Catalog:
 
 
 class Translation(Language):
-    """An entry that is missing, empty or marked fuzzy falls back to English."""
+    """An entry that is missing, empty, marked fuzzy or cannot be filled falls back to English."""
 
     def __init__(self, code: str, *, locale: str = "") -> None:
         self.code, self._catalogue = code, read_catalogue(code)
@@ -42,7 +42,12 @@ class Translation(Language):
         self._symbols = str.maketrans(symbols)
 
     def sentence(self, template: Template, count: int) -> str:
-        return self._find(template.singular, count) or super().sentence(template, count)
+        translated = self._find(template.singular, count)
+        try:
+            translated.format_map(dict.fromkeys(template.formats, ""))
+        except (AttributeError, LookupError, ValueError):  # a mistyped placeholder must not stop an alarm
+            translated = ""
+        return translated or super().sentence(template, count)
 
     def term(self, english: str) -> str:
         return self._find(english, 1) or english
