@@ -37,7 +37,7 @@ def test_the_pages_an_upload_and_the_queue(webkit, start, model_file, wav):
         "/scan": "Point the camera",
         "/settings": "Night shift · Admin",
         "/phones": "this phone",
-        "/import": "Choose the CSV file",
+        "/import": "Choose the list",
         "/faults": "Nobody has named",
         "/alerts": "No alert",
         "/deleted": "No machine is deleted",
