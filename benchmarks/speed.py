@@ -1,33 +1,42 @@
-"""Time enginear beside the librosa + hmmlearn peer: whole processes, on one core unless a row says two.
+"""Time the library and the command line on Linux. The sound is simulated.
 
-    python benchmarks/speed.py
+    python benchmarks/speed.py              # every part
+    python benchmarks/speed.py peer         # beside librosa and hmmlearn
+    python benchmarks/speed.py features     # each feature, in each format
+    python benchmarks/speed.py memory
+    python benchmarks/speed.py cores        # by the clock, so it needs two idle cores
 
-The sound is simulated. docs/internals/speed.md describes each row. Run it on an idle Linux machine.
+docs/internals/speed.md describes each row. Times are CPU time on one core, except in the last part.
 """
 
 import argparse
 import compileall
 import os
+import resource
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import chdir
 from pathlib import Path
+from statistics import median
 from unittest import mock
 
 import numpy as np
 import soundfile
 import soxr
+from threadpoolctl import threadpool_limits
 
 import enginear
-from enginear.datasets.simulated import CONDITIONS, RATE_HZ, simulate
+from enginear.datasets.simulated import CONDITIONS, RATE_HZ, simulate, simulate_machine
 
 ENGINEAR = [sys.executable, "-m", "enginear"]
-PEER = [sys.executable, str(Path(__file__).with_name("peer.py"))]
+PEER = [sys.executable, str(Path(__file__).resolve().with_name("peer.py"))]
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
-LENGTH_S, FILES_PER_HOUR = 10, 360
-RECIPES = "paper", "default"
+LENGTH_S, FILES_PER_HOUR, N_ROUNDS = 10, 360, 5
+FORMATS = ("wav", 16_000), ("wav", 48_000), ("mp3", 16_000), ("mp3", 48_000)
+VERDICT_EXIT_CODES = 0, 3, 4
 
 # A child's peak memory starts from its parent's, so a small parent stands between.
 PEAK_OF = (
@@ -37,181 +46,204 @@ PEAK_OF = (
 )
 
 
-def seconds(*command: str | Path, repeats: int) -> float:
-    """The best of several runs, since other work can only add time."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        subprocess.run(command, check=True, capture_output=True, env=os.environ | ONE_THREAD)
-        times.append(time.perf_counter() - start)
-    return min(times)
+def children_cpu_s() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
-def peak_mb(*command: str | Path) -> float:
-    kibibytes = subprocess.check_output(
-        [sys.executable, "-c", PEAK_OF, *command], env=os.environ | ONE_THREAD
+def command_s(
+    words: str, *, program: list[str] = ENGINEAR, stdin: bytes = b"", clock: Callable = children_cpu_s
+) -> float:
+    start = clock()
+    ended = subprocess.run(
+        [*program, *words.split()], input=stdin, capture_output=True, env=os.environ | ONE_THREAD
     )
-    return int(kibibytes) * 1024 / 1e6
+    assert ended.returncode in VERDICT_EXIT_CODES, ended
+    return clock() - start
 
 
-def write_recordings(folder: Path, seeds: range, *, by_label: bool, rate_hz: int = RATE_HZ) -> Path:
-    for condition in CONDITIONS:
-        place = folder / condition if by_label else folder
-        place.mkdir(parents=True, exist_ok=True)
-        for seed in seeds:
-            samples = soxr.resample(simulate(condition, seed=seed, duration_s=LENGTH_S), RATE_HZ, rate_hz)
-            soundfile.write(place / f"{condition}-{seed}.wav", samples, rate_hz)
-    return folder
+def call_s(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
 
 
-def write_long(path: Path, minutes: int, *, rate_hz: int = 44_100) -> Path:
-    minute = soxr.resample(simulate("healthy", seed=999, duration_s=60), RATE_HZ, rate_hz)
+def peak_mb(words: str) -> float:
+    command = [sys.executable, "-c", PEAK_OF, *ENGINEAR, *words.split()]
+    return int(subprocess.check_output(command, env=os.environ | ONE_THREAD)) * 1024 / 1e6
+
+
+def write(path: str, sounds: Iterable[np.ndarray], rate_hz: int = RATE_HZ) -> None:
+    """The sounds, one after the other."""
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
     with soundfile.SoundFile(path, "w", rate_hz, 1) as file:
-        for _ in range(minutes):
-            file.write(minute)
-    return path
+        for sound in sounds:
+            file.write(soxr.resample(sound, RATE_HZ, rate_hz))
 
 
-def seconds_in_ffts(model_file: Path, folder: Path) -> float:
-    """The floor: the time spent inside the transforms while diagnosing a folder."""
+def write_motors(folder: str, seeds: range, *, by_label: bool = True) -> None:
+    for condition in CONDITIONS:
+        for seed in seeds:
+            sound = simulate(condition, seed=seed, duration_s=LENGTH_S)
+            write(f"{folder}/{condition}{'/' if by_label else '-'}{seed}.wav", [sound])
+
+
+def row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def heading(*cells: str) -> None:
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
+def beside_the_peer() -> None:
+    """Each round runs the programs in turn, so that other work on the machine slows them alike."""
+    write_motors("train", range(6))
+    write_motors("hour", range(100, 100 + FILES_PER_HOUR // len(CONDITIONS)), by_label=False)
+    write("one/one.wav", [simulate("healthy", seed=99, duration_s=LENGTH_S)])
+    command_s("train train -o peer", program=PEER)  # librosa compiles its functions on first use
+
+    def times(name: str) -> dict[str, float]:
+        program, options = (PEER, "") if name == "peer" else (ENGINEAR, f"--recipe {name} --jobs 1")
+        training = command_s(f"train train -o {name} {options}", program=program)
+        first, hour = (command_s(f"diagnose {name} {x} --json", program=program) for x in ("one", "hour"))
+        return {"An hour in files": hour - first, "The first verdict": first, "Training": training}
+
+    runs = [{name: times(name) for name in ("default", "peer", "paper")} for _ in range(N_ROUNDS)]
+    heading("Work", "Recipe", "enginear", "The peer", "Times quicker")
+    for work in runs[0]["peer"]:
+        for recipe in ("default", "paper"):
+            ours, theirs = (np.array([run[name][work] for run in runs]) for name in (recipe, "peer"))
+            ratio = f"{median(theirs / ours):.1f} ({min(theirs / ours):.1f} to {max(theirs / ours):.1f})"
+            row(work, f"`{recipe}`", f"{median(ours):.2f} s", f"{median(theirs):.2f} s", ratio)
+    for recipe in ("default", "paper"):
+        print(f"\n`{recipe}` spends {share_in_ffts(recipe, 'hour'):.0%} of the hour inside FFTs.")
+
+
+def share_in_ffts(model_file: str, folder: str) -> float:
     spent = 0.0
 
     def timed(transform: Callable) -> Callable:
         def run(*arguments, **options):
             nonlocal spent
-            start = time.perf_counter()
+            start = time.process_time()
             result = transform(*arguments, **options)
-            spent += time.perf_counter() - start
+            spent += time.process_time() - start
             return result
 
         return run
 
     model = enginear.load(model_file)
     with mock.patch.multiple(np.fft, rfft=timed(np.fft.rfft), irfft=timed(np.fft.irfft)):
-        for path in folder.iterdir():
-            model.diagnose(path)
-    return spent
+        whole = call_s(lambda: list(map(model.diagnose, Path(folder).iterdir())))
+    return spent / whole
 
 
-def row(what: str, ours: str, other: str, ratio: str, reach: str) -> None:
-    print(f"| {what} | {ours} | {other} | {ratio} | {reach} |", flush=True)
+def each_feature() -> None:
+    """On a gearbox, which is not the sound that the peer's part was profiled with. Each cell is run once."""
+    columns = {}
+    for suffix, rate_hz in FORMATS:
+        Path(name := f"{suffix.upper()}, {rate_hz // 1000} kHz").mkdir()
+        with chdir(name):
+            _write_gearboxes(suffix, rate_hz)
+            columns[name] = _feature_times(suffix, rate_hz)
+    heading("Seconds: command / Python", *columns)
+    for feature in columns[name]:
+        pairs = (column[feature] for column in columns.values())
+        row(feature, *(" / ".join("-" if s is None else f"{s:.2f}" for s in pair) for pair in pairs))
 
 
-def measure(work: Path, repeats: int) -> None:
-    small = write_recordings(work / "small", range(6), by_label=True)
-    large = write_recordings(work / "large", range(60), by_label=True)
-    hour = write_recordings(
-        work / "hour", range(100, 100 + FILES_PER_HOUR // len(CONDITIONS)), by_label=False
+def _write_gearboxes(suffix: str, rate_hz: int) -> None:
+    def gearbox(seed: int, label: str, length_s: float = LENGTH_S) -> list[np.ndarray]:
+        return [simulate_machine("gearbox", seed=seed, severity=label == "worn", duration_s=length_s)]
+
+    for folder, seeds in {"few": range(8), "many": range(100, 140)}.items():
+        for seed in seeds:
+            label = "healthy" if seed < median(seeds) else "worn"
+            write(f"{folder}/{label}/{seed}.{suffix}", gearbox(seed, label), rate_hz)
+    write(f"long.{suffix}", 5 * gearbox(200, "healthy", 60) + 5 * gearbox(200, "worn", 60), rate_hz)
+
+
+def _feature_times(suffix: str, rate_hz: int) -> Mapping[str, tuple[float | None, float | None]]:
+    def both(words: str, work: Callable[[], object], stdin: bytes = b"") -> tuple[float, float]:
+        return command_s(words, stdin=stdin), call_s(work)
+
+    def listen(path: str) -> tuple[float | None, float]:
+        """The command takes no file, so it gets raw samples."""
+        raw = soundfile.read(path, dtype="int16")[0].tobytes() if suffix == "wav" else None
+        with enginear.Recording(path).open() as sound:
+            watching = call_s(lambda: list(enginear.watch(model, sound)))
+        return raw and command_s(f"listen model - --rate {rate_hz} --json", stdin=raw), watching
+
+    one, long, many = f"many/worn/120.{suffix}", f"long.{suffix}", sorted(Path("many").glob("*/*"))
+    labels, serials = [path.parent.name for path in many], "\n".join(path.stem for path in many[20:])
+    enginear.evaluate("few")  # so that no call pays for imports
+    (model := enginear.train("few")).save("model")
+    (sisters := enginear.train("few/healthy", sisters=[enginear.load("model") for _ in range(8)])).save(
+        "type"
     )
-    (one := work / "one").mkdir()
-    (one / "one.wav").write_bytes(next(hour.iterdir()).read_bytes())
-
-    def train(recipe: str, data: Path, model: str) -> list[str | Path]:
-        return [*ENGINEAR, "train", data, "-o", work / model, "--recipe", recipe, "--jobs", "1"]
-
-    def diagnosing(program: list[str], model: str) -> tuple[float, float]:
-        """Seconds to the first verdict, and for the rest of the hour."""
-        cold = seconds(*program, "diagnose", work / model, one, "--json", repeats=repeats + 2)
-        return cold, seconds(*program, "diagnose", work / model, hour, "--json", repeats=repeats) - cold
-
-    peer_training = seconds(*PEER, "train", small, "-o", work / "peer", repeats=repeats + 1)
-    training = seconds(*train("default", small, "default"), repeats=repeats)
-    seconds(*train("paper", small, "paper"), repeats=1)
-    peer_cold, peer_hour = diagnosing(PEER, "peer")
-    ours = {recipe: diagnosing(ENGINEAR, recipe) for recipe in RECIPES}
-
-    row("One core", "enginear", "Compared with", "Ratio", "Goal")
-    row(*["---"] * 5)
-    sound_s = (FILES_PER_HOUR - 1) * LENGTH_S
-    for recipe, goal in zip(RECIPES, (8, 6), strict=True):
-        rest = ours[recipe][1]
-        speeds = f"{sound_s / rest:.0f} x real time", f"peer: {sound_s / peer_hour:.0f} x"
-        row(f"Throughput, `{recipe}`", *speeds, f"{peer_hour / rest:.1f} x faster", f"{goal} or more")
-    cold = ours["default"][0]
-    row(
-        "Cold start",
-        f"{cold:.2f} s",
-        f"peer: {peer_cold:.2f} s",
-        f"{peer_cold / cold:.1f} x sooner",
-        "5 or more",
-    )
-    faster = f"{peer_training / training:.1f} x faster"
-    row("Training, 48 recordings", f"{training:.1f} s", f"peer: {peer_training:.1f} s", faster, "1 or more")
-    tenfold = seconds(*train("default", large, "tenfold"), repeats=1)
-    row(
-        "Training, 480 recordings",
-        f"{tenfold:.1f} s",
-        "48 recordings",
-        f"{tenfold / training:.1f} x longer",
-        "12 or less",
-    )
-    short, long = (
-        peak_mb(*ENGINEAR, "diagnose", work / "default", write_long(work / "long.wav", minutes), "--json")
-        for minutes in (6, 60)
-    )
-    memories = f"{long:.0f} MB", f"6 minutes: {short:.0f} MB", f"{long / short:.2f} x"
-    row("Peak memory, 60 minutes", *memories, "under 250 MB; 1.2 or less")
-    for recipe in RECIPES:
-        floor, rest = seconds_in_ffts(work / recipe, hour), ours[recipe][1]
-        row(
-            f"An hour, `{recipe}`",
-            f"{rest:.2f} s",
-            f"FFTs alone: {floor:.2f} s",
-            f"{rest / floor:.1f} x the floor",
-            "",
-        )
+    classifier, detector = enginear.SoundClassifier(), enginear.SoundDetector()
+    return {
+        "`train`, 8 files": both("train few -o new --jobs 1", lambda: enginear.train("few")),
+        "`train`, 40 files": both("train many -o new --jobs 1", lambda: enginear.train("many")),
+        "`diagnose`, 1 file": both(f"diagnose model {one}", lambda: model.diagnose(one)),
+        "`diagnose`, 40 files": both("diagnose model many", lambda: list(map(model.diagnose, many))),
+        "The same with 8 sisters": both("diagnose type many", lambda: list(map(sisters.diagnose, many))),
+        "`diagnose`, 10 minutes": both(f"diagnose model {long}", lambda: model.diagnose(long)),
+        "`timeline`, 1 file": both(f"timeline model {one}", lambda: enginear.timeline(model, one)),
+        "`timeline`, 10 minutes": both(f"timeline model {long}", lambda: enginear.timeline(model, long)),
+        "`listen`, 1 file": listen(one),
+        "`listen`, 10 minutes": listen(long),
+        "`evaluate`, 8 files": both("evaluate few --jobs 1", lambda: enginear.evaluate("few")),
+        "`evaluate`, 40 files": both("evaluate many --jobs 1", lambda: enginear.evaluate("many")),
+        "`test`, 1 unit": (command_s(f"test model {one} --serial A --log one.csv"), None),
+        "`test`, 20 units": (command_s("test model many/worn --log all.csv", stdin=serials.encode()), None),
+        "`explain`, 40 files": (command_s("explain many --rpm 1500 --json"), None),
+        "`trend`, 20 files": (command_s("trend many/worn --rpm 1500 --json"), None),
+        "`SoundClassifier`, 40 files": (None, call_s(lambda: classifier.fit(many, labels).predict(many))),
+        "`SoundDetector`, 40 files": (None, call_s(lambda: detector.fit(many[:20]).predict(many))),
+        "`SoundFeatures`, 40 files": (None, call_s(lambda: enginear.SoundFeatures().fit_transform(many))),
+    }
 
 
-def measure_more(work: Path, repeats: int, cores: set[int]) -> None:
-    """After `measure`, whose files it uses."""
-    seeds = range(100, 100 + FILES_PER_HOUR // 3 // len(CONDITIONS))
-    wide = write_recordings(work / "wide", seeds, by_label=False, rate_hz=48_000)
-    sound_s, nameplate = (
-        len(seeds) * len(CONDITIONS) * LENGTH_S,
-        ("--rpm", "1750", "--bearing", "6205", "--json"),
-    )
-    seconds(*ENGINEAR, "train", work / "small" / "healthy", "-o", work / "healthy", repeats=1)
-    for what, command in {
-        "48 kHz files, `default`": ("diagnose", work / "default", wide, "--json"),
-        "48 kHz files, healthy-only model": ("diagnose", work / "healthy", wide, "--json"),
-        "48 kHz files, `explain`": ("explain", wide, *nameplate),
-        "48 kHz files, `trend`": ("trend", wide, *nameplate),
-    }.items():
-        row(what, f"{sound_s / seconds(*ENGINEAR, *command, repeats=repeats):.0f} x real time", "", "", "")
+def memory() -> None:
+    write_motors("train", range(6))
+    command_s("train train -o model")
+    minute = [simulate("healthy", seed=999, duration_s=60)]
+    heading("Work", "Peak memory")
+    for minutes in (6, 60):
+        write("long.wav", minutes * minute, 44_100)
+        row(f"Diagnosing {minutes} minutes", f"{peak_mb('diagnose model long.wav --json'):.0f} MB")
+    for hours in (2, 8):
+        write("long/healthy/long.wav", 60 * hours * minute)
+        row(f"Training on {hours} hours", f"{peak_mb('train long -o long.enginear --jobs 1'):.0f} MB")
 
-    for hours in 2, 8:
-        (work / "long" / "healthy").mkdir(parents=True, exist_ok=True)
-        write_long(work / "long" / "healthy" / "long.wav", 60 * hours, rate_hz=RATE_HZ)
-        peak = peak_mb(*ENGINEAR, "train", work / "long", "-o", work / "long.enginear", "--jobs", "1")
-        row(f"Peak memory, training on {hours} hours", f"{peak:.0f} MB", "", "", "")
 
-    os.sched_setaffinity(0, cores)
-    medium = write_recordings(work / "medium", range(24), by_label=True)
-    for what, command in {
-        "Training, 48 recordings": ("train", work / "small", "-o", work / "two"),
-        "Training, 192 recordings": ("train", medium, "-o", work / "two"),
-        "`evaluate`, 48 recordings": ("evaluate", work / "small"),
-    }.items():
-        one, two = (seconds(*ENGINEAR, *command, "--jobs", jobs, repeats=repeats) for jobs in "12")
-        row(
-            f"{what}, two cores",
-            f"{two:.1f} s",
-            f"one core: {one:.1f} s",
-            f"{one / two:.2f} x faster",
-            "1.7 or more",
-        )
+def two_cores() -> None:
+    write_motors("48", range(6))
+    write_motors("480", range(60))
+    heading("Work", "One core", "Two cores")
+    for words in ("train 48 -o model", "train 480 -o model", "evaluate 48", "diagnose model 480"):
+        runs = [
+            [command_s(f"{words} --jobs {jobs}", clock=time.perf_counter) for jobs in (1, 2)]
+            for _ in range(2)
+        ]
+        row(f"`{words}`", *(f"{best:.1f} s" for best in np.min(runs, axis=0)))
+
+
+PARTS = {"peer": beside_the_peer, "features": each_feature, "memory": memory, "cores": two_cores}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--repeats", type=int, default=3)
-    repeats = parser.parse_args().repeats
+    parser.add_argument("part", nargs="?", choices=PARTS)
+    options = parser.parse_args()
     compileall.compile_dir(Path(enginear.__file__).parent, quiet=1)  # as pip did for the peer's libraries
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {max(cores)})
-    with tempfile.TemporaryDirectory() as work:
-        measure(Path(work), repeats)
-        measure_more(Path(work), repeats, cores)
+    for part in [options.part] if options.part else PARTS:
+        with tempfile.TemporaryDirectory() as work, chdir(work), threadpool_limits(1):
+            PARTS[part]()
 
 
 if __name__ == "__main__":
