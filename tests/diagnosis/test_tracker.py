@@ -250,7 +250,7 @@ def in_every_mode(model, samples, folder):
     """The worst state that each mode reaches, and for streams also the last."""
     with enginear.Recording(samples, RATE_HZ).open() as sound:
         watched = [update.as_dict()["machine_state"] for update in enginear.watch(model, sound)]
-    session = LiveSession("m", RATE_HZ, Monitor(model, RATE_HZ), model=None)
+    session = LiveSession("m", RATE_HZ, Monitor(model, RATE_HZ), judges=None)
     live = list(map(session.told, session.monitor.feed(samples)))
     assignment = Assignment(
         machine_id="m", name="Rig", epoch="1", model=ModelId("m", 1), room_db=None, last=None

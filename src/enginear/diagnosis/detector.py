@@ -67,7 +67,7 @@ class Detector:
 
     def _measure(self, sounds: Sounds, tones_db: Floats, *, in_orders: bool) -> list[Distance]:
         compared = self._references.compare(sounds.profiles, in_orders=in_orders)
-        by_cue = compared.distances / self._units_by_length.take(sounds.n_windows - 1, axis=1)
+        by_cue = compared.distances / self._units_by_length.take(sounds.n_windows - 1, axis=1, mode="clip")
         covered = by_cue[0] @ [(cue.role == "covered") / METHOD.covered for cue in self.cues]
         cues = self.cues
         if self.misfit_units:
