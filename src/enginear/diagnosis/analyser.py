@@ -31,7 +31,7 @@ class Observed(NamedTuple):
     """What was measured of a window that has no flaw."""
 
     sequence: Floats  # of observations
-    signature: Floats  # the baseline views
+    signature: Floats  # the views of the whole window, for the detector
     peaks: Floats  # over the full band
 
 
@@ -57,7 +57,8 @@ class Analyser:
     def __init__(self, features: FeatureSet, rate_hz: float) -> None:
         self._features, self._recipe, self._rate_hz = features, features.recipe.sound, rate_hz
         recipe = self._recipe
-        # An event is cut a second late, so that one past the limit shows as too long and not as two events.
+        # An event's window is one second longer than the limit, so that a longer event is refused and not
+        # split in two.
         self._cutter = WindowCutter(rate_hz, window_s=recipe.window_s + recipe.events, is_event=recipe.events)
         self._suppression = SuppressionFinder(recipe.rate_hz, top_hz=recipe.top_hz, is_event=recipe.events)
 

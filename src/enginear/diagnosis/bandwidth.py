@@ -13,9 +13,9 @@ _SHELF_BANDS, _SLOPE_BANDS, _LEAST_EMPTY_BANDS = 6, 3, 3
 
 
 def cut_offs_hz(summaries: Floats, references: Sequence[Floats], features: FeatureSet) -> list[float | None]:
-    """Where each window's spectrum falls off a cliff and never comes back, if none of its references does.
+    """The frequency at which each window's spectrum drops sharply and stays low, if no reference does.
 
-    No machine makes such an edge, only a filter. Its top is missing, and a fault may be in it.
+    Only a filter makes such an edge. The sound above it is missing, and may have held a fault.
     """
     cut_offs: list[float | None] = [None] * len(summaries)
     if columns := features.columns.get("balance"):
@@ -28,7 +28,7 @@ def cut_offs_hz(summaries: Floats, references: Sequence[Floats], features: Featu
 
 
 def _drops(levels: Floats) -> Floats:
-    """At each band, the dB from the lowest of those just below it to the highest of all above."""
+    """At each band, the drop in dB from the lowest band just below it to the highest of all bands above."""
     above = np.maximum.accumulate(levels[:, ::-1], axis=1)[:, ::-1]
     above = above[:, _SHELF_BANDS + _SLOPE_BANDS : 1 - _LEAST_EMPTY_BANDS]
     shelf = np.min([levels[:, k : k + above.shape[1]] for k in range(_SHELF_BANDS)], axis=0)

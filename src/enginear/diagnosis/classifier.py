@@ -12,12 +12,12 @@ from enginear.arrays import Floats
 from enginear.hmm.inference import log_score
 from enginear.hmm.parameters import HMM
 
-_CLEAR_LEAD = 12.0  # held-out mistakes show only that small leads mean little; a half is telling
+_CLEAR_LEAD = 12.0  # extra sharpness for large margins: held-out mistakes calibrate only small ones
 
 
 @dataclass(frozen=True)
 class Scaling:
-    """Puts features on one footing. A matrix that is not diagonal also takes out a shared covariance."""
+    """Standardises features. A matrix that is not diagonal also removes a shared covariance."""
 
     centre: Floats  # (n_features,)
     matrix: Floats  # (n_features, n_features), float32
@@ -39,10 +39,11 @@ class Classifier:
         return float(-0.5 * np.log(2 * np.pi * self.hmms.variances).sum(axis=-1).min())
 
     def misfits(self, sequences: Sequence[Floats]) -> Floats:
-        """How far each sequence falls short of a perfect score under each HMM: (n_sequences, n_hmms).
+        """Each sequence's negative log-likelihood under each HMM, from a perfect score: (n_sequences,
+        n_hmms).
 
-        It is per observation and feature, so it reads as a mean squared distance. The lowest misfit is the
-        highest likelihood.
+        This "misfit" is per observation and feature, so it is like a mean squared distance. Lower is more
+        likely.
         """
         combine = np.maximum if self.scoring == "viterbi" else np.logaddexp
         by_shape = defaultdict(list)
@@ -60,10 +61,10 @@ class Classifier:
 
 
 def probabilities(misfits: Floats, sharpness: float | Floats) -> Floats:
-    """The chance of each condition, along the last axis.
+    """The probability of each condition, along the last axis.
 
-    Raw likelihoods are certain of everything, since features are not independent. The ratio of two misfits
-    is a fairer guide: a lead counts for less when nothing fits well. Training sets how sharply it counts.
+    Raw likelihoods are overconfident, because the features are not independent. The ratio of two misfits is
+    used instead, so a margin counts for less when nothing fits well. Training fits the sharpness.
     """
     leads = np.log(misfits / misfits.min(axis=-1, keepdims=True))
     weights = np.exp(-leads * (sharpness + _CLEAR_LEAD * leads))

@@ -1,4 +1,4 @@
-"""A match says nothing of sound that was never heard: while stopped, or cut from the file."""
+"""Downgrade a match if too much of the machine's sound is missing, because of stops or a truncated file."""
 
 from collections.abc import Sequence
 
@@ -22,7 +22,7 @@ def checked_for_stops(match: Verdict, heard: Sequence[Heard]) -> Verdict:
 
 
 def checked_for_cut(match: Verdict, notes: Sequence[str]) -> Verdict:
-    """A reader's note gives the percent of the file that is there. Where it cannot, none is presumed."""
+    """A reader's note gives the percent of the file that is left. If it gives no figure, assume none."""
     for note in map(as_message, notes):
         if note.code in _CUT_SHORT and (present := note.values.get("percent", 0)) < 100 - present:
             return match.declined("unsure", Message("mostly-missing", label=match.label))

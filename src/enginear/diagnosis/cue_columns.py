@@ -47,7 +47,7 @@ class CueColumns:
         return np.add.reduceat(values, self._view_edges[:-1], axis=-1)
 
     def spread(self, by_view: Floats) -> Floats:
-        """Each view's number in all of its columns."""
+        """Repeat each view's value in all of its columns."""
         return by_view.repeat(self._view_widths, axis=-1)
 
     def distances(self, gaps: Floats) -> Floats:

@@ -11,24 +11,24 @@ class Cue:
     view: str
     direction: Literal["rise", "fall", "both"] = "both"
     norm: Literal["mean", "rms", "largest"] = "mean"  # over the view's columns
-    # "joint" cues are averaged. A "single" one counts on its own, since a mean would lose one changed line
-    # or band. "covered" is no sign of a fault, and is reported apart.
+    # "joint" cues are averaged. A "single" one counts alone, because a mean would hide one changed line or
+    # band. "covered" measures masking by noise. It is not a sign of a fault, and is reported separately.
     role: Literal["joint", "single", "covered"] = "joint"
 
 
-_COVERED = Cue("tonality", "fall", role="covered")  # tones sink into the noise of a loud neighbour
+_COVERED = Cue("tonality", "fall", role="covered")  # the noise of a nearby machine masks the tones
 SPECTRUM = Cue("peak-spectrum")
 STEADY = (
-    # Noise only adds, so sound that is lost is not noise.
+    # Noise only adds sound, so it cannot explain a loss.
     Cue("balance", "fall"),
     Cue("mean-spectrum", "fall"),
     SPECTRUM,
     Cue("spectral-peaks"),
-    # How the sound moves in time changes little with the spot or the phone.
+    # The sound's variation in time changes little with the position or the phone.
     Cue("crest"),
     Cue("knocking"),
     Cue("rhythm"),
-    # Noise and echo smooth the sound, so more knocking or beating is neither.
+    # Noise and echo smooth the sound, so they cannot explain more knocking or beating.
     Cue("knocking", "rise"),
     Cue("beating", "rise"),
     Cue("beat-lines", "rise"),
@@ -41,6 +41,6 @@ _EVENT = Cue("modulation"), Cue("impacts"), Cue("glide"), Cue("contour")
 
 
 def cues_for(features: FeatureSet) -> tuple[Cue, ...]:
-    """Those that the recipe has the views for. The paper's has none, and is judged by its HMM alone."""
+    """The cues whose views the recipe has. The paper's recipe has none, and is judged by its HMM alone."""
     wanted = *STEADY, *(_EVENT if features.recipe.sound.events else ()), _COVERED
     return tuple(cue for cue in wanted if cue.view in features.profile_columns)

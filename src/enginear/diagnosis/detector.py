@@ -1,4 +1,4 @@
-"""How far some sound lies from one condition, in units of what another visit would change."""
+"""The distance of a sound from one condition, in units of the change between two visits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -47,8 +47,8 @@ class Detector:
     n_windows: float  # in a usual segment trained on
     ceiling: Floats  # (n_bands,): the highest full-band peaks trained on; -inf where none held the band
     levels_db: tuple[float, float]  # of the quietest and the loudest segment trained on
-    edge: float  # the distance, in units, up to which sound may match
-    alarm: float  # and from which it is unknown
+    edge: float  # the match limit: the distance, in units, up to which sound may match
+    alarm: float  # the alarm limit: the distance from which sound is unknown
     healthy: bool
 
     @cached_property
@@ -78,7 +78,7 @@ class Detector:
 
         distances = []
         for row, tone_db in enumerate(tones_db.max(axis=1).tolist()):
-            # Talk may hide a fault, so it can excuse healthy sound from an alarm but cannot earn it an OK.
+            # Speech may hide a fault, so it can prevent an alarm but cannot give an OK.
             novelty, doubt = (
                 as_heard[row] / self.alarm,
                 (quiet if self.healthy else as_heard)[row] / self.edge,
@@ -120,7 +120,7 @@ class Detector:
 
 
 def recipe_limits(recipe: Recipe) -> tuple[float, float]:
-    """The edge and the alarm, before held-out recordings move them."""
+    """The recipe's match limit and alarm limit, before held-out recordings adjust them."""
     scale = METHOD.fixed_microphone_limits if recipe.noise.fixed_microphone else 1
     return scale * recipe.verdict.edge, scale * recipe.verdict.alarm
 

@@ -58,7 +58,7 @@ def in_words(difference: Difference | None) -> Message:
     if difference is None:
         return Message("differs-overall")
     low_hz, high_hz = difference.low_hz, difference.high_hz
-    # To no more digits than the band's width supports.
+    # Round to the precision of the band's width.
     hz = round((low_hz + high_hz) / 2, -math.floor(math.log10(max(1, high_hz - low_hz))))
     match difference.kind:
         case "new-tone":

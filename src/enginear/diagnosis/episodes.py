@@ -17,7 +17,7 @@ class Episode(NamedTuple):
 
 
 def episodes(heard: Sequence[Heard], hold_s: float) -> list[Episode]:
-    """In order of time. An Alarm may reach back over the Check before it."""
+    """The episodes in order of time. An Alarm may include the Check before it."""
     tracker, steps = Tracker(hold_s), []
     for index, one in enumerate(heard):
         tracker.step(one)
@@ -34,7 +34,7 @@ def episodes(heard: Sequence[Heard], hold_s: float) -> list[Episode]:
                 first -= 1
             span = range(first, last + 1)
             found.append(Episode(state, [i for i in span if _is_cause(heard[i], state, in_bursts)]))
-    # A burst is passed over only beside enough healthy sound to earn an OK.
+    # A burst is ignored only if there is enough healthy sound for an OK.
     if not found and sum(one.window.sound_s for one in heard if one.kind == "healthy") < hold_s:
         suspects = [index for index, one in enumerate(heard) if one.is_suspect]
         return [Episode("check", suspects)] if suspects else []
@@ -48,7 +48,7 @@ def _is_cause(heard: Heard, state: Lasting, in_bursts: bool) -> bool:
 
 
 def describe(causes: Sequence[Heard], label: str | None) -> Message:
-    """Why sound that is mostly `label` is no match to it."""
+    """The reason why sound that is mostly `label` does not match it."""
     if faults := Counter(one.fault for one in causes if one.fault):
         [(fault, _)] = faults.most_common(1)
         times = starts([one for one in causes if one.fault == fault])

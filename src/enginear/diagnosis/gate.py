@@ -15,7 +15,7 @@ from enginear.recipe import DEFAULT, SoundRecipe
 
 
 def inspect_sound(recording: Recording) -> Verdict:
-    """For use before there is a model: either "unusable" with the reason, or "unsure"."""
+    """Check a sound when there is no model. The verdict is "unusable" with the reason, or "unsure"."""
     with recording.open() as sound:
         windows = [w for analysis in analyse(sound, FeatureSet(DEFAULT, ())) for w in analysis.windows]
     verdict = refusal(windows, DEFAULT.sound) or Verdict("unsure", reason=Message("no-model"))
@@ -23,7 +23,7 @@ def inspect_sound(recording: Recording) -> Verdict:
 
 
 def measured(verdict: Verdict, windows: Sequence[WindowResult]) -> Verdict:
-    """With the length and the level filled in, and a note of any sound that the recorder spoilt."""
+    """The verdict with its length and level filled in, and a note of any sound that the recorder spoilt."""
     sound_s = sum(w.sound_s for w in windows)
     power = sum(w.power * w.sound_s for w in windows) / sound_s if sound_s else 0.0
     notes = tuple(
@@ -48,7 +48,7 @@ def refusal(windows: Sequence[WindowResult], recipe: SoundRecipe) -> Verdict | N
 
 
 def ruling_flaw(windows: Sequence[WindowResult]) -> Flaw | None:
-    """The flaw that spoils a whole recording. Silence and a short tail do not, where there is more."""
+    """The flaw that spoils a whole recording. Silence and a short tail do not, if there is other sound."""
     flaws = Counter(window.flaw for window in windows)
     if flaws["long"]:
         return "long"

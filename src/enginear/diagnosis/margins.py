@@ -1,4 +1,4 @@
-"""A fault's limits follow its lead over the other conditions."""
+"""A fault's limits depend on its margin over the other conditions."""
 
 from dataclasses import replace
 
@@ -11,9 +11,9 @@ from enginear.method import METHOD
 
 
 def margins(misfits: Floats, strength: float) -> Floats:
-    """A fault keeps its character at a new speed or on a sister machine, so a clear lead widens its limits.
+    """A clear margin raises a fault's limits, since a fault stays recognisable at a new speed or on a sister.
 
-    A narrow lead tightens them, since a new fault tends to fall between old ones.
+    A narrow margin lowers them, because an untrained fault often falls between trained ones.
     """
     if misfits.shape[1] == 1:
         return np.ones(len(misfits))
@@ -23,7 +23,7 @@ def margins(misfits: Floats, strength: float) -> Floats:
 
 
 def widened(distance: Distance, margin: float, detector: Detector) -> Distance:
-    """Passing an untrained fault as healthy is the worst error, so a healthy condition's never widen."""
+    """A healthy condition's limits never rise, because passing an untrained fault is the worst error."""
     if detector.healthy:
         return distance
     return replace(distance, novelty=distance.novelty / max(1, margin), doubt=distance.doubt / margin)

@@ -21,5 +21,5 @@ def new_tones_db(peaks: Floats, ceiling: Floats, *, top_hz: float) -> Floats:
     peaks = peaks[:, :n_bands]
     rise = peaks - neighbours(ceiling[:n_bands], _REACH).max(axis=1)
     tone = np.minimum(rise, peaks - moving_median(peaks, _REACH + 1))
-    # No view hears above the recipe's top frequency, so there a hiss counts too.
+    # No view covers sound above the recipe's top frequency, so there a hiss counts too.
     return np.asarray(_DB * np.where(EDGES_HZ[:n_bands] >= top_hz, rise, tone))

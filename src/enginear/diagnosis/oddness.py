@@ -19,7 +19,7 @@ _FEATURES = FeatureSet.for_training(DEFAULT)
 
 
 def profile_of_recording(recording: Recording) -> Floats | None:
-    """Of its first ten usable seconds, or None where it has none. Raises UnreadableSound."""
+    """The profile of the first ten usable seconds, or None if there are none. Raises UnreadableSound."""
     profiles: list[Floats] = []
     with recording.open() as sound:
         for analysis in analyse(sound, _FEATURES):
@@ -43,6 +43,6 @@ def oddness(profiles: Floats) -> Floats:
             for rows in batches
         ]
     )
-    # Copies of one file are no distance apart, and must not make every other machine infinitely odd.
+    # Copies of one file have zero distance, which must not make every other machine infinitely odd.
     usual = np.maximum(np.median(by_cue, axis=0), by_cue.mean(axis=0) / 2) + 1e-9
     return combined(by_cue / usual, cues)

@@ -1,4 +1,4 @@
-"""Pool each window with the like ones before it into a segment."""
+"""Pool each window with similar earlier ones into a segment."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
@@ -10,10 +10,10 @@ from enginear.method import METHOD
 
 
 class Series(NamedTuple):
-    """Only windows that agree in all this are pooled, so that talk or a past fault taints no others."""
+    """Only windows with equal values here are pooled, so that speech or a past fault affects no others."""
 
-    baseline: int  # the condition's number
-    fits: bool  # whether the window alone is familiar, with the baseline as its best guess
+    baseline: int  # the index of the healthy condition
+    fits: bool  # whether the window alone is familiar, with that condition as its best guess
     talking: bool
 
 
@@ -51,7 +51,7 @@ class RecentWindows:
 
 
 def with_hindsight(pooled: Iterable[Pooled]) -> Iterator[Pooled]:
-    """Live sound has only the windows before. In a recording, each takes the fullest segment around it."""
+    """Give each window of a recording the fullest segment around it. Live sound can use only earlier ones."""
     waiting: deque[Pooled] = deque()
 
     def settle_first() -> Pooled:

@@ -14,16 +14,16 @@ from enginear.features.spans import SpanLayout
 from enginear.features.speed import SpeedMeter
 from enginear.method import METHOD
 
-_N_NEAREST = 6  # more references would only find chance likenesses, and slowly
+_N_NEAREST = 6  # more references would be slower, and find only chance similarities
 _TINY = np.float32(1e-9)
 
 
 class RawDistances(NamedTuple):
-    """Of some profiles with the references."""
+    """The distances of some profiles from the references."""
 
     distances: Floats  # (n_profiles, n_cues)
     gaps: Floats  # (n_profiles, n_columns): the weighted differences, laid out by `CueColumns`
-    speeds: Floats  # (n_profiles,): over the closest trained speed, if it lies outside them all; else 1
+    speeds: Floats  # (n_profiles,): the ratio to the closest trained speed, or 1 within the trained range
 
 
 class References:
@@ -36,9 +36,9 @@ class References:
     def compare(
         self, profiles: Floats, *, among: Integers | None = None, in_orders: bool = True
     ) -> RawDistances:
-        """With the nearest references, or with those in each profile's row of `among`.
+        """Compare profiles with the nearest references, or with those in each profile's row of `among`.
 
-        `in_orders` measures the speed first, and moves the references' lines to it.
+        `in_orders` measures the speed first, and shifts the references' lines to it.
         """
         speeds: Floats = np.ones(len(profiles))
         if not self.columns.of_view:
@@ -65,7 +65,10 @@ class References:
         return np.argpartition(squares - 2 * own @ scaled.T, _N_NEAREST, axis=1)[:, :_N_NEAREST]
 
     def _blended(self, gaps: Floats) -> Floats:
-        """In each view, the gaps from a blend of the references, which is steadier than any one of them."""
+        """The differences from a blend of the references, in each view.
+
+        A blend varies less than one reference.
+        """
         shares = (self.columns.sum_by_view(np.square(gaps)) + _TINY) ** -1.5
         shares /= shares.sum(axis=1, keepdims=True)
         return np.asarray(np.einsum("prc,prc->pc", self.columns.spread(shares), gaps))
@@ -97,7 +100,7 @@ def _speed_meter(features: FeatureSet) -> SpeedMeter:
 
 
 def _untaught_speeds(ratios: Floats, is_clear: Flags) -> Floats:
-    """Most references must agree, and none may differ: a neighbour's harmonics can match one by chance."""
+    """Most references must agree, and none disagree: another machine can match one of them by chance."""
     logs = np.log(ratios)
     n_slower, n_faster = ((side * logs > METHOD.same_speed).sum(axis=1) for side in (-1, 1))
     n_agreeing = np.maximum(n_slower, n_faster)

@@ -36,7 +36,7 @@ class Rules:
         return measured(self._together(windows), windows)
 
     def raised(self, whole: Verdict, state: Lasting, causes: Sequence[Heard], label: str | None) -> Verdict:
-        """For sound that is mostly `label`, where some windows have raised the tracker to `state`."""
+        """The verdict on sound that is mostly `label`, after some windows raised the tracker to `state`."""
         reason = describe(causes, label)
         if state == "alarm":
             part = self._together([one.window for one in [one for one in causes if one.fault] or causes])

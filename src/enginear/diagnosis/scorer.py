@@ -1,4 +1,4 @@
-"""Score the windows of one stream: each alone, and with its neighbours against the baseline."""
+"""Score the windows of one stream: each alone, and pooled with its neighbours against healthy sound."""
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -61,7 +61,7 @@ class Scorer:
         as_background = fits[:, n_conditions:].min(axis=1, initial=np.inf) / misfits.min(axis=1)
         profiles = np.array([profile_of(x.sequence, x.signature) for x in analysis.observed])
         voices = self._features.voicing(profiles) - self._voicing_limit
-        # A faint voice already moves the bursts, so talk begins to count at half of the limit.
+        # Even a faint voice changes the impact features, so speech starts to count at half of the limit.
         talk = np.clip(1 + 2 * voices / self._voicing_limit, 0, 1)
         peaks = np.array([x.peaks for x in analysis.observed])
 
@@ -100,7 +100,7 @@ class Scorer:
             yield replace(window, scores=scores), segment
 
     def _with_segments(self, pooled: Sequence[Pooled]) -> list[WindowResult]:
-        """A window that is alone in its segment, and was measured against the baseline, needs no more."""
+        """Skip a window that is alone in its segment, and was already compared with healthy sound."""
         segments = {
             segment.number: segment
             for window, segment in pooled
@@ -118,7 +118,7 @@ class Scorer:
         ]
 
     def _measure(self, sounds: Sounds, conditions: Integers) -> list[Distance]:
-        """Each sound against its own one of `conditions`."""
+        """Measure each sound against its corresponding entry of `conditions`."""
         distances: dict[int, Distance] = {}
         for condition in set(conditions.tolist()):
             rows = np.flatnonzero(conditions == condition).tolist()

@@ -1,4 +1,4 @@
-"""What a model makes of one window."""
+"""A model's scores for one window."""
 
 from dataclasses import dataclass
 
@@ -10,12 +10,12 @@ from enginear.diagnosis.verdict import Difference
 class Distance:
     """How far a window or a segment lies from one condition."""
 
-    novelty: float  # over the alarm limit
-    doubt: float  # over the edge, within which sound may match
-    new_tone: float  # the loudest one, over its own alarm limit; `novelty` is at least this
-    covered: float  # how far the tones have sunk into noise, over the limit for an OK
-    speed: float  # over the closest trained speed, if it was measured to lie outside them all; else 1
-    difference: Difference | None  # None within the edge
+    novelty: float  # the distance divided by the alarm limit
+    doubt: float  # the distance divided by the match limit
+    new_tone: float  # the loudest new tone divided by its alarm limit; `novelty` is at least this
+    covered: float  # how far noise masks the tones, divided by the limit for an OK
+    speed: float  # the ratio to the closest trained speed, or 1 within the trained range
+    difference: Difference | None  # None within the match limit
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,17 +34,18 @@ class Scores:
     talking: bool
     like_background: bool  # background alone fits better than any condition
     drowned: bool  # by a voice
-    cut_off_hz: float | None  # where the sound ends, if the trained sound goes on
+    cut_off_hz: float | None  # where the spectrum ends, if the trained sound goes higher
     alone: Distance  # of this window from the best guess
     by_sisters: tuple[SisterMatch | None, ...] = ()  # one for each sister of the model
-    # The baseline is the healthy condition that fits best, or a model's only condition.
+    # "Baseline" here is the condition that was trained on the baseline: the best-fitting healthy one, or the
+    # only one.
     guess_is_baseline: bool = False
     from_baseline: Distance | None = None  # of this window, pooled with the like ones beside it
     level_change_db: float = 0.0  # above the baseline's loudest segment, or below its quietest
 
     @property
     def distance(self) -> Distance:
-        """From the best guess."""
+        """The distance from the best guess."""
         return (self.guess_is_baseline and self.from_baseline) or self.alone
 
     @property

@@ -1,4 +1,4 @@
-"""Judge takes of one visit as one sound. Their average keeps a fault, and halves an accident of position."""
+"""Judge the takes of one visit as one sound. Averaging keeps a fault, and halves the effect of position."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -13,7 +13,7 @@ _STATES = "ok", "check", "retake", "alarm"
 
 
 def can_be_averaged(verdicts: Sequence[Verdict]) -> bool:
-    """Only a Check needs it. An alarm, a burst or a flaw in one take is no accident of position."""
+    """Only for a Check. The phone's position cannot explain an alarm, a burst or a flaw in one take."""
     is_in_doubt = any(verdict.state == "check" for verdict in verdicts)
     return is_in_doubt and all(v.code in _OF_POSITION and v.state != "alarm" for v in verdicts)
 

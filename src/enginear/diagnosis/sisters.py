@@ -1,7 +1,7 @@
 """Name a fault that was taught on another machine of the same type.
 
-The sister's own model is asked, so its healthy sound competes with its faults. It is asked only for a name:
-whether the machine is healthy is decided by the machine's own baseline alone.
+The sister's own model is used, so its healthy sound competes with its faults. It supplies only a name. Only
+the machine's own model decides whether the machine is healthy.
 """
 
 from collections import Counter
@@ -22,7 +22,7 @@ from enginear.method import METHOD
 
 @dataclass(frozen=True, eq=False)
 class Sister:
-    """As much of another machine's model as it takes to name its faults."""
+    """The parts of another machine's model that are needed to name its faults."""
 
     name: str
     faults: tuple[str, ...]  # those of its labels that may be named
@@ -34,7 +34,7 @@ class Sister:
     def matches(
         self, sequences: Sequence[Floats], sounds: Sounds, healthy: Floats
     ) -> list[SisterMatch | None]:
-        """For each window. `healthy` has the mean observation of each healthy sound that the type has."""
+        """The match of each window. `healthy` has the mean observation of each healthy sound in the type."""
         found: list[SisterMatch | None] = [None] * len(sequences)
         if not self.faults:
             return found

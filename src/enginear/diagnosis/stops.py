@@ -1,6 +1,6 @@
-"""Say what kind of evidence each window is, from its verdict and the level at which the machine runs.
+"""Classify each window as evidence for the tracker, from its verdict and the machine's running level.
 
-By itself, a model takes the room around a stopped machine for an unknown fault.
+Without this, a model would take the room noise around a stopped machine for an unknown fault.
 """
 
 import math
@@ -22,7 +22,7 @@ _STOPPED, _TAUGHT_STOP = Message("stopped", below_db=STOPPED_DB), Message("taugh
 
 
 class Sorter:
-    """For one stream. The running level is the median of its latest matches, so the gain has no say."""
+    """For one stream. The running level is the median of its latest matches, so the gain does not matter."""
 
     def __init__(
         self,
@@ -52,7 +52,8 @@ class Sorter:
             return Heard(window, verdict, "odd" if window.flaw == "clipped" else "doubtful")
         level_db = _level_db(window)
         below_db = (median(self._levels_db) if self._levels_db else self._trained_db) - level_db
-        # Whatever it sounds like: a sister machine next door must not vouch for this one.
+        # At the room's level it is a stop, whatever it sounds like. A nearby sister must not give this
+        # machine an OK.
         if self._room_db is not None and level_db <= self._room_db + STEADY_DB and below_db >= LEAST_DROP_DB:
             heard = Heard(window, _unusable(verdict, _TAUGHT_STOP), "stopped", stopped=True)
         elif below_db >= STOPPED_DB and _is_unfamiliar(verdict, scores):
@@ -101,11 +102,11 @@ class Sorter:
     def _kind_of_other(self, verdict: Verdict, scores: Scores) -> Kind:
         if scores.talking:
             return "talk"
-        # A verdict also counts the windows before it, so it lags behind a stop, talk or noise that has ended.
+        # A verdict includes earlier windows, so it lags after a stop, speech or noise has ended.
         is_lagging = self._undisturbed_s < HOLD_S and scores.alone.novelty < 1 and not scores.masked
         if verdict.status == "unknown" and not is_lagging:
             return "abnormal"
-        # Noise or another speed can excuse unfamiliar sound, but not its return, so each onset counts.
+        # Noise or another speed can explain unfamiliar sound once, but not repeatedly, so each onset counts.
         is_onset = self._last is not None and self._last.kind == "healthy"
         return "odd" if is_onset and scores.alone.novelty >= 1 else "doubtful"
 
@@ -113,9 +114,10 @@ class Sorter:
 def sort_recording(
     windows: Sequence[WindowResult], verdicts: Sequence[Verdict], normal: tuple[str, ...]
 ) -> list[Heard]:
-    """A recording gives its running level in advance: that of its first matches.
+    """Classify a whole recording's windows. Its running level is that of its first matches.
 
-    With none, it is the loudest that fills the hold time, so that a quiet recorder never passes for a stop.
+    With no match, it is the loudest level that lasts for the hold time, so a quiet recorder is not taken for
+    a stop.
     """
     matched = [w for w, verdict in zip(windows, verdicts, strict=True) if verdict.status == "match"]
     running = matched[:_N_LEVELS] or sorted((w for w in windows if w.scores), key=_level_db)[-_N_HELD:][:1]

@@ -28,8 +28,11 @@ class Table:
     sharpness: float
 
     def verdict(self, windows: Sequence[Scores]) -> Verdict:
-        """On the sound that most of these windows share. What comes and goes is the tracker's matter."""
-        # Talk has pauses, and a wavering fault that passes for a voice has none.
+        """The verdict on the sound that most of these windows share.
+
+        The tracker handles intermittent sound.
+        """
+        # Speech has pauses. A wavering fault that resembles a voice has none.
         is_talk = any(s.talking for s in windows) and min(s.novelty for s in windows) < METHOD.talk_alarm
         windows = _without_talk(windows)
         distance = _typical([scores.distance for scores in windows])
@@ -55,7 +58,7 @@ class Table:
             state=self._state_of_match(label),
             difference=(change or distance).difference,
         )
-        if reason := _spoilt(windows):  # there is still a best guess, but none to put a number on
+        if reason := _spoilt(windows):  # there is still a best guess, but no confidence
             declined = verdict.declined("unusable", reason)
             return replace(declined, confidence=None, novelty=None, change=None, difference=None)
         if objection := self._objection(windows, distance, against, rivals, chances[label], is_talk):
@@ -113,7 +116,7 @@ class Table:
 
 
 def _named(verdict: Verdict, match: SisterMatch) -> Verdict:
-    """It keeps its distance from this machine's own healthy sound."""
+    """The verdict with a sister's fault name. It keeps the distance from this machine's healthy sound."""
     confidence = round(match.confidence, _DIGITS)
     chances = {label: round(p * (1 - confidence), _DIGITS) for label, p in verdict.probabilities.items()}
     chances[match.label] = round(confidence + chances.get(match.label, 0), _DIGITS)
@@ -134,7 +137,7 @@ def _without_talk(windows: Sequence[Scores]) -> Sequence[Scores]:
 
 
 def _typical(distances: Sequence[Distance]) -> Distance:
-    """That of the median window. An alarm and a match each need more than half of the windows."""
+    """The median window's value. An alarm and a match each need more than half of the windows."""
     ordered = sorted(distances, key=lambda distance: distance.novelty)
     nearer, further = ordered[(len(ordered) - 1) // 2], ordered[len(ordered) // 2]
     if nearer is further:

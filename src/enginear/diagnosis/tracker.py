@@ -15,7 +15,7 @@ from enginear.diagnosis.analyser import WindowResult
 from enginear.diagnosis.verdict import Verdict
 from enginear.recipe import DEFAULT, SoundRecipe
 
-HOLD_S = 5.0  # a door or a cough can fall across two windows, but not three
+HOLD_S = 5.0  # a door or a cough can span two windows, but not three
 MEMORY_S = 120.0  # holds five bursts of a fault that comes twice a minute, but seldom three doors
 DOUBT_S = 30.0  # a run-down or a passing truck is over sooner
 STOPPED_DB = 20.0  # unfamiliar sound this far below the running machine is the room
@@ -23,13 +23,13 @@ STEADY_DB = 2.5  # the level of a steady machine or room wanders less than this 
 RUNNING_SHARE = 1 / 3  # of a recording, at least: a bench may start its recorder early, and stop it late
 ROUNDING_S = 1e-6  # the error in a sum of times, and no setting
 
-# Odd, talk and ramp are sorts of doubt. Odd sound may be a burst of a fault, but can only add up to a Check.
+# "odd", "talk" and "ramp" are kinds of doubt. Odd sound may be a burst of a fault, but gives at most a Check.
 Kind = Literal["healthy", "abnormal", "doubtful", "odd", "talk", "ramp", "stopped"]
 Lasting = Literal["ok", "check", "alarm"]
 
 
 def default_hold_s(recipe: SoundRecipe) -> float:
-    """Longer windows need a longer hold, or one door would fill it."""
+    """Longer windows need a longer hold time, or one door slam would fill it."""
     return HOLD_S * max(1, recipe.window_s / DEFAULT.sound.window_s)
 
 
@@ -75,13 +75,13 @@ class Tracker:
         return self._owed_s > self.hold_s
 
     def resume(self, state: Lasting | None, label: str | None, *, in_bursts: bool) -> None:
-        """Take over a stored state, which then needs all its healthy sound to clear."""
+        """Resume from a stored state. Clearing it then needs the full amount of healthy sound."""
         self.state, self.label = state, label
         self._owed_s = self._memory_s if in_bursts else self.hold_s
         self._doubt_s = DOUBT_S if state == "check" and not in_bursts else 0.0
 
     def lose_track(self) -> None:
-        """After a time without sound, OK must be earned again."""
+        """After a time without sound, an OK needs new healthy sound."""
         self._owed_s = max(self._owed_s, self.hold_s)
         if self.state == "ok":
             self.state = None
@@ -112,7 +112,7 @@ class Tracker:
         suspects = [heard for _, heard in self._suspects]
         faults = [heard for heard in suspects if heard.fault]
         abnormal_s = _seconds(heard for heard in suspects if heard.kind == "abnormal")
-        # A door is never taken for a trained fault, so less of that is needed.
+        # A door slam never matches a trained fault, so a shorter time of such a match is enough.
         if abnormal_s >= 2 * self.hold_s or _seconds(faults) >= self.hold_s:
             self._raise("alarm", self._suspects[0][0], faults[-1].fault if faults else None)
         elif faults or _seconds(suspects) >= self.hold_s:
@@ -147,7 +147,8 @@ class Tracker:
     def _count_doubt(self, start_s: float, heard: Heard) -> None:
         if not (self._doubt_s or self._waited_s):
             self._doubt_since_s = start_s
-        # Talk and ramps are forgotten when they end. They still count, since a squeal can pass for a voice.
+        # Speech and ramps are forgotten when they end. They count while they last, since a squeal can
+        # resemble a voice.
         if heard.kind == "talk":
             self._waited_s += heard.window.sound_s * DOUBT_S / MEMORY_S
         elif heard.kind == "ramp":

@@ -79,7 +79,8 @@ def _pitch_change(frames: Frames) -> Floats:
 
 def pre_emphasise(samples: Floats, coefficient: float) -> Floats:
     bright = np.empty_like(samples)
-    bright[..., 0] = samples[..., 0] * np.float32(1 - coefficient)  # as if it had always been there
+    # Treat the sample before the first as equal to it.
+    bright[..., 0] = samples[..., 0] * np.float32(1 - coefficient)
     np.subtract(samples[..., 1:], np.float32(coefficient) * samples[..., :-1], out=bright[..., 1:])
     return bright
 

@@ -19,13 +19,13 @@ _FRAME_S, _LEAST_FRAMES = 0.5, 5
 _RATE_HZ, _BAND_HZ = 4000, (16.0, 1600.0)
 _N_FRAME, _PADDING = round(_FRAME_S * _RATE_HZ), 4
 _STEP = 0.001  # of the logarithmic axis
-_MOST_SLIDE = 200  # steps, from one frame to the next
+_MOST_SLIDE = 200  # the most steps that the speed may move from one frame to the next
 _N_SLID = 5760  # steps: the band, and room to slide by a factor of three
 _FLOOR_BINS, _FLOOR_STEP = 41, 8
 _NOISE_DB, _FULL_VOTE_DB = 6.0, 25.0
-_LEAST_LIKENESS = 0.2  # frames of noise, slid to their best fit, reach about half of this
+_LEAST_LIKENESS = 0.2  # frames of noise reach about half of this at their best shift
 _LEAST_GAIN = 1.05
-_OVERSAMPLING = 4  # so that straight lines between the samples do not dull the treble
+_OVERSAMPLING = 4  # so that linear interpolation does not attenuate the treble
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Drift:
 
     @property
     def span(self) -> float:
-        """From the slowest to the fastest, as a share of the mean."""
+        """The range from the slowest to the fastest speed, as a share of the mean."""
         return float(np.ptp(self.ratios))
 
     @property
@@ -52,7 +52,7 @@ def follow_speed(samples: Samples, rate_hz: float) -> tuple[Samples, Drift | Non
     if (drift := _measure(samples, rate_hz)) is None:
         return samples, None
     steady = _steadied(samples, rate_hz, drift)
-    # A sweep blurs each frame's own tones, so what is left of it shows only now.
+    # A sweep blurs the tones in each frame, so the remaining drift can be measured only now.
     if drift.is_a_sweep and (rest := _measure(steady, rate_hz)) and not rest.is_a_sweep:
         steady = _steadied(steady, rate_hz, rest)
     return steady, drift
@@ -68,19 +68,19 @@ def _measure(samples: Samples, rate_hz: float) -> Drift | None:
 
     spectra = fft.rfft(frames)
     slides = np.r_[0, np.cumsum(_best_slides(spectra[1:], spectra[:-1], reach=_MOST_SLIDE))]
-    # Steps add up their errors, so each frame is then fitted to all the others.
+    # Errors add up from frame to frame, so each frame is then aligned with all the others.
     for _ in range(2):
         aligned = fft.rfft(_slid(frames, slides))
         slides += (moves := _best_slides(aligned, aligned.sum(axis=0) - aligned, reach=_MOST_SLIDE // 4))
         if not moves.any():
             break
-    # A shaft has inertia: one frame far from both of its neighbours was misheard.
+    # A shaft has inertia, so one frame that is far from both of its neighbours is an error.
     slides = np.median(sliding_window_view(np.pad(slides, 1, "reflect", reflect_type="odd"), 3), axis=1)
     ratios = np.exp(_STEP * slides)
     drift = Drift(ratios / ratios.mean())
     if drift.span < _LEAST_FOLLOWED:
         return None
-    # The wider the drift, the less the frames should have had in common as they were.
+    # The larger the drift, the more the alignment must improve the similarity of the frames.
     least = max(_LEAST_LIKENESS, (_LEAST_GAIN + min(drift.span, 0.2)) * _likeness(frames))
     return drift if _likeness(_slid(frames, slides)) >= least else None
 
@@ -110,7 +110,7 @@ def _salience(samples: Samples) -> Floats:
     above_db = levels.stretch(level_db) - floors.stretch(floor_db)
     # A low tone covers more of this axis than a high one, and would otherwise outvote it.
     salience = np.clip(above_db - _NOISE_DB, 0, _FULL_VOTE_DB) * (levels.hz**0.25).astype(np.float32)
-    # The mains stays where it is, and would vote for a steady speed.
+    # Mains hum does not move, and would make the speed look steady.
     at_mains = salience[:, is_mains]
     salience[:, is_mains] = np.maximum(at_mains - np.sort(at_mains, axis=0)[len(at_mains) // 4], 0)
     return np.pad(salience, ((0, 0), (0, _N_SLID - salience.shape[1])))
@@ -118,7 +118,7 @@ def _salience(samples: Samples) -> Floats:
 
 @cache
 def _axes() -> tuple[LogAxis, LogAxis, Flags]:
-    """That of a frame's levels, that of its floor, and which steps the mains may be at."""
+    """The axis of a frame's levels, the axis of its floor, and the steps that may hold mains hum."""
     bins_hz = np.maximum(np.fft.rfftfreq(_PADDING * _N_FRAME, 1 / _RATE_HZ), 1e-3)
     levels, floors = (LogAxis.of(bins_hz[::n], _STEP, _BAND_HZ) for n in (1, _PADDING * _FLOOR_STEP))
     hz = levels.hz

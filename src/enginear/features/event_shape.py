@@ -1,6 +1,6 @@
-"""How an event unfolds: which way its tones glide, and how its loudness rises and falls.
+"""How an event develops: which way its tones glide, and how its loudness rises and falls.
 
-A change of load or microphone moves every span alike and leaves these as they were.
+A change of load or microphone affects every span equally, and so does not change these features.
 """
 
 import numpy as np

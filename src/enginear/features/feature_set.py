@@ -23,7 +23,7 @@ _BATCH_SAMPLES = 200_000  # enough to spread Python's overhead, few enough to st
 
 class Measured(NamedTuple):
     sequence: Floats  # (n_observations, n_features), which the HMMs score
-    signature: Floats  # the baseline views, which only the detector uses
+    signature: Floats  # the views of the whole window, which only the detector uses
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ class FeatureSet:
         return [measured.sequence for measured in self.measure(windows)]
 
     def voicing(self, summaries: Floats) -> Floats:
-        """How strongly somebody talks in each of (n_windows, n_features). Zero where no view measures it."""
+        """The strength of speech in each of (n_windows, n_features). Zero if no view measures it."""
         return np.asarray(np.expm1(summaries[:, self.columns.get("speech", slice(0))]).sum(axis=1))
 
     @property

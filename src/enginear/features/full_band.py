@@ -1,4 +1,4 @@
-"""The steady peaks over all that a recording holds, up to 20 kHz, where a whine or a leak would show.
+"""The steady peaks in a recording's whole band, up to 20 kHz, where a whine or a leak would show.
 
 The other views stop at the recipe's top frequency, so this one is measured before resampling.
 """
@@ -13,7 +13,7 @@ from enginear.features.spectra import power_spectra, taper
 
 BANDS_PER_OCTAVE = 12
 EDGES_HZ = 20_000 * 2 ** (np.arange(-72, 1) / BANDS_PER_OCTAVE)  # from 312 Hz, where a band is one bin wide
-_FRAME_S, _N_FRAMES = 0.06, 9  # the median of these passes over words and knocks
+_FRAME_S, _N_FRAMES = 0.06, 9  # the median of these frames ignores words and knocks
 _FLOOR = 1e-5  # of the power: anything fainter, such as what a codec leaves at the top, is no evidence
 
 
@@ -41,7 +41,7 @@ def _spread_frames(windows: Iterable[Samples], length: int) -> Floats:
 
 
 def _median_of_nine(rows: Floats) -> Floats:
-    """Column by column, several times sooner than sorting each."""
+    """The median of nine rows, column by column. It is several times faster than sorting."""
     lowest, middle, highest = _in_order(*rows.reshape(3, 3, *rows.shape[1:]))
     return _in_order(lowest.max(axis=0), _in_order(*middle)[1], highest.min(axis=0))[1]
 
@@ -53,7 +53,7 @@ def _in_order(a: Floats, b: Floats, c: Floats) -> tuple[Floats, Floats, Floats]:
 
 @lru_cache(maxsize=64)
 def _bins(rate_hz: float, held_hz: float) -> tuple[int, Integers]:
-    """A frame lasts about as long at any rate, so that a tone stands as high over the noise."""
+    """A frame has about the same duration at any rate, so that a tone has the same height above the noise."""
     lengths = np.outer([8, 9, 10, 12, 15], 2 ** np.arange(14)).ravel()  # quick to transform
     length = int(lengths[np.abs(lengths - _FRAME_S * rate_hz).argmin()])
     edges_hz = EDGES_HZ[: np.searchsorted(EDGES_HZ, 1.01 * held_hz, side="right")]

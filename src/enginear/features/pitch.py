@@ -7,7 +7,7 @@ import numpy as np
 from enginear.arrays import Floats
 from enginear.features.spectra import frames_of, power_spectra, taper
 
-_RATE_HZ = 2000  # a machine's fundamental is low, so a thinned signal holds it
+_RATE_HZ = 2000  # a machine's fundamental is low, so a decimated signal contains it
 _FRAME = 96  # 48 ms: more than two periods of the lowest pitch
 _N_FFT = 144  # leaves room for the longest lag without wrapping round
 _LOWEST_HZ, _HIGHEST_HZ = 50, 500

@@ -1,6 +1,6 @@
-"""The default recipe's views. None is touched by level.
+"""The default recipe's views. None depends on the level.
 
-Nearly every number is a logarithm, so that a change reads the same on any machine.
+Nearly every number is a logarithm, so that a relative change is the same on any machine.
 """
 
 from itertools import pairwise
@@ -73,9 +73,9 @@ def _beating(spans: Spans) -> Floats:
 
 @_view("rhythm", "rhythm", lambda at: at.envelopes.bands)
 def _rhythm(spans: Spans) -> Floats:
-    """How exactly each envelope repeats, at whatever pace: a damaged race keeps time, a loose ball does not.
+    """How exactly each envelope repeats, at any rate. A damaged race is regular, and a loose ball is not.
 
-    The spectrum is flattened first, so that slow swells do not pass for a rhythm.
+    The spectrum is flattened first, so that slow changes of level do not look like a rhythm.
     """
     flattened = spans.envelope_spectra / (moving_mean(spans.envelope_spectra, 31) + TINY)
     correlation = np.fft.irfft(flattened.astype(np.complex64))
@@ -107,7 +107,7 @@ def _knocking(spans: Spans) -> Floats:
     return np.concatenate([np.vecdot(unit[:, gap:], unit[:, :-gap]) for gap in _BAND_GAPS], axis=1)
 
 
-# An event's views are few beside the hundreds of columns above, and they tell one event from another.
+# An event's few views get extra weight against the hundreds of columns above, because they tell events apart.
 @_view("swell", "swell", lambda at: ((0.0, at.top_hz),), weight=10, events_only=True)
 def _swell(spans: Spans) -> Floats:
     return spans.swell

@@ -23,7 +23,7 @@ def neighbours(values: Floats, reach: int) -> Floats:
 
 
 def moving_median(values: Floats, reach: int, *, step: int = 1) -> Floats:
-    """Of every `step`th value's `neighbours`. Sorting is several times quicker than np.median."""
+    """The median of every `step`th value's `neighbours`. Sorting is several times faster than np.median."""
     return np.sort(neighbours(values, reach)[..., ::step, :])[..., reach]
 
 
@@ -82,7 +82,7 @@ class Bank:
 
 
 def log_power(power: Floats) -> Floats:
-    """With a floor 70 dB under each span's mean, below which there is only rounding noise."""
+    """The log power, with a floor 70 dB under each span's mean. Below that is only rounding noise."""
     rows = power.reshape(len(power), -1)
     raised: Floats = rows + (1e-7 * mean(rows) + 1e-20)[:, None]
     return np.log(raised, out=raised).reshape(power.shape)
@@ -108,5 +108,5 @@ def moving_mean(values: Floats, width: int) -> Floats:
 
 
 def above_surroundings(logs: Floats, width: int) -> Floats:
-    """Less their moving mean, which takes a microphone's or a room's colour with it."""
+    """Subtract the moving mean, which also removes a microphone's or a room's frequency response."""
     return logs - moving_mean(logs, width)

@@ -1,7 +1,7 @@
-"""How strongly somebody is talking over the machine.
+"""Measure how strongly somebody is talking over the machine.
 
-A voice is a comb of harmonics that comes and goes. A machine's own harmonics stay, so they vanish when
-each bin's median is taken away, and its knocks and rattles form no comb.
+A voice is a comb of harmonics that comes and goes. A machine's harmonics are steady, so subtracting each
+bin's median removes them. Its knocks and rattles form no comb.
 """
 
 from functools import cache

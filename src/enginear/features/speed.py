@@ -34,7 +34,7 @@ def beats_hz(layout: SpanLayout) -> Floats:
 
 
 def _pattern(heights: Floats) -> Floats:
-    """With no mean and unit length, so that a product of two is their correlation."""
+    """Scale to zero mean and unit length, so that the product of two patterns is their correlation."""
     pattern = above_surroundings(heights, _SURROUNDINGS)
     return np.asarray(pattern / (np.linalg.norm(pattern, axis=1, keepdims=True) + np.float32(1e-9)))
 
@@ -71,8 +71,9 @@ class SpeedMeter:
         correlation = correlations((now * before.conj()).sum(axis=-2), self._n_fft, _MOST_STEPS)
         # In multiples of the usual correlation at a wrong ratio.
         correlation /= np.abs(correlation).mean(axis=-1, keepdims=True) + np.float32(1e-30)
-        # Hum and resonances match at a ratio of 1 at any speed, so a clear peak elsewhere has priority.
-        # But harmonics also match each other, at a ratio and at its inverse alike, and that is no speed.
+        # Hum and resonances match at a ratio of 1 at any speed, so a clear peak elsewhere has priority. But a
+        # peak at both a ratio and its inverse only shows harmonics matching each other, and is not a change
+        # of speed.
         reach = round(METHOD.same_speed / _STEP)
         near = slice(_MOST_STEPS - reach, _MOST_STEPS + reach + 1)
         elsewhere = correlation - 0.5 * _highest_nearby(correlation[..., ::-1])

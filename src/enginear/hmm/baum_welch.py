@@ -15,7 +15,7 @@ from enginear.hmm.inference import posteriors
 from enginear.hmm.parameters import HMM, sum_mixtures
 from enginear.recipe import HMMRecipe
 
-_PRIOR_COUNT = 0.1  # imagined uses of every allowed transition and every Gaussian
+_PRIOR_COUNT = 0.1  # a pseudo-count for every allowed transition and every Gaussian
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ def _read_array(content: bytes) -> Any:
 
 
 def may_be_replaced(path: Path) -> bool:
-    """A slip of the hand must not put a model in the place of a recording or a manifest."""
+    """Only a model may be overwritten, so that a typing error cannot destroy a recording or a manifest."""
     if not os.path.exists(path):  # noqa: PTH110, as Path.exists raises on a name that is too long
         return True
     with suppress(OSError):

@@ -26,7 +26,7 @@ class Contribution:
     aspect: str
     low_hz: float
     high_hz: float
-    share: float  # of all that speaks for the answer
+    share: float  # of all the evidence for the answer
     sentence: Message
 
 
@@ -45,7 +45,7 @@ class Attribution:
 
 
 def attribute(model: Model, recording: Recording) -> Attribution:
-    """Split the lead over the runner-up by aspect and band, or the misfit where nothing trained fits."""
+    """Split the margin over the second best by view and band. If nothing trained fits, split the misfit."""
     sequences, novelties = _first_windows(model, recording)
     if not sequences:
         return Attribution(Message("nothing-scored"), (), ())
@@ -64,7 +64,7 @@ def attribute(model: Model, recording: Recording) -> Attribution:
         evidence: Floats = rival_misfit - misfit
     else:
         question, reference = Message("where-it-differs", label=label), label
-        # Every feature misses a little by chance, and a view with many would add that up to a finding.
+        # Every feature has a small random misfit, which would add up to a false finding in a large view.
         evidence = np.maximum(misfit - np.quantile(misfit, 0.9), 0)
     summary = np.concatenate(sequences).mean(axis=0)
     return Attribution(question, _strongest(model, evidence, residual, reference), _closest(model, summary))

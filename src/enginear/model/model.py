@@ -96,7 +96,7 @@ class Model(Trained):
         if not (second_take.can_be_averaged(verdicts) and self.features.baseline_views):
             return worst
         together = self.judge(self.score([second_take.averaged(takes)]), worst.notes)
-        # Any average is calmer than its parts, so it cannot pass takes that all differ.
+        # An average is always closer to healthy than its parts, so it gives OK only if one take does.
         return worst if together.state == "ok" and all(v.state != "ok" for v in verdicts) else together
 
     def score(self, analyses: Iterable[Analysis]) -> list[WindowResult]:

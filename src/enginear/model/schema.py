@@ -51,7 +51,7 @@ class Trained:
     classifier: Classifier
     detectors: tuple[Detector, ...]  # one for each label
     voicing_limit: float  # more than this is somebody talking, and not the machine
-    sharpness: float  # how far a lead over the other conditions can be trusted
+    sharpness: float  # how far a margin over the other conditions can be trusted
     summary: Summary
     method_version: int  # of its training
     former_fingerprints: tuple[str, ...] = ()  # those that it had in older formats
@@ -63,7 +63,7 @@ class Trained:
 
     @property
     def all_labels(self) -> tuple[str, ...]:
-        """Those that a verdict may have: its own, and then its sisters' faults."""
+        """The labels that a verdict may have: the model's own, and then its sisters' faults."""
         return tuple(dict.fromkeys([*self.labels, *(x for sister in self.sisters for x in sister.faults)]))
 
     @property

@@ -18,14 +18,14 @@ _MOST_MISTAKEN = 0.25  # of a sister's healthy recordings, held out, that were t
 
 
 class Likeness(NamedTuple):
-    """What the sisters make of a machine that has no baseline. It is never an OK or an alarm."""
+    """The sisters' opinion on a machine that has no baseline. It is never an OK or an alarm."""
 
     fault: SisterMatch | None
     is_alike: bool  # it would raise no alarm on one of them
 
 
 def telling_faults(summary: Summary, healthy_labels: Sequence[str]) -> tuple[str, ...]:
-    """Those that a model can tell from its own healthy sound. Any other would cry wolf on its sisters."""
+    """The faults that a model can tell from its healthy sound. Others would cause false alarms on sisters."""
     n_healthy = sum(one.n_recordings for one in summary.conditions if one.label in healthy_labels)
     mistaken = Counter[str]()
     for confusion in summary.confusions:
@@ -53,7 +53,7 @@ def with_sister(model: Model, sister: Model, name: str) -> Model:
 def compare_with_sisters(
     recording: Recording, models: Sequence[Model], sisters: Sequence[Sister]
 ) -> Likeness:
-    """`models` are the sisters' own, which hear alike. Raises UnreadableSound."""
+    """`models` are the sisters' own, and use the same features. Raises UnreadableSound."""
     with recording.open() as sound:
         analyses = [analysis._replace(samples=[]) for analysis in analyse(sound, models[0].features)]
     asked = replace(models[0], sisters=tuple(sisters)).score(analyses)

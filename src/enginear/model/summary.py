@@ -13,7 +13,7 @@ class Condition:
     n_recordings: int
     sound_s: float
     level_db: float  # the median, re full scale
-    n_held_out: int  # 0 where it has one recording or one group: its limits are then a cautious rule
+    n_held_out: int  # 0 if it has one recording or one group, in which case its limits are cautious defaults
     n_right: int
 
 

@@ -18,10 +18,11 @@ _MEASURED = {"balance", "unsteadiness", "tones", "tonality", "modulation", "beat
 _MEASURED |= {"roughness", "knocking", "glide", "contour"}
 # It pooled windows by their power, which in these views gives other numbers than today's median does.
 _OF_BURSTS = {"burstiness", "crest"}
-# It judged a segment's few views apart from a window's many, so they become single cues. This scale puts the
-# edge where one of them is 30% over its old limit, which passed about as much sound as 0.2 did.
+# Format 2 judged a segment's few views separately from a window's many, so they become single cues. This
+# scale puts the match limit where one of them is 30% over its old limit, which passed about as much sound as
+# 0.2 did.
 _SEGMENT_UNITS = 0.45 * 1.3
-_WITHOUT_EXCUSES = 1.2  # widens the alarm limit of a baseline, for which 0.2 had excuses that are now gone
+_WITHOUT_EXCUSES = 1.2  # raises the healthy condition's alarm limit, to replace the exceptions that 0.2 had
 _N_PEAK_BANDS = 72
 _SCATTER_MARGIN = 4  # by which it widened a single window's limits
 
@@ -69,7 +70,10 @@ def migrate(header: Header, arrays: Arrays) -> tuple[Header, Arrays]:
 def _window_cues(
     views: tuple[str, ...], old: Arrays, columns: dict[str, slice]
 ) -> tuple[list[Header], Floats]:
-    """It forgave what its voices could change, column by column. That becomes the unit under talk."""
+    """Format 2 allowed for the changes that speech causes in each column.
+
+    That becomes the unit under speech.
+    """
     measured = [view for view in views if view in _MEASURED]
     quiet = old["typical"][0, : len(measured)].astype(np.float64)
     forgiven = np.abs(old["leeway"][:2]).max(axis=(0, 1))

@@ -12,8 +12,8 @@ from enginear.monitoring.timeline import Stretch
 from enginear.text import spreadsheet_text
 
 _MOST_BYTES = 2**26
-# The format has no comments, and a track made by hand looks like ours. So ours carries a checksum, in more
-# decimals of its first time. They stand for less than a nanosecond, and any edit shows.
+# The format has no comments, and a track made by hand looks like ours. So ours has a checksum in extra
+# decimals of its first time. They add less than a nanosecond, and reveal any edit.
 _SIGNED = re.compile(rb"(\d+\.\d{6})000\d{6}(\t.*)", re.DOTALL)
 
 

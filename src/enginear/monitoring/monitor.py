@@ -36,7 +36,7 @@ class MonitorUpdate:
     alarm: Alarm | None
     event: Event | None  # what this window did to the alarm
     normal: tuple[str, ...]  # the conditions that raise no alarm; empty until one has been settled on
-    undecided_s: float  # since a window last spoke for or against the machine
+    undecided_s: float  # since a window was last healthy or abnormal
 
     @property
     def verdict(self) -> Verdict:
@@ -56,7 +56,7 @@ class MonitorUpdate:
 
     @property
     def blind(self) -> bool:
-        """Whether the lack of an alarm no longer means that all is well."""
+        """Whether the sound has been undecided for so long that no alarm does not mean healthy."""
         return self.undecided_s >= DOUBT_S
 
     def as_dict(self) -> dict[str, Any]:
@@ -146,7 +146,7 @@ class Monitor:
         )
 
     def _settle_on_normal(self, verdict: Verdict) -> None:
-        """With no normal condition, it is the first to fill the hold time, unless that names a fault."""
+        """With no normal condition, use the first that lasts the hold time and is not named like a fault."""
         if not self._sorter.normal and verdict.status == "match" and verdict.state != "alarm":
             self._matched_s[label := str(verdict.label)] += verdict.duration_s
             if self._matched_s[label] >= self.hold_s:

@@ -17,12 +17,12 @@ def check_continuous(model: Model) -> None:
 
 
 def trained_level_db(model: Model) -> float:
-    """Of the quietest condition."""
+    """The level of the quietest condition."""
     return min(condition.level_db for condition in model.summary.conditions)
 
 
 def normal_labels(model: Model, expect: Expect = None) -> tuple[str, ...]:
-    """Those asked for, or else the model's healthy ones."""
+    """The labels that were asked for, or else the model's healthy ones."""
     asked = [expect] if isinstance(expect, str) else list(expect or ())
     if not asked:
         return model.healthy_labels

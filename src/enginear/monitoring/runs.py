@@ -1,4 +1,4 @@
-"""Group a recording's windows into runs of one sound. A sound gets a run once it fills the hold time."""
+"""Group a recording's windows into runs of one sound. A sound must last for the hold time to get a run."""
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
@@ -52,7 +52,10 @@ def runs(heard: Sequence[Heard], episodes: Sequence[Episode], hold_s: float) -> 
 
 
 def _held(heard: Sequence[Heard], hold_s: float) -> list[RunKind | None]:
-    """Brief doubt does not interrupt a sound. A stop, or a whole window of silence, is never a door."""
+    """Brief doubt does not interrupt a sound.
+
+    A stop or a whole window of silence is never ignored as a burst.
+    """
     sounds = [sound_of(one) for one in heard]
     for doubt in _gaps(sounds):
         if _seconds(heard, doubt) >= DOUBT_S:
@@ -71,7 +74,10 @@ def _held(heard: Sequence[Heard], hold_s: float) -> list[RunKind | None]:
 def _mark_episode(
     sounds: list[RunKind | None], causes: list[int], heard: Sequence[Heard], hold_s: float
 ) -> None:
-    """The running between its bursts is part of it. A scrap beside lasting abnormal sound joins that."""
+    """Mark an episode, including the healthy sound between its bursts.
+
+    A short one joins nearby abnormal sound.
+    """
     span, own = range(causes[0], causes[-1] + 1), set(causes)
     free = {
         i
@@ -85,7 +91,7 @@ def _mark_episode(
 
 
 def _fill_gap(sounds: list[RunKind | None], gap: range, heard: Sequence[Heard], hold_s: float) -> None:
-    """Ramps join a stop. Other sound joins a running neighbour: any if it is brief, or else a healthy one."""
+    """Ramps join a stop. Other sound joins any running neighbour if it is brief, or else a healthy one."""
     before = sounds[gap.start - 1] if gap.start else None
     after = sounds[gap.stop] if gap.stop < len(sounds) else None
     for neighbour, inwards in (before, gap), (after, gap[::-1]):

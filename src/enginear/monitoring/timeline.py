@@ -141,7 +141,7 @@ def _stretch(model: Model, run: Run, heard: Sequence[Heard], start_s: float, end
 
 
 def _part(model: Model, run: Run, heard: Sequence[Heard]) -> Verdict:
-    """The run's own windows say what it sounds like, and the tracker says how bad that is."""
+    """The run's own windows give its condition, and the tracker gives its state."""
     own = [one for one in run.heard if sound_of(one) == run.sound] or run.heard
     verdict = model.rules.judge_together([one.window for one in own])
     labels = [one.verdict.label for one in run.heard if one.kind == "healthy"]
@@ -157,7 +157,7 @@ def _part(model: Model, run: Run, heard: Sequence[Heard]) -> Verdict:
 
 
 def _passed_over(run: Run) -> tuple[tuple[float, float], ...]:
-    """Doubt is no other sound, and the windows at a run's ends hold the changes."""
+    """The brief other sounds in a run. Doubtful windows and those at the run's ends are not listed."""
     others = [
         one
         for one in (() if run.sound == MIXED else run.heard[1:-1])

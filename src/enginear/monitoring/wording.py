@@ -11,7 +11,7 @@ _TIMES_LISTED = 6
 
 
 def clock(seconds: float, *, decimals: int = 0) -> str:
-    """As 1:05.5, or 2:01:05.5."""
+    """Format seconds as 1:05.5 or 2:01:05.5."""
     minutes, rest = divmod(round(seconds, decimals), 60)
     hours, minutes = divmod(int(minutes), 60)
     lead = f"{hours}:{minutes:02}" if hours else str(minutes)
@@ -24,7 +24,7 @@ def alarm_cause(alarm: Alarm) -> str:
 
 def stretch_cells(stretch: Stretch) -> tuple[str, ...]:
     verdict = stretch.verdict
-    # A guess is bracketed, so that nobody takes "unknown healthy" for good news.
+    # Put a guess in brackets, so that nobody reads "unknown healthy" as good news.
     condition = f"({verdict.best_guess})" if verdict.status in ("unsure", "unknown") else stretch.name
     return (
         *(clock(seconds, decimals=1) for seconds in (stretch.start_s, stretch.end_s, verdict.duration_s)),

@@ -1,4 +1,4 @@
-"""Synthetic noise, voices and microphones, so that a model meets them before its users do."""
+"""Synthetic noise, voices and microphones, which training adds so that the model tolerates real ones."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -49,7 +49,7 @@ def background_alone(features: FeatureSet) -> list[Floats]:
 
 
 def recoloured(samples: Samples, rate_hz: int, ripple_db: float, rng: np.random.Generator) -> Samples:
-    """As another microphone, or the same one a hand's breadth away, would hear it."""
+    """The sound with a random frequency response, as from another microphone or position."""
     n_fft = scipy.fft.next_fast_len(len(samples), real=True)
     response = amplitude(random_ripple_db(n_fft, rate_hz, ripple_db, rng))
     filtered: Samples = scipy.fft.irfft(scipy.fft.rfft(samples, n_fft) * response, n_fft)

@@ -1,4 +1,4 @@
-"""Set confidence, the voicing limit and the usual misfit from held-out recordings."""
+"""Fit the confidence, the voicing limit and the usual misfit to held-out recordings."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,10 +16,10 @@ from enginear.training.holdout import HeldOut, scored
 _CAUTIOUS_SHARPNESS = 4.0  # a runner-up must fit a third worse before the best guess reaches 90%
 _USUAL_SHARPNESS = 40.0  # the centre of a prior on its logarithm
 _SHARPNESS_SPREAD = 0.6  # and that prior's deviation
-_NOISY_SAY = 0.3  # the total weight of a recording's noisy copies, where the recording with them has 1
-_ODD_RECORDINGS = 0.03  # the share that may be mislabelled; one must not flatten all confidence
-_UNTESTED_MISFIT = 1.5  # a new recording's misfit over a trained one's, where none can be held out
-_LEAST_MISFIT = 0.1  # copies of one sound fit perfectly, and must not make every other one strange
+_NOISY_SAY = 0.3  # total weight of a recording's noisy copies; the recording and its copies sum to 1
+_ODD_RECORDINGS = 0.03  # the share that may be mislabelled, so that one cannot lower all confidence
+_UNTESTED_MISFIT = 1.5  # the assumed ratio of new to trained misfit, if nothing can be held out
+_LEAST_MISFIT = 0.1  # copies of one sound fit perfectly, which must not make all other sound unknown
 
 
 def fit_sharpness(held: Sequence[HeldOut], labels: Sequence[str]) -> float:
@@ -35,7 +35,7 @@ def fit_sharpness(held: Sequence[HeldOut], labels: Sequence[str]) -> float:
             chances = probabilities(misfits, candidates[:, None, None])[..., labels.index(one.example.label)]
             cost -= weight * say * np.log(chances + _ODD_RECORDINGS).mean(axis=1)
     best = float(candidates[cost.argmin()])
-    # In so far as conditions could not be held out, nothing vouches for more than caution.
+    # Move toward the cautious value, in proportion to the conditions that could not be held out.
     tested = len(counts) / len(labels)
     return min(best, float(best**tested * _CAUTIOUS_SHARPNESS ** (1 - tested)))
 
@@ -55,9 +55,9 @@ def fit_misfit_units(
     held: Sequence[HeldOut],
     classifier: Classifier,
 ) -> Floats:
-    """The root of a new recording's usual misfit, without talk and with it.
+    """The square root of a new recording's usual misfit, without speech and with it.
 
-    A condition that could not be held out takes that of the others, or else more than that of its own sound.
+    A condition that could not be held out uses that of the others, or else a multiple of its training misfit.
     """
     tested = [one for one in held if one.example.label == label] or held
     misfits = []

@@ -1,4 +1,4 @@
-"""Fit one condition's detector: what varies anyway, and how far another visit usually lies."""
+"""Fit one condition's detector: its normal variation, and the usual distance of another visit."""
 
 import math
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from enginear.training.holdout import N_FOLDS
 
 _Item = TypeVar("_Item")
 _MOST_SEGMENTS = 60  # enough for a mean; more only cost time
-_ENOUGH_FOR_EDGE = 10  # fewer recordings cannot widen the edge, or one odd one would
+_ENOUGH_FOR_EDGE = 10  # with fewer recordings, one outlier could raise the match limit
 
 
 class Fitted(NamedTuple):
@@ -49,8 +49,8 @@ def fit_detector(
     edge, alarm = _limits(list(held_out.values()), features)
     n_named_groups = _count_named_groups(examples)
     if healthy and features.recipe.noise.fixed_microphone and n_named_groups > 1:
-        # A few good units may differ by as much as a fault does. That spread can excuse a new unit from an
-        # alarm, but cannot earn it an OK.
+        # A few good units may differ by as much as a fault does. That spread can prevent an alarm for a new
+        # unit, but must not give it an OK.
         edge *= min(1, n_named_groups / METHOD.enough_units)
     detector = Detector(
         features=features,
@@ -59,7 +59,7 @@ def fit_detector(
         names=tuple(example.name for example in examples for _ in example.segments),
         weights=weights,
         units=units,
-        # The misfit moves with the spot and the phone, so it would only blur the cues.
+        # The misfit changes with the position and the phone, so it is used only if there are no cues.
         misfit_units=() if cues else tuple(misfit_units.tolist()),
         n_windows=float(np.median([len(segment.clean) for segment in segments])),
         ceiling=np.nan_to_num(np.fmax.reduce([np.median(s.peaks, axis=0) for s in segments]), nan=-np.inf),
@@ -83,7 +83,7 @@ def _profiles(segments: Sequence[TrainingSegment]) -> Floats:
 
 
 def _weights(segments: Sequence[TrainingSegment], features: FeatureSet) -> Floats:
-    """A few recordings say little of one column's variance, so its view as a whole has a say."""
+    """Each column's variance is shrunk toward its view's, because a few recordings estimate it poorly."""
     some = _some(segments)
     variances = _profiles(some).var(axis=0, ddof=min(1, len(some) - 1)) + np.float32(1e-6)
     if shifts := [visit[0] - segment.profile[0] for segment in some for visit in segment.visits]:
@@ -143,10 +143,10 @@ def _from_copies(segments: Sequence[TrainingSegment], references: References, n_
 
 
 def _limits(held_out: Sequence[float], features: FeatureSet) -> tuple[float, float]:
-    """The recipe's edge and alarm, or more where the held-out recordings need it."""
+    """The recipe's match limit and alarm limit, raised if the held-out recordings need it."""
     edge, alarm = recipe_limits(features.recipe)
     furthest = float(np.quantile(held_out, 0.9, method="higher")) if held_out else alarm
-    # The furthest may be mislabelled, so there is a limit to what it can do.
+    # The furthest recording may be mislabelled, so its effect is capped.
     alarm = min(max(alarm, METHOD.held_out_margin * furthest), METHOD.explained_alarm * alarm)
     if len(held_out) >= _ENOUGH_FOR_EDGE:
         edge = max(edge, float(np.quantile(held_out, 0.8, method="lower")))
@@ -162,5 +162,5 @@ def _rms(values: Floats) -> Floats:
 
 
 def _robust_rms(values: Floats) -> Floats:
-    """None counts for more than twice the median, so that one mislabelled recording cannot widen a unit."""
+    """The RMS with values capped at twice the median, so that one mislabelled recording cannot dominate."""
     return _rms(np.minimum(values, 2 * np.median(values, axis=0)))

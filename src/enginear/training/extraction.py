@@ -64,7 +64,7 @@ class ExampleFeatures:
 
     @property
     def rank(self) -> int:
-        """An order that comes from the sound, so that file names have no say in a split."""
+        """A sort key that comes from the sound, so that file names do not affect a split."""
         return zlib.crc32(self.waveform.tobytes())
 
 
@@ -83,9 +83,10 @@ def extract_features(
     progress: Progress,
     left_out: list[Message] | None = None,
 ) -> tuple[list[ExampleFeatures], FeatureSet]:
-    """Also gives the views, narrowed to the band that all hold, lest the rate give a label away.
+    """Also returns the views, limited to the band that all recordings have, so the rate cannot reveal a
+    label.
 
-    With `left_out`, what is wrong with a recording goes there, unless most of them are bad.
+    If `left_out` is given, bad recordings are reported there, unless most of them are bad.
     """
     problems: list[Message] = []
     stated: list[tuple[Example, float, float]] = []
@@ -214,7 +215,7 @@ def _extract(
 
 
 def _is_near(power: float, running_power: float) -> bool:
-    """Far below the running machine is the room, and far above it a bump."""
+    """Whether a level is near the running level. Much quieter sound is the room, and much louder a bump."""
     return abs(10 * math.log10(power / running_power)) <= _OUTLYING_LEVEL_DB
 
 

@@ -12,7 +12,7 @@ from enginear.hmm.baum_welch import equal_segments, fit_hmm
 from enginear.hmm.parameters import stack
 from enginear.training.extraction import TrainingSegment
 
-_COPY_VARIANCE_SHARE = 0.01  # keeps a feature that only noise moves from being blown up
+_COPY_VARIANCE_SHARE = 0.01  # keeps a feature that only noise changes from being scaled up too far
 _LEAST_SHRINKAGE_SHARE = 0.5  # of the recipe's, however many segments there are
 _LEAST_DEVIATION = 1e-4  # of a feature, relative to its size: a constant must not be blown up
 
@@ -60,10 +60,10 @@ def _deviations(observations: Floats) -> Floats:
 def _whitening(
     clean: Floats, sequences: Sequence[Sequence[Floats]], features: FeatureSet, *, n_segments: int
 ) -> Scaling:
-    """Remove the covariance within conditions, so that what varies anyway counts for little."""
+    """Remove the covariance within conditions, so that normal variation has little weight."""
     recipe = features.recipe
     residuals = [_within_states(own, recipe.hmm.n_states) for own in sequences]
-    # A few recordings say little of one feature's variance, so its view as a whole has half the say.
+    # A few recordings estimate one feature's variance poorly, so it is averaged with that of its view.
     variances = (
         clean.var(axis=0) + _COPY_VARIANCE_SHARE * np.concatenate(residuals).var(axis=0) + np.float32(1e-8)
     )
@@ -74,11 +74,11 @@ def _whitening(
         weights[columns] = view.weight
     scale = 1 / np.sqrt(variances)
 
-    # Every condition has an equal say, however many recordings it has.
+    # Every condition has equal weight, however many recordings it has.
     covariance = sum(((own * scale).T @ (own * scale)).astype(np.float64) / len(own) for own in residuals)
     covariance = np.asarray(covariance) / len(residuals)
     sphere = max(np.trace(covariance) / len(covariance), 1e-6) * np.eye(len(covariance))
-    # Correlations can be believed once there are about as many segments as features.
+    # Correlations become reliable once there are about as many segments as features.
     shrinkage = recipe.hmm.shrinkage * max(
         _LEAST_SHRINKAGE_SHARE, 1 / (1 + (n_segments / len(covariance)) ** 2)
     )
@@ -88,7 +88,7 @@ def _whitening(
 
 
 def _within_states(sequences: Sequence[Floats], n_states: int) -> Floats:
-    """Observations less the mean of their part of the sequence, so that an event's course is not noise."""
+    """Subtract the mean of each part of the sequence, so that an event's development is not noise."""
     observations = np.concatenate(sequences)
     parts = equal_segments(sequences, n_states)
     for part in np.unique(parts):

@@ -16,7 +16,7 @@ from enginear.training.extraction import ExampleFeatures
 from enginear.training.fitting import fit_classifier
 
 N_FOLDS = 6  # the paper's six recordings are then held out one at a time
-_COPY_CORRELATION = 0.98  # two recordings this alike are one sound, and cannot vouch for each other
+_COPY_CORRELATION = 0.98  # two recordings this similar are copies, and must not test each other
 
 
 @dataclass(frozen=True)

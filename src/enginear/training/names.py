@@ -1,4 +1,4 @@
-"""The names that a model keeps of its recordings. Models are shared, so they show no more than is needed."""
+"""Shorten the recording names that a model stores. Models are shared, so they should not reveal paths."""
 
 from collections import Counter
 from collections.abc import Sequence

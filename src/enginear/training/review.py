@@ -88,7 +88,7 @@ def _copy_warning(first: ExampleFeatures, second: ExampleFeatures) -> Message:
 def _suspects(
     held: Sequence[HeldOut], labels: Sequence[str], fitted: Sequence[Fitted], sharpness: float
 ) -> Iterator[Message]:
-    """Only recordings that stand out from their own kind: where many are taken wrongly, it is the model."""
+    """The recordings that may be mislabelled. If many of one condition are wrong, the model is the cause."""
     for label, condition in zip(labels, fitted, strict=True):
         own = [one for one in held if one.example.label == label]
         chances = [probabilities(one.misfits.mean(axis=0), sharpness) for one in own]

@@ -1,4 +1,4 @@
-"""Find training recordings that hold talk and no machine. Learnt, they would make all talk a match."""
+"""Find training recordings with speech and no machine. Training on them would make all speech a match."""
 
 from collections.abc import Callable, Sequence
 
@@ -18,7 +18,7 @@ def refuse_talk(
     features: FeatureSet,
     learn: Callable[[Sequence[ExampleFeatures]], Model],
 ) -> None:
-    """A model of the other recordings decides. A condition that is all voiced is a wavering machine."""
+    """A model of the other recordings decides. If a whole condition sounds voiced, that is the machine."""
     voiced = [
         _voicing(example, features) > METHOD.noise_voicing + METHOD.loud_voicing for example in examples
     ]
@@ -42,7 +42,7 @@ def _voicing(example: ExampleFeatures, features: FeatureSet) -> float:
 
 
 def _analysis(example: ExampleFeatures) -> Analysis:
-    """Its windows again, as far as training kept them."""
+    """Rebuild an example's Analysis from the windows that training kept."""
     windows: list[WindowResult] = []
     observed: list[Observed] = []
     for segment in example.segments:

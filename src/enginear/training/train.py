@@ -78,7 +78,7 @@ def train(
     )
     taught = [(_name_of(one, number), _opened(one, rate, channel)) for number, one in given]
     noise = None if background is None else as_recording(background, rate=rate, channel=channel)
-    # The work is shared out already; BLAS threads on top would fight them and change the rounding.
+    # The work already runs in parallel. BLAS threads would compete with it and change the rounding.
     with threadpool_limits(1):
         extracted, features = extract_features(
             examples, asked, background=noise, jobs=jobs, progress=progress
@@ -124,7 +124,7 @@ def learn(
     """Training from recordings that are already read, so that many splits can share one reading."""
     examples = with_short_names(examples)
     copies = find_copies(examples)
-    # Copies go in one group, or each would vouch for the other.
+    # Put copies in one group, so that they are never tested against each other.
     groups = merge_groups(
         (x.group for x in examples), ((first.group, second.group) for first, second in copies)
     )

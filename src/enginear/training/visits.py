@@ -60,10 +60,10 @@ def _room(length: int, rate_hz: int, rng: np.random.Generator) -> Samples:
 def beside_a_neighbour(
     windows: Sequence[Samples], clips: Sequence[Samples], recipe: NoiseRecipe, rng: np.random.Generator
 ) -> list[Samples]:
-    """One of the clips under all the windows, at one level.
+    """Mix one of the clips into all the windows, at one level.
 
-    It stays as far below the machine in the treble as overall. Otherwise it would cover a machine that mostly
-    rumbles, and the model would learn that covered sound is healthy.
+    It stays as far below the machine in the treble as overall. Otherwise it would mask a machine that mostly
+    rumbles, and the model would learn that masked sound is healthy.
     """
     clip, share = clips[int(rng.integers(len(clips)))], 10 ** (-rng.uniform(*recipe.noise_snr_db) / 20)
     first = windows[0]
