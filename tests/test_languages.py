@@ -9,8 +9,8 @@ import pytest
 from babel.messages import Catalog
 
 from enginear.evidence.lines import POINTS_TO
-from enginear.features.baseline_views import BASELINE_VIEWS
 from enginear.features.cepstral import FRAME_VIEWS
+from enginear.features.signature_views import SIGNATURE_VIEWS
 from enginear.features.span_views import SPAN_VIEWS
 from enginear.messages import Message, in_app_words, languages, reader_language, tr
 from enginear.messages.languages import find_language, translated_codes
@@ -68,7 +68,7 @@ def test_every_call_in_the_script_gives_a_literal_that_is_extracted(wanted):
 
 
 def test_every_view_and_every_line_with_a_word_in_its_name_is_a_term():
-    views = [view for kind in (BASELINE_VIEWS, FRAME_VIEWS, SPAN_VIEWS) for view in kind.values()]
+    views = [view for kind in (SIGNATURE_VIEWS, FRAME_VIEWS, SPAN_VIEWS) for view in kind.values()]
     names = {name for view in views for name in (view.name, view.more_of) if name}
     assert (names | {name for name in POINTS_TO if name[0].islower()}) - set(TERMS) == set()
 

@@ -43,4 +43,4 @@ def test_pooling_takes_the_median(n_windows):
 
 def test_every_view_has_as_many_columns_as_bands():
     [measured] = FEATURES.measure([np.random.default_rng(0).normal(size=32_000).astype(np.float32)])
-    assert len(measured.signature) == sum(len(FEATURES.bands[view]) for view in FEATURES.baseline_view_ids)
+    assert len(measured.signature) == sum(len(FEATURES.bands[view]) for view in FEATURES.signature_view_ids)

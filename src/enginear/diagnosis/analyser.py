@@ -84,7 +84,7 @@ class Analyser:
             results.append(WindowResult(w.start_s, w.end_s, w.sound_s, w.rate_hz, w.power, flaw))
             if flaw is None:
                 samples.append(resampled)
-                watched.append(w.samples if self._features.baseline_view_ids else w.samples[:0])
+                watched.append(w.samples if self._features.signature_view_ids else w.samples[:0])
         rate_hz = self._rate_hz
         peaks = full_band_peaks(watched, rate_hz, top_hz=recipe.top_hz, held_hz=USABLE_BAND * rate_hz)
         measured = zip(self._features.measure(samples), peaks, strict=True)

@@ -12,7 +12,7 @@ from enginear.method import METHOD
 class Series(NamedTuple):
     """Only windows with equal values here are pooled, so that speech or a past fault affects no others."""
 
-    baseline: int  # the index of the healthy condition
+    condition: int  # the index of the healthy condition
     fits: bool  # whether the window alone is familiar, with that condition as its best guess
     talking: bool
 

@@ -35,7 +35,9 @@ class Scorer:
     ) -> None:
         self._features, self._classifier, self._detectors = features, classifier, detectors
         self._voicing_limit = voicing_limit
-        self._baselines = np.flatnonzero([detector.healthy or len(detectors) == 1 for detector in detectors])
+        self._healthy_conditions = np.flatnonzero(
+            [detector.healthy or len(detectors) == 1 for detector in detectors]
+        )
         self._recent, self._sisters = RecentWindows(), sisters
         of_type = [*detectors, *(detector for sister in sisters for detector in sister.detectors)]
         self._healthy_of_type = healthy_observations(of_type if sisters else [])
@@ -66,8 +68,8 @@ class Scorer:
         peaks = np.array([x.peaks for x in analysis.observed])
 
         guesses = nearest = misfits.argmin(axis=1)
-        if len(self._baselines):
-            nearest = self._baselines[misfits[:, self._baselines].argmin(axis=1)]
+        if len(self._healthy_conditions):
+            nearest = self._healthy_conditions[misfits[:, self._healthy_conditions].argmin(axis=1)]
         sounds = Sounds(profiles, peaks, misfits.min(axis=1), np.ones(len(talk), int), talk)
         to_guess = self._measure(sounds, guesses)
         matches = [
@@ -77,25 +79,25 @@ class Scorer:
         cut_offs = cut_offs_hz(profiles, [self._detectors[k].profiles for k in guesses], self._features)
 
         for i, window in enumerate(analysis.usable):
-            is_guess = bool(len(self._baselines) and nearest[i] == guesses[i])
+            is_guess = bool(len(self._healthy_conditions) and nearest[i] == guesses[i])
             talking, like_background = bool(voices[i] > 0), bool(as_background[i] < 1)
             alone = widened(to_guess[i], float(leads[i]), self._detectors[guesses[i]])
             drowned = bool(voices[i] > METHOD.loud_voicing) and (like_background or alone.novelty >= 1)
             by_sisters, segment = tuple(each[i] for each in matches), None
             scores = Scores(misfits[i], talking, like_background, drowned, cut_offs[i], alone, by_sisters)
-            if len(self._baselines):
-                baseline = int(nearest[i])
+            if len(self._healthy_conditions):
+                condition = int(nearest[i])
                 level_db = 10 * math.log10(window.power)
-                quietest_db, loudest_db = self._detectors[baseline].levels_db
+                quietest_db, loudest_db = self._detectors[condition].levels_db
                 scores = replace(
                     scores,
-                    guess_is_baseline=is_guess,
-                    from_baseline=alone if is_guess else None,
+                    guess_is_healthy=is_guess,
+                    from_healthy=alone if is_guess else None,
                     level_change_db=level_db - min(max(level_db, quietest_db), loudest_db),
                 )
-                series = Series(baseline, is_guess and alone.novelty < 1, talking)
+                series = Series(condition, is_guess and alone.novelty < 1, talking)
                 segment = self._recent.add(
-                    series, Member(profiles[i], peaks[i], misfits[i, baseline], talk[i])
+                    series, Member(profiles[i], peaks[i], misfits[i, condition], talk[i])
                 )
             yield replace(window, scores=scores), segment
 
@@ -104,14 +106,14 @@ class Scorer:
         segments = {
             segment.number: segment
             for window, segment in pooled
-            if window.scores and segment and (len(segment.members) > 1 or not window.scores.from_baseline)
+            if window.scores and segment and (len(segment.members) > 1 or not window.scores.from_healthy)
         }
         if not segments:
             return [window for window, _ in pooled]
-        baselines = np.array([segment.series.baseline for segment in segments.values()])
-        distances = dict(zip(segments, self._measure(_as_sounds(segments.values()), baselines), strict=True))
+        conditions = np.array([segment.series.condition for segment in segments.values()])
+        distances = dict(zip(segments, self._measure(_as_sounds(segments.values()), conditions), strict=True))
         return [
-            replace(window, scores=replace(window.scores, from_baseline=distances[segment.number]))
+            replace(window, scores=replace(window.scores, from_healthy=distances[segment.number]))
             if window.scores and segment and segment.number in distances
             else window
             for window, segment in pooled

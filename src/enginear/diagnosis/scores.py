@@ -37,16 +37,15 @@ class Scores:
     cut_off_hz: float | None  # where the spectrum ends, if the trained sound goes higher
     alone: Distance  # of this window from the best guess
     by_sisters: tuple[SisterMatch | None, ...] = ()  # one for each sister of the model
-    # "Baseline" here is the condition that was trained on the baseline: the best-fitting healthy one, or the
-    # only one.
-    guess_is_baseline: bool = False
-    from_baseline: Distance | None = None  # of this window, pooled with the like ones beside it
-    level_change_db: float = 0.0  # above the baseline's loudest segment, or below its quietest
+    # "Healthy" here is the healthy condition that fits best, or a model's only condition.
+    guess_is_healthy: bool = False
+    from_healthy: Distance | None = None  # of this window, pooled with the like ones beside it
+    level_change_db: float = 0.0  # above the loudest healthy segment, or below the quietest
 
     @property
     def distance(self) -> Distance:
         """The distance from the best guess."""
-        return (self.guess_is_baseline and self.from_baseline) or self.alone
+        return (self.guess_is_healthy and self.from_healthy) or self.alone
 
     @property
     def novelty(self) -> float:
@@ -55,4 +54,4 @@ class Scores:
     @property
     def masked(self) -> bool:
         """Whether the machine's own sound is not heard clearly."""
-        return self.like_background or (self.guess_is_baseline and self.distance.covered >= 1)
+        return self.like_background or (self.guess_is_healthy and self.distance.covered >= 1)

@@ -36,8 +36,8 @@ class Table:
         is_talk = any(s.talking for s in windows) and min(s.novelty for s in windows) < METHOD.talk_alarm
         windows = _without_talk(windows)
         distance = _typical([scores.distance for scores in windows])
-        from_baseline = [each for scores in windows if (each := scores.from_baseline) and self.healthy]
-        change = _typical(from_baseline) if from_baseline else None
+        from_healthy = [each for scores in windows if (each := scores.from_healthy) and self.healthy]
+        change = _typical(from_healthy) if from_healthy else None
         # A door slam fits nothing, and would outvote the windows that do.
         voters = [scores.misfits for scores in windows if scores.novelty < 1 or distance.novelty >= 1]
         chances = self._chances(voters)
@@ -83,16 +83,16 @@ class Table:
         is_talk: bool,
     ) -> tuple[Status, Message] | None:
         """The first row that applies to a distance from `label`. With none, the sound matches."""
-        is_baseline = label in self.healthy or len(self.labels) == 1
+        is_healthy = label in self.healthy or len(self.labels) == 1
         masked = _mostly(scores.masked for scores in windows)
-        other_speed = is_baseline and distance.speed != 1
-        level_db = median(scores.level_change_db for scores in windows) if is_baseline else 0.0
+        other_speed = is_healthy and distance.speed != 1
+        level_db = median(scores.level_change_db for scores in windows) if is_healthy else 0.0
         is_fixed = self.recipe.noise.fixed_microphone
-        covered = distance.covered if is_baseline else 0.0
+        covered = distance.covered if is_healthy else 0.0
         # Another speed, or noise over the machine's tones, accounts for part of a distance.
         alarm = METHOD.explained_alarm if other_speed else min(max(1, covered), METHOD.explained_alarm)
 
-        if is_talk and distance.doubt >= 1 and distance.new_tone < 1 and is_baseline:
+        if is_talk and distance.doubt >= 1 and distance.new_tone < 1 and is_healthy:
             return "unsure", Message("talking", label=label)
         if distance.novelty >= alarm or distance.new_tone >= 1:
             return "unknown", Message("unfamiliar", label=label, aspect=in_words(distance.difference))

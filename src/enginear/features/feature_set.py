@@ -10,8 +10,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from enginear.arrays import Floats, Samples, keep_scratch_memory, mean
-from enginear.features.baseline_views import BASELINE_VIEWS
 from enginear.features.cepstral import FRAME_VIEWS, FrameLayout, Frames
+from enginear.features.signature_views import SIGNATURE_VIEWS
 from enginear.features.span_views import SPAN_VIEWS
 from enginear.features.spans import SpanLayout, Spans
 from enginear.features.view import Band, View
@@ -30,7 +30,7 @@ class Measured(NamedTuple):
 class FeatureSet:
     recipe: Recipe
     view_ids: tuple[str, ...]
-    baseline_view_ids: tuple[str, ...] = ()
+    signature_view_ids: tuple[str, ...] = ()
 
     @classmethod
     def for_training(cls, recipe: Recipe) -> Self:
@@ -40,7 +40,7 @@ class FeatureSet:
         # An event is one window, which is judged whole already.
         has_segments = recipe.features.kind == "spans" and not recipe.sound.events
         return cls(
-            recipe, wanted, tuple(v.id for v in BASELINE_VIEWS.values() if has_segments and not v.retired)
+            recipe, wanted, tuple(v.id for v in SIGNATURE_VIEWS.values() if has_segments and not v.retired)
         )
 
     @property
@@ -48,12 +48,12 @@ class FeatureSet:
         return [REGISTRY[self.recipe.features.kind][view_id] for view_id in self.view_ids]
 
     @property
-    def baseline_views(self) -> list[View]:
-        return [BASELINE_VIEWS[view_id] for view_id in self.baseline_view_ids]
+    def signature_views(self) -> list[View]:
+        return [SIGNATURE_VIEWS[view_id] for view_id in self.signature_view_ids]
 
     @cached_property
     def bands(self) -> dict[str, tuple[Band, ...]]:
-        return {view.id: view.bands(self.layout) for view in self.views + self.baseline_views}
+        return {view.id: view.bands(self.layout) for view in self.views + self.signature_views}
 
     @cached_property
     def columns(self) -> dict[str, slice]:
@@ -61,23 +61,23 @@ class FeatureSet:
 
     @cached_property
     def signature_columns(self) -> dict[str, slice]:
-        return self._placed(self.baseline_view_ids)
+        return self._placed(self.signature_view_ids)
 
     @cached_property
     def profile_columns(self) -> dict[str, slice]:
         """A window's profile is its mean observation, followed by its signature."""
-        return self._placed(self.view_ids + self.baseline_view_ids)
+        return self._placed(self.view_ids + self.signature_view_ids)
 
     def hears_like(self, other: "FeatureSet") -> bool:
         """Whether both measure a sound in the same way, so that one measurement serves both."""
         mine, theirs = (
-            (one.view_ids, one.baseline_view_ids, one.recipe.sound, one.recipe.features)
+            (one.view_ids, one.signature_view_ids, one.recipe.sound, one.recipe.features)
             for one in (self, other)
         )
         return mine == theirs
 
     def view(self, view_id: str) -> View:
-        return BASELINE_VIEWS.get(view_id) or REGISTRY[self.recipe.features.kind][view_id]
+        return SIGNATURE_VIEWS.get(view_id) or REGISTRY[self.recipe.features.kind][view_id]
 
     @property
     def n_features(self) -> int:
@@ -120,7 +120,7 @@ class FeatureSet:
         layout = self.layout
         batch = Frames(windows, layout) if isinstance(layout, FrameLayout) else Spans(windows, layout)
         sequences = batch.sequences([view.measure(batch) for view in self.views])
-        parts = [view.measure(batch) for view in self.baseline_views] or [np.empty((len(windows), 0))]
+        parts = [view.measure(batch) for view in self.signature_views] or [np.empty((len(windows), 0))]
         return list(map(Measured, sequences, np.hstack(parts, dtype=np.float32)))
 
 

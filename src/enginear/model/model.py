@@ -93,7 +93,7 @@ class Model(Trained):
             verdicts.append(self.judge(self.score(takes[-1]), [*sound.notes, *self.notes]))
         worst = second_take.worst(verdicts)
         # Only spans of steady sound can be averaged: frames and events do not line up.
-        if not (second_take.can_be_averaged(verdicts) and self.features.baseline_views):
+        if not (second_take.can_be_averaged(verdicts) and self.features.signature_views):
             return worst
         together = self.judge(self.score([second_take.averaged(takes)]), worst.notes)
         # An average is always closer to healthy than its parts, so it gives OK only if one take does.

@@ -1,9 +1,10 @@
 """Format 3 of the model file: every key and array by name.
 
 The JSON header also has `format`, which is "enginear-model". `views` and `baseline_views` are ids, in the
-order of their columns. `detectors` has an entry for each label: its `cues`, `misfit_units`, `n_windows`,
-`levels_db`, `edge`, `alarm`, and the `names` of its references. The summary's messages are stored as
-`code` and `values`. `former_fingerprints` lets older results files resume.
+order of their columns. `baseline_views` is the stored name of the signature's views. `detectors` has an entry
+for each label: its `cues`, `misfit_units`, `n_windows`, `levels_db`, `edge`, `alarm`, and the `names` of its
+references. The summary's messages are stored as `code` and `values`. `former_fingerprints` lets older results
+files resume.
 
 There is an HMM for each label, and one more for background alone if the recipe trains with noise. N is a
 label's number, and a profile's columns are those of `views` and then those of `baseline_views`.
@@ -76,7 +77,7 @@ class Trained:
             "version": VERSION,
             "method_version": self.method_version,
             "views": self.features.view_ids,
-            "baseline_views": self.features.baseline_view_ids,
+            "baseline_views": self.features.signature_view_ids,
             **conditions,
             "voicing_limit": float(self.voicing_limit),
             "summary": self.summary.to_stored(),

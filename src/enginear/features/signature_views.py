@@ -10,8 +10,8 @@ from enginear.features.spans import SpanLayout, Spans
 from enginear.features.spectra import above_surroundings, log_power
 from enginear.features.view import Band, Views
 
-BASELINE_VIEWS = Views[SpanLayout, Spans]()
-_view = BASELINE_VIEWS.add
+SIGNATURE_VIEWS = Views[SpanLayout, Spans]()
+_view = SIGNATURE_VIEWS.add
 _FINE_BINS, _FIRST_FINE_BIN = 4, 8  # 8 Hz steps from 16 Hz: below that are wind and handling
 _N_BEAT_BANDS = 32
 
