@@ -180,9 +180,14 @@ class Receiver(ThreadingHTTPServer):
         return [notification["title"] for notification in self.taken()]
 
 
+def serving(server):
+    """The body of a fixture."""
+    with server:
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
 @pytest.fixture
 def receiver():
-    with Receiver() as receiver:
-        threading.Thread(target=receiver.serve_forever, args=[0.05], daemon=True).start()
-        yield receiver
-        receiver.shutdown()
+    yield from serving(Receiver())

@@ -57,7 +57,7 @@ interface Capture extends MediaTrackSettings {
   browser?: string;
 }
 
-type ListField = Exclude<keyof MachineDetails, "engine">;
+type ListField = keyof MachineDetails;
 
 interface ListRequest {
   file: File;

@@ -216,6 +216,7 @@ WORDINGS = {
     "other-unit": Wording("Its unit measures something else."),
     "no-unit": Wording("It has no unit.", "Put the unit in its heading, or say which column is which."),
     "not-a-criticality": Wording("A criticality is low, normal or high."),
+    "not-yes-or-no": Wording("Write yes or no."),
     "sheets-left-out": Wording("Only the sheet “{read}” is read, and not: {others}."),
     "updates-held-back": Wording(
         "The list has other details for {n:# machine} here already.",

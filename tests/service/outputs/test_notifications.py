@@ -18,6 +18,7 @@ from enginear.service.store import machines, outbox
 from enginear.service.store.files import DataFolder
 from enginear.service.store.outbox import Delivery, StateChange
 from enginear.service.web.addresses import Address
+from tests.peers import serving
 
 ADDRESS = Address("https://motors.example:8000", is_shared=True, names=frozenset())
 MARKUP = "<b>P_1</b> [x](y) `z` @everyone"
@@ -212,10 +213,7 @@ class MailServer(socketserver.ThreadingTCPServer):
 
 @pytest.fixture
 def smtp():
-    with MailServer() as smtp:
-        threading.Thread(target=smtp.serve_forever, args=[0.05], daemon=True).start()
-        yield smtp
-        smtp.shutdown()
+    yield from serving(MailServer())
 
 
 def test_mail_arrives(smtp):

@@ -63,3 +63,29 @@ def test_an_alarm_that_grows_more_urgent_is_told_again(start, receiver, model_fi
         ("state_changed", "ok"),
     ]
     assert events[0]["urgency"] == "this-week" != events[1]["urgency"]
+
+
+@pytest.mark.slow
+def test_people_and_the_broker_are_told_enough_for_a_work_order(start, receiver, broker, model_file, until):
+    server = start("--notify", receiver.apprise, env=broker.env)
+    machine = server.add_machine("Pump P1", place="Boiler house", asset_id="10-4711")
+    machine.use(model_file).raise_for_status()
+    machine.record("bearing", 1)
+    (sent,) = until(receiver.taken)
+    link = f"{server.url}/#/machines/{machine.id}"
+    assert sent["message"].splitlines()[3:] == [
+        *(
+            "Asset number: 10-4711",
+            "Place: Boiler house",
+            "Look at it now.",
+            "Look for “bearing” first.",
+            link,
+        )
+    ]
+
+    def retained():
+        return json.loads(broker.retained().get(f"enginear/{machine.id}/state", "{}"))
+
+    until(lambda: retained().get("state") == "alarm")
+    told = [retained()[key] for key in ("asset_id", "place", "urgency", "url")]
+    assert told == ["10-4711", "Boiler house", "now", link]

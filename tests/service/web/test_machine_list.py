@@ -231,3 +231,19 @@ def test_a_list_is_imported_whole_or_not_at_all_and_overwrites_only_when_asked(s
     assert sites() == before | {new: ("Roof", None)}
     assert [m["action"] for m in send(good, update=True)["machines"]] == ["update", "keep"]
     assert sites()[old] == ("Roof", 1750)
+
+
+def test_an_engine_is_exported_and_imported_as_one(server):
+    def send(content):
+        return server.api.post("/machines/import", files={"file": content}, data={"update": True}).json()
+
+    name = uuid.uuid4().hex
+    listed = send(f"name,engine\n{name} 1,Yes\n{name} 2,no\n{name} 3,2.0 TDI\n".encode())["machines"]
+    assert [machine["engine"] for machine in listed] == [True, None, None]
+    header, *rows = server.api.get("/machines.csv").text.splitlines()
+    own = [row.replace(name, f"copy of {name}") for row in rows if name in row]
+    assert [one["engine"] for one in send("\n".join([header, *own]).encode())["machines"]] == [
+        True,
+        None,
+        None,
+    ]

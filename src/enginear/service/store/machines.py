@@ -105,22 +105,18 @@ class Machine(Details):
     deleted_by: str | None = None
 
 
+@lru_cache(maxsize=4096)  # a list of machines reads them all, and few have changed
 def _machine(row: sqlite3.Row) -> Machine:
     fields = dict(zip(row.keys(), row, strict=True))
     own, shared, removal = fields.pop("nameplate"), fields.pop("shared"), fields.pop("cleared_by_removal")
     del fields["place_key"], fields["asset_key"]
     shares = own == "{}" and shared is not None
     return Machine(
-        figures=_figures(shared if shares else own),
+        figures=Figures(**json.loads(shared if shares else own)),
         shares_nameplate=shares,
         cleared_by_removal=removal and Removal(**json.loads(removal)),
         **fields,
     )
-
-
-@lru_cache(maxsize=1024)  # a plant has few different nameplates, and a list of machines reads them all
-def _figures(column: str) -> Figures:
-    return Figures(**json.loads(column))
 
 
 def create(db: Db, details: Details, *, simulated: bool = False, machine_id: str | None = None) -> Machine:

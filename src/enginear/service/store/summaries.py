@@ -68,8 +68,10 @@ class ActionSummary:
     work_order: str
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class MachineSummary:
+    """Compared by identity, so that it can be a key. Reading an unchanged one gives the same object."""
+
     state: State
     headline: Message
     next_step: Message

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fastapi import APIRouter, Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.responses import Response
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
@@ -97,7 +98,7 @@ def create_app(context: Context) -> FastAPI:
         return ["/", languages.SCRIPT_PATH, *files]
 
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, and browsers then run nothing
-    app.mount("/", StaticFiles(directory=_STATIC, html=True))
+    app.mount("/", GZipMiddleware(StaticFiles(directory=_STATIC, html=True), compresslevel=5))
     return app
 
 

@@ -46,6 +46,10 @@ _CRITICALITIES = {
     **dict.fromkeys(("normal", "medium", "mittel", "media"), "normal"),
     **dict.fromkeys(("high", "hoch", "alta"), "high"),
 }
+_ANSWERS = {
+    **dict.fromkeys(("yes", "true", "x", "1", "ja", "wahr", "sí", "verdadero"), True),
+    **dict.fromkeys(("no", "false", "0", "nein", "falsch", "falso"), None),  # as a nameplate stores it
+}
 _MAX_MEASURE_CHARS = 40
 _VOLTS_FIRST = re.compile(r"^[\d/~x ]+k?v(ac)?[\s,/]*(?=\d.*hz$)")  # as in "3~400 V, 50 Hz"
 _MEASURE = re.compile(r"(\+?\d[\d\s.,/'\u2019]*?(?:e[-+]?\d\d?)?)[ -]?((?:1 ?/ ?min|/ ?min|[^\W\d]|%)\D*1?)?")
@@ -90,6 +94,10 @@ def value_of(cell: str, field: str, *, unit: str, is_sure: bool) -> object:
         if (criticality := criticality_of(cell)) is None:
             raise Unclear(Message("not-a-criticality"))
         return criticality
+    if field == "engine":
+        if folded(cell) not in _ANSWERS:
+            raise Unclear(Message("not-yes-or-no"))
+        return _ANSWERS[folded(cell)]
     # A spreadsheet takes 6205 for a number, and may save it as 6,205 or 6205.0. A long one loses digits.
     if field == "bearing" and (size := re.fullmatch(r"(\d\d?)[\s,.']?(\d{3})([.,]0+)?", cell)):
         return size[1] + size[2]

@@ -29,6 +29,7 @@ SPELLINGS = {
     "blades": ("(numberof)?(blades|vanes)",),
     "cylinders": ("(numberof)?cylinders",),
     "strokes": ("strokes",),
+    "engine": ("engine",),
 }
 Choices = Mapping[str, int | str | None]  # for a detail, its column's number or heading. None: no column
 

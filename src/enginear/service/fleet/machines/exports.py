@@ -89,8 +89,7 @@ def history_csv(machine: Machine, history: Sequence[StoredRecording], zone: tzin
 
 
 def machines_csv(every: Sequence[Machine]) -> bytes:
-    columns = [name for name in Details("").flat() if name != "engine"]  # which an import does not read
-    return _as_csv(columns, (machine.flat() for machine in every))
+    return _as_csv(list(Details("").flat()), (machine.flat() for machine in every))
 
 
 def _as_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> bytes:

@@ -1,9 +1,10 @@
 """Machines: listing, describing and deleting them, and their baselines."""
 
+import gzip
 from typing import Annotated
 
 import segno
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 from pydantic import AwareDatetime, BaseModel, Field
 
 from enginear.service.fleet.learning import baselines
@@ -13,6 +14,7 @@ from enginear.service.fleet.recordings.dating import iso_time
 from enginear.service.fleet.recordings.deleting import kept_until
 from enginear.service.store import machines
 from enginear.service.store.machines import Details
+from enginear.service.web import machine_listing
 from enginear.service.web.answers import MachineAnswer, attachment
 from enginear.service.web.inputs import (
     ADMIN,
@@ -42,13 +44,18 @@ class DeletedMachine(BaseModel):
     kept_until: str
 
 
-@router.get("/machines")
-def list_machines(site: TheSite, asset_id: str | None = None) -> list[MachineAnswer]:
+@router.get("/machines", response_model=list[MachineAnswer])
+def list_machines(site: TheSite, request: Request, asset_id: str | None = None) -> Response:
     """Worst first; within a state, the one that has gone longest without a recording."""
     with site.database.reading() as db:
         owner = machines.with_asset_id(db, asset_id or "")
     wanted = None if asset_id is None else [owner.id] if owner else []
-    return [MachineAnswer.of(one) for one in fleet.overviews(site, wanted)]
+    content = machine_listing.as_json(fleet.overviews(site, wanted))
+    if "gzip" not in request.headers.get("accept-encoding", ""):
+        return Response(content, media_type="application/json")
+    # Of 2,000 machines it has 3 MB, which a phone at the edge of the Wi-Fi would not get in time.
+    packed = gzip.compress(content, compresslevel=1)
+    return Response(packed, headers={"Content-Encoding": "gzip"}, media_type="application/json")
 
 
 @router.get("/machines.csv", response_class=Response)

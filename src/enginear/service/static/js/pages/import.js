@@ -29,6 +29,7 @@ const FIELD_WORDS = {
   blades: t("Blades"),
   cylinders: t("Cylinders"),
   strokes: t("Strokes"),
+  engine: t("It is a petrol or diesel engine"),
 };
 const FIELDS = /** @type {ListField[]} */ (Object.keys(FIELD_WORDS));
 /** @type {Record<ListedMachine["action"], string>} */
