@@ -53,10 +53,9 @@ def test_even_clatter_is_told_and_accused_only_when_it_is_new(examine):
     assert "knock" in accused(examine(diesel, ENGINE, baseline=simulate_engine("healthy", seed=2))[0])
 
 
-def test_clatter_far_louder_than_a_diesels_is_accused_unless_the_baseline_has_it(examine):
+def test_a_loud_diesel_is_not_accused_for_its_level(examine):
     loud, before = (simulate_engine("diesel", seed=seed, severity=3) for seed in (1, 2))
-    explained, _ = examine(loud, ENGINE)
-    assert (accused(explained), explained.severity) == (["knock"], "watch")
+    assert accused(examine(loud, ENGINE)[0]) == []
     assert accused(examine(loud, ENGINE, baseline=before)[0]) == []
 
 

@@ -17,7 +17,6 @@ _LEAST_EXCESS_DB, _CLATTER_ALLOWANCE = 4.0, 0.5
 _LEAST_GROWTH_DB = 2.0  # since the baseline
 _SURE_MARGIN_DB = 3.0  # past the limit
 _LEAST_CLATTER_DB = 3.5
-_LOUDEST_CLATTER_DB = 12.0  # healthy cars reach 8, and the simulated diesel 11
 _LEAST_SUDDENNESS = 0.65  # healthy engines reach 0.5
 _LEAST_TICK_DB = 2.0  # the shape of a lower strike is mostly noise
 _TICKING_SHARE = 0.5  # the least ratio of deep to sharp strikes for combustion noise
@@ -107,11 +106,10 @@ def _even_strikes(cycle: Cycle, earlier: Cycle | None) -> Iterator[Finding]:
         return
     heard = Message("even-strikes", hz=cycle.n_firings / cycle.duration_s, db=db)
     measured = joined(heard, None if growth_db is None else _since(growth_db))
-    loudest_db = max(band.strikes_db[0] for band in cycle.bands.values())
     if is_ticking:
         detail = joined(measured, Message("all-valves-tick"), Message("check-valves"))
         yield accusation(Message("valve-train"), detail, is_sure=False)
-    elif has_grown or (earlier is None and loudest_db >= _LOUDEST_CLATTER_DB):
+    elif has_grown:
         yield accusation(Message("knock"), joined(measured, Message("check-combustion")), is_sure=False)
     else:
         detail = joined(measured, Message("unless-a-diesel"), Message("check-combustion"))
