@@ -8,6 +8,7 @@ import pytest
 from enginear.audio.recording import Recording
 from enginear.datasets.finding import find_examples, find_files
 from enginear.datasets.labels import label_key
+from enginear.datasets.tables import read_sheets
 from enginear.errors import BadDataset, UnreadableSound
 
 WAV = b"RIFF\0\0\0\0WAVEfmt "
@@ -213,6 +214,16 @@ def manifest(make):
 )
 def test_manifests_as_they_are_saved(manifest, text, encoding):
     assert labelled(manifest(text, encoding)) == [("a.wav", "gut"), ("Lüfter, alt.wav", "läuft unrund")]
+
+
+@pytest.mark.parametrize("name", ["Pompe à eau,Entrepôt", "Pumpe Ø50,Hal Øst", "Unità frigo,Città"])
+def test_text_that_fits_two_code_pages_is_refused_rather_than_garbled(name):
+    with pytest.raises(BadDataset) as refusal:
+        read_sheets(f"name,place,rpm\n{name},1475\n".encode("cp1252"), name="list.csv")
+    assert (refusal.value.code, refusal.value.message.values["first"]) == (
+        "encoding-in-doubt",
+        name.split(",")[0],
+    )
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from statistics import median
 from typing import NamedTuple
 
-from enginear.audio.encoding import text_encoding
+from enginear.audio.encoding import likely_encodings
 from enginear.audio.exports.workbooks import is_workbook, sheets_of
 from enginear.audio.formats import HEAD_BYTES, Format, identify
 from enginear.audio.track import Refusal
@@ -20,6 +20,7 @@ from enginear.text import printable
 
 FORMULA_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?])")
 _OPEN_QUOTE = Message("open-quote")
+_CELL = re.compile(r"[^,;\t|\r\n]{1,40}")
 _MOST_CELLS = 4_000_000
 _WEB_PAGE = re.compile(r"(?i)\s*<(\?xml|!doctype|html|table)")  # which some systems name .xls
 
@@ -52,7 +53,7 @@ def read_sheets(content: bytes, *, name: str) -> list[Sheet]:
     """Read a text file or a workbook. Raises BadDataset for anything else, and calls the file `name`."""
     kind, file = identify(content[:HEAD_BYTES]), io.BytesIO(content)
     if not content or (is_table(content) and kind is not Format.ARCHIVE):
-        text = content.decode(text_encoding(content), "replace").replace("\0", "").strip("\ufeff\x1a")
+        text = _decoded(content, name).replace("\0", "").strip("\ufeff\x1a")
         if _WEB_PAGE.match(text):
             raise BadDataset(Message("not-a-table", name=name))
         return [Sheet("", io.StringIO(text, newline=None).readlines())]
@@ -65,6 +66,16 @@ def read_sheets(content: bytes, *, name: str) -> list[Sheet]:
     except Exception as error:  # the library raises any kind of error on a damaged file
         raise BadDataset(Message("not-a-table", name=name)) from error
     raise BadDataset(Message("not-a-table", name=name))
+
+
+def _decoded(content: bytes, name: str) -> str:
+    """Raises BadDataset if a rarer code page fits best, but the usual Windows-1252 fits nearly as well."""
+    text, *rivals = (content.decode(encoding, "replace") for encoding in likely_encodings(content))
+    if rivals and (western := content.decode("cp1252", "replace")) != text and western in rivals:
+        cells = zip(_CELL.findall(western), _CELL.findall(text), strict=False)
+        first, second = map(printable, next((pair for pair in cells if pair[0] != pair[1]), ("", "")))
+        raise BadDataset(Message("encoding-in-doubt", name=name, first=first, second=second))
+    return text
 
 
 def _as_line(cells: Sequence[str]) -> str:

@@ -225,6 +225,10 @@ WORDINGS = {
         "{name} is neither a CSV file nor a workbook that can be read. It may be damaged or locked.",
         "Save the sheet as CSV or .xlsx.",
     ),
+    "encoding-in-doubt": Wording(
+        "{name} is not saved as UTF-8, and its encoding is not clear: “{first}” may be “{second}”.",
+        "Save the sheet as CSV UTF-8 or .xlsx.",
+    ),
     "too-many-cells": Wording(
         "It has more cells than there are headings.", "Put quotes around any with a “{separator}” in it."
     ),
