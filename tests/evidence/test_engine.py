@@ -29,7 +29,8 @@ def test_speed_and_noise_are_found_from_the_sound_alone(examine, condition, rpm,
     assert 60 * counted.speed_hz == pytest.approx(rpm, rel=0.01)
     assert (uncounted.speed_hz, uncounted.firing_hz) == (None, pytest.approx(rpm * cylinders / 120, rel=0.01))
     expected = [] if condition in ("healthy", "diesel") else [condition]
-    assert (accused(counted), accused(uncounted), counted.doubt) == (expected, expected, None)
+    assert (accused(counted), accused(uncounted)) == (expected, expected)
+    assert counted.doubt is None or condition == "diesel"
 
 
 def test_each_noise_is_related_to_the_cycle(examine):
@@ -51,6 +52,35 @@ def test_even_clatter_is_told_and_accused_only_when_it_is_new(examine):
     assert [finding.code for finding in examine(diesel, ENGINE)[0].headlined] == ["clatter"]
     assert accused(examine(diesel, ENGINE, baseline=before)[0]) == []
     assert "knock" in accused(examine(diesel, ENGINE, baseline=simulate_engine("healthy", seed=2))[0])
+
+
+def test_even_clatter_cannot_pass_without_a_baseline_since_the_engine_may_burn_petrol(examine):
+    diesel, before = simulate_engine("diesel", seed=1), simulate_engine("diesel", seed=2)
+    assert examine(diesel, ENGINE)[0].doubt.code == "clatter"
+    assert examine(diesel, ENGINE, baseline=before)[0].doubt is None
+
+
+@pytest.mark.parametrize("start_s", [0, 7, 13.5])
+@pytest.mark.parametrize("condition", ["knock", "valve-train"])
+def test_a_noise_that_is_heard_for_only_five_seconds_in_twenty_is_found(examine, condition, start_s):
+    sound, noisy = (simulate_engine(each, seed=1, duration_s=20) for each in ("healthy", condition))
+    assert accused(examine(sound, FOUR)[0]) == []
+    heard = slice(round(start_s * RATE_HZ), round((start_s + 5) * RATE_HZ))
+    sound[heard] = noisy[heard] * sound.std() / noisy.std()
+    assert accused(examine(sound, FOUR)[0]) == [condition]
+
+
+def test_a_brief_squeal_is_accused_and_a_steady_whistle_of_air_is_not(examine):
+    healthy, belt = (simulate_engine(each, seed=1, duration_s=10) for each in ("healthy", "belt"))
+    brief = np.r_[healthy[:RATE_HZ], belt[RATE_HZ : 2 * RATE_HZ], healthy[2 * RATE_HZ :]]
+    assert accused(examine(brief, FOUR)[0]) == ["belt"]
+
+    hz = np.fft.rfftfreq(len(healthy), 1 / RATE_HZ)
+    air = np.fft.irfft(
+        np.fft.rfft(np.random.default_rng(1).normal(size=len(healthy))) * (abs(hz - 4000) < 100)
+    )
+    rest = np.fft.irfft(np.fft.rfft(healthy) * (hz > 300))
+    assert accused(examine(healthy + air * rest.std() / air.std(), FOUR)[0]) == []
 
 
 def test_a_loud_diesel_is_not_accused_for_its_level(examine):

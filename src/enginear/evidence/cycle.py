@@ -5,7 +5,7 @@ heard once in each turn, or once in each cycle.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import soxr
@@ -30,6 +30,8 @@ _LONGEST_CYCLE_S = 0.27  # four strokes at 450 rpm
 _LAG_SHARE = 0.03
 _SLACK = 0.3  # of the time between two firings: how early or late a strike or a cycle may come
 _LEAST_CYCLES = 5
+_INTERVAL_S = 3.0
+_LEAST_INTERVAL_LEAD_DB = 3.0  # over the whole sound. A median of few cycles varies more by chance
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,17 +104,36 @@ class Cycle:
         return {"deep": self.deep, "sharp": self.sharp}
 
     @property
+    def excess_db(self) -> float:
+        """The excess of the loudest strike, in the band where it is greater."""
+        return max(self.deep.excess_db, self.sharp.excess_db)
+
+    @property
     def shortfall_db(self) -> float:
         """The shortfall of the weakest firing, as far as both bands confirm it."""
         return min(self.deep.shortfall_db, self.sharp.shortfall_db)
 
 
 def fold_cycles(steady: Excerpt, firing_hz: float, cylinders: int | None) -> Cycle | None:
-    """None if the sound is too short, or does not reach the band of the valves."""
+    """The typical cycle of the whole sound, or of a few seconds in which one strike stands out far more.
+
+    A knock may be heard only at one speed, or while the phone is near it. The result is None if the sound
+    is too short, or does not reach the band of the valves.
+    """
     if steady.rate_hz < 2.5 * SHARP_HZ[0]:
         return None
     levels_db = _band_levels_db(steady)
-    firing = _LEVELS_HZ / firing_hz
+    fold = partial(_fold, firing=_LEVELS_HZ / firing_hz, cylinders=cylinders, top_hz=steady.rate_hz / 2)
+    whole, n_intervals = fold(levels_db), int(steady.duration_s / _INTERVAL_S)
+    if whole is None or n_intervals < 2:
+        return whole
+    intervals = filter(None, map(fold, np.array_split(levels_db, n_intervals, axis=1)))
+    worst = max(intervals, key=lambda cycle: cycle.excess_db, default=whole)
+    return worst if worst.excess_db >= whole.excess_db + _LEAST_INTERVAL_LEAD_DB else whole
+
+
+def _fold(levels_db: Floats, *, firing: float, cylinders: int | None, top_hz: float) -> Cycle | None:
+    """`firing` is the number of steps from one firing to the next."""
     n_firings = cylinders or _firings_in_a_cycle(levels_db, firing)
     length, slack = n_firings * firing, max(1, round(_SLACK * firing))
     if levels_db.shape[1] < (_LEAST_CYCLES + 1) * (length + slack):
@@ -128,7 +149,7 @@ def fold_cycles(steady: Excerpt, firing_hz: float, cylinders: int | None) -> Cyc
         length / _LEVELS_HZ,
         n_firings,
         Band.of(DEEP_HZ, usual_db[0], n_firings),
-        Band.of((SHARP_HZ[0], min(SHARP_HZ[1], steady.rate_hz / 2)), usual_db[1], n_firings),
+        Band.of((SHARP_HZ[0], min(SHARP_HZ[1], top_hz)), usual_db[1], n_firings),
         likeness=float(np.median(_unit(cycles_db) @ _unit(usual_db[None])[0])),
         roughness=float(np.median(np.abs(np.diff(starts, 2)))) / length,
     )

@@ -218,7 +218,7 @@ def interpret(today: Survey, baseline: Survey | None = None) -> Explanation:
         headline(today, findings, comparison),
         findings,
         notes,
-        doubt(today, comparison),
+        doubt(today, findings, comparison),
         today.excerpt.duration_s,
         today.excerpt.indicators,
     )

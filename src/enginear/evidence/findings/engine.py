@@ -26,8 +26,8 @@ _LEAST_TIMED_LIKENESS = 0.55  # a less clear cycle cannot be timed
 _LEAST_ROUGHNESS = 0.02
 _LEAST_LOST_LIKENESS = 0.2
 _SAME_SPEED_SHARE = 0.15
-_LEAST_SQUEALING = 0.15  # of the time
-_LEAST_NEW_SQUEALING = 0.05
+_LEAST_SQUEALING = 0.05  # of the time
+_LEAST_NEW_SQUEALING = 0.02
 
 
 def engine_noises(today: Survey, baseline: Survey | None) -> Iterator[Finding]:

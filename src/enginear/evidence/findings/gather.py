@@ -61,14 +61,16 @@ def gravest(findings: Sequence[Finding]) -> list[Finding]:
     return accusing or [finding for finding in findings if finding.code in _HINTS]
 
 
-def doubt(today: Survey, comparison: Comparison | None) -> Message | None:
-    """Why the recording cannot pass even with no finding, or None."""
+def doubt(today: Survey, findings: Sequence[Finding], comparison: Comparison | None) -> Message | None:
+    """Why the recording cannot pass even if no finding accuses it, or None."""
     if today.engine and not today.engine.cycle:
         return Message("cycle-unmeasured") if today.engine.firing_hz else Message("firing-unheard")
     if today.speed_varies:
         return Message("inconclusive-speed")
     if today.cycle and today.cycle.n_firings == 1 and not comparison:
         return Message("one-cylinder")
+    if not comparison and any(finding.code == "clatter" for finding in findings):
+        return Message("clatter")
     if today.speed and not today.speed.confirmed:
         return Message("speed-unheard")
     if hidden := [line.name for line in today.lines if line.envelope and line.present is None]:
@@ -81,7 +83,7 @@ def headline(today: Survey, findings: Sequence[Finding], comparison: Comparison 
     if titles := tuple(dict.fromkeys(finding.title for finding in gravest(findings))):
         return Message("gravest-findings", titles=titles)
     codes, beat = {finding.code for finding in findings}, today.beat
-    if (reason := doubt(today, comparison)) and reason.code != "too-little-known":
+    if (reason := doubt(today, findings, comparison)) and reason.code != "too-little-known":
         return reason
     if comparison:
         return Message("no-rise")
