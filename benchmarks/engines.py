@@ -4,7 +4,7 @@
 
 docs/internals/accuracy.md describes DATA. FOLDER is a copy of
 github.com/AwaisSabit/Car-Engine-Sounds-Dataset, which states no licence.
-The limits were chosen on half A of its videos, so only half B is a test.
+docs/internals/evidence.md says which limits each half of its videos chose.
 """
 
 from __future__ import annotations

@@ -107,6 +107,13 @@ def main() -> None:
             "    mean speeds:",
             *(f"{r['speed_hz']:.1f} Hz" if r["speed_confirmed"] else "none" for r in records),
         )
+    with tempfile.TemporaryDirectory() as scratch:
+        steady, model = Path(scratch, "healthy"), Path(scratch, "model")
+        shutil.copytree(data / "ottawa/healthy", steady, ignore=shutil.ignore_patterns("speed[5-8]-*"))
+        train = [sys.executable, "-m", "enginear", "train", scratch, "-o", str(model)]
+        subprocess.run(train, capture_output=True, check=True)
+        verdicts = run("diagnose", [model, *data.glob("ottawa/healthy/speed[5-8]-*")], jobs=given.jobs)
+    print("ottawa ramps, by a model of the steady speeds:", dict(Counter(v["state"] for v in verdicts)))
     for label in ("healthy", "bearing"):
         row(f"bldc {label}, nothing", explain([data / "bldc" / label]))
     guesses = (explain([data / "bldc/healthy"], "--rpm", rpm) for rpm in (1500, 3000, 6000))

@@ -73,3 +73,11 @@ def test_events_trained_unloaded_tell_loaded_run_ups_from_run_downs(real_data):
     model = enginear.train(ramps(0), events=True)
     for label, paths in ramps(1).items():
         assert [model.diagnose(path).label for path in paths] == [label] * 2
+
+
+def test_a_healthy_motor_that_sweeps_between_trained_speeds_raises_no_alarm(real_data):
+    folder = real_data / "ottawa/healthy"
+    model = enginear.train({"healthy": sorted(folder.glob("speed[1-4]-*"))})
+    states = [model.diagnose(path).state for path in folder.glob("speed[5-8]-*")]
+    assert set(states) <= {"ok", "check"}
+    assert states.count("ok") >= 4

@@ -83,6 +83,18 @@ def test_a_brief_squeal_is_accused_and_a_steady_whistle_of_air_is_not(examine):
     assert accused(examine(healthy + air * rest.std() / air.std(), FOUR)[0]) == []
 
 
+def test_an_alternators_whine_is_no_squeal(examine):
+    healthy = simulate_engine("healthy", seed=1)
+    whine = 2 * healthy.std() * np.sin(2 * np.pi * 1200 * np.arange(len(healthy)) / RATE_HZ)
+    assert accused(examine(healthy + whine, FOUR)[0]) == []
+
+
+def test_a_fans_tone_is_not_taken_for_the_firing(examine, made):
+    fan = {171 * n: 3 for n in range(1, 6)}
+    explained, _ = examine(made(fan, beat_hz=25, burst=1.5), ENGINE)
+    assert explained.firing_hz == pytest.approx(25, rel=0.01)
+
+
 def test_a_loud_diesel_is_not_accused_for_its_level(examine):
     loud, before = (simulate_engine("diesel", seed=seed, severity=3) for seed in (1, 2))
     assert accused(examine(loud, ENGINE)[0]) == []

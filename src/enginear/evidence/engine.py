@@ -14,7 +14,8 @@ from enginear.evidence.squeal import Squeal, find_squeal
 _RUNNING_RPM = (450, 4500)
 _SMALL_TOP_RPM = 9000  # with one or two cylinders
 # For three or more cylinders, from idle. A slower beat counts as a knock, unless fewer cylinders are given.
-_CAR_FIRING_HZ = (17.0, 200.0)
+# The top is four cylinders at 4,000 rpm. Above it lie the tones of fans and pumps at idle.
+_CAR_FIRING_HZ = (17.0, 135.0)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,10 +8,10 @@ from enginear.evidence.excerpt import Excerpt
 from enginear.features.spectra import frames_of, moving_mean, power_spectra, taper
 
 _FRAME_S = 0.032  # short, since the note wavers and may come only in chirps
-_BAND_HZ = (1000.0, 10_000.0)
+_BAND_HZ = (1500.0, 10_000.0)  # at idle, a healthy alternator or pump whines below this
 _REST_FROM_HZ = 300.0  # phones differ too much below this
 _NOTE_BINS, _AROUND_BINS = 11, 61
-_LEAST_POWER_SHARE = 0.7  # the whine of an alternator, or air in a resonance, reaches half at times
+_LEAST_POWER_SHARE = 0.7  # a whistle of air reaches half at times
 _LEAST_PURITY = 0.7  # of the power around it; a resonance that is struck is wider
 
 

@@ -1,6 +1,6 @@
 """What a mechanic listens for: a knock, a tick, uneven firing and a squeal.
 
-The limits were chosen on half of a set of phone videos of cars. docs/internals/evidence.md has the results.
+These limits were chosen on half of a set of phone videos of cars. docs/internals/evidence.md has the results.
 """
 
 import math
