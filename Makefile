@@ -1,7 +1,13 @@
 # Each target sets up what it needs in .venv. Only Python 3.11 or later and make must be there,
 # and for `lint` also Node.js 18 or later with npm.
-PYTHON ?= python3
+# On macOS and Ubuntu 22.04, `python3` is too old, so try other names too. tomllib came with 3.11.
+PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$name -c 'import tomllib' 2>/dev/null && echo $$name && break; done)
+AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
 BIN := .venv/bin
+# The pins were tested on Linux. Some have no wheel for a Mac, where pip must be free to take an older release.
+PINS := $(if $(filter Linux,$(shell uname)),--constraint constraints.txt)
+INSTALL := $(BIN)/python -m pip install --quiet --prefer-binary $(PINS) --editable
 NODE_BIN := node_modules/.bin
 VENDOR := src/enginear/service/static/vendor
 WORKERS ?= 2
@@ -53,13 +59,17 @@ node_modules/installed: package.json
 	npm install --include=dev --no-audit --no-fund
 	touch $@
 
-$(BIN)/python:
+# Debian and Ubuntu ship ensurepip in a package of its own. Without it, venv leaves a python but no pip.
+$(BIN)/pip:
+	$(if $(PYTHON),,$(error enginear needs Python 3.11 or later. Install it, or give its path as PYTHON=...))
+	$(PYTHON) -c 'import ensurepip' 2>/dev/null || \
+		{ $(AS_ROOT) apt-get update -qq && $(AS_ROOT) apt-get install -y -qq $(notdir $(PYTHON))-venv; }
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) .
 	touch $@
 
-.venv/installed-%: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[$*]'
+.venv/installed-%: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[$*]'
 	touch $@
