@@ -1,4 +1,4 @@
-"""Count what `explain` and `trend` find and miss on real recordings, through the command line alone.
+"""Count what `explain` and `trend` find and miss on real recordings, and time `explain`.
 
     python benchmarks/evidence.py DATA [--jobs N]
 
@@ -10,9 +10,12 @@ from __future__ import annotations
 import argparse
 import json
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
+import time
+import timeit
 from collections import Counter
 from collections.abc import Iterable
 from functools import partial
@@ -21,11 +24,19 @@ from pathlib import Path
 from typing import Any
 
 import soundfile
+import soxr
+
+import enginear
 
 IMS_BEARING, MFPT_BEARING = "16,8.407,71.5,15.17", "8,5.969,31.623"
 FSTF_SPEEDS = 600, 1200, 1800
 RAMPS_HZ = {5: (15, 45), 6: (30, 60), 7: (45, 15), 8: (60, 30)}
 MIX_DB = -10
+TIMED = {
+    "fstf/*/*-1200rpm.*": enginear.Nameplate(rpm=1200, bearing=enginear.Bearing.parse("6004")),
+    "ottawa/*/speed1-*": enginear.Nameplate(),
+    "engine/*/*": enginear.Nameplate(cylinders=4),
+}
 
 
 def run(command: str, paths: Iterable[Path], *options: object, jobs: int) -> list[dict[str, Any]]:
@@ -58,6 +69,20 @@ def mix_into_healthy(data: Path, folder: Path) -> None:
         soundfile.write(folder / f"{path.stem}.wav", mixed, rate_hz, "FLOAT")
 
 
+def times_real_time(paths: list[Path], nameplate: enginear.Nameplate) -> float:
+    """On one core, in Python, with the files saved as WAV at 48 kHz. The median of five rounds."""
+    with tempfile.TemporaryDirectory() as scratch:
+        copies = [Path(scratch, f"{n}.wav") for n in range(len(paths))]
+        for path, copy in zip(paths, copies, strict=True):
+            soundfile.write(copy, 0.7 * soxr.resample(*soundfile.read(path), 48_000), 48_000)
+        rounds_s = timeit.repeat(
+            lambda: [enginear.explain(copy, nameplate=nameplate) for copy in copies],
+            timer=time.process_time,
+            number=1,
+        )
+        return sum(soundfile.info(copy).duration for copy in copies) / statistics.median(rounds_s)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -68,6 +93,10 @@ def main() -> None:
     def at_nominal_speeds(folder: Path, *options: object) -> list[dict[str, Any]]:
         runs = (explain(sorted(folder.glob(f"*-{rpm}rpm.*")), "--rpm", rpm, *options) for rpm in FSTF_SPEEDS)
         return [record for records in runs for record in records]
+
+    for pattern, nameplate in TIMED.items():
+        speed = times_real_time(sorted(data.glob(pattern)), nameplate)
+        print(f"explain on {pattern}: {speed:.0f} times real time", flush=True)
 
     # File N is snapshot 2N.
     for known, options in {"speed and bearing": ("--bearing", IMS_BEARING), "speed": ()}.items():

@@ -31,6 +31,7 @@ _LAG_SHARE = 0.03
 _SLACK = 0.3  # of the time between two firings: how early or late a strike or a cycle may come
 _LEAST_CYCLES = 5
 _INTERVAL_S = 3.0
+_LEAST_STRIKING_SHARE = 0.02  # of the time: 3 ms in each cycle at idle
 _LEAST_INTERVAL_LEAD_DB = 3.0  # over the whole sound. A median of few cycles varies more by chance
 
 
@@ -127,9 +128,15 @@ def fold_cycles(steady: Excerpt, firing_hz: float, cylinders: int | None) -> Cyc
     whole, n_intervals = fold(levels_db), int(steady.duration_s / _INTERVAL_S)
     if whole is None or n_intervals < 2:
         return whole
-    intervals = filter(None, map(fold, np.array_split(levels_db, n_intervals, axis=1)))
-    worst = max(intervals, key=lambda cycle: cycle.excess_db, default=whole)
-    return worst if worst.excess_db >= whole.excess_db + _LEAST_INTERVAL_LEAD_DB else whole
+    least_db = whole.excess_db + _LEAST_INTERVAL_LEAD_DB
+    # Folding is slow, and an interval whose level is seldom this high cannot have such a strike.
+    intervals = (
+        interval_db
+        for interval_db in np.array_split(levels_db, n_intervals, axis=1)
+        if (interval_db > least_db).mean(axis=1).max() > _LEAST_STRIKING_SHARE
+    )
+    worst = max(filter(None, map(fold, intervals)), key=lambda cycle: cycle.excess_db, default=whole)
+    return worst if worst.excess_db >= least_db else whole
 
 
 def _fold(levels_db: Floats, *, firing: float, cylinders: int | None, top_hz: float) -> Cycle | None:
