@@ -61,7 +61,7 @@ node_modules/installed: package.json
 
 # Debian and Ubuntu ship ensurepip in a package of its own. Without it, venv leaves a python but no pip.
 $(BIN)/pip:
-	$(if $(PYTHON),,$(error enginear needs Python 3.11 or later. Install it, or give its path as PYTHON=...))
+	$(if $(PYTHON),,$(error enginear needs Python 3.11 or later. Install it, or set PYTHON to its path))
 	$(PYTHON) -c 'import ensurepip' 2>/dev/null || \
 		{ $(AS_ROOT) apt-get update -qq && $(AS_ROOT) apt-get install -y -qq $(notdir $(PYTHON))-venv; }
 	$(PYTHON) -m venv .venv
