@@ -17,8 +17,8 @@ from babel.messages.pofile import read_po, write_po
 import enginear
 from enginear.messages import CATALOGUE, bench
 from enginear.messages.languages import catalogue_path, translated_codes
-from enginear.messages.templates import parse
 from enginear.messages.terms import TERMS
+from enginear.messages.wording import parse
 
 SOURCE = Path(enginear.__file__).parent
 _FIELDS_AND_UNITS = re.compile(r"\{\w+\}|\b(k?Hz|dB|s)\b")
@@ -56,7 +56,7 @@ def _calls(method: str, pattern: str, keywords: dict) -> Iterator[tuple]:
 
 
 def problems(catalogue: Catalog, wanted: Catalog) -> Iterator[tuple[str, str]]:
-    """Each as its kind and its English: missing, stale, or wrong placeholders."""
+    """Yield the kind and the English of each problem: "missing", "stale" or "wrong placeholders"."""
     for source in filter(lambda entry: entry.id, wanted):
         english, entry = _forms(source.id), catalogue.get(source.id)
         if entry is None or entry.fuzzy or not all(_forms(entry.string)):
@@ -80,7 +80,7 @@ def _is_for_script(entry) -> bool:
 
 
 def _fields(text: str) -> set[tuple] | None:
-    """None where a brace is not closed."""
+    """Return the text's placeholders, or None if a brace is not closed."""
     try:
         return {tuple(field) for _, *field in Formatter().parse(text) if field[0] is not None}
     except ValueError:
@@ -88,7 +88,7 @@ def _fields(text: str) -> set[tuple] | None:
 
 
 def update(code: str, wanted: Catalog) -> Catalog:
-    """A sentence that was reworded keeps its old translation, marked fuzzy until somebody checks it."""
+    """Rewrite a catalogue. A reworded sentence keeps its old translation, marked as fuzzy."""
     path = catalogue_path(code)
     catalogue = Catalog(code, project="enginear", header_comment="#", fuzzy=False)
     if path.exists():

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from enginear.datasets.simulated import RATE_HZ
 from enginear.monitoring.timeline import timeline
 from enginear.monitoring.wording import clock
-from enginear.report.overview import overview
+from enginear.report.spectrogram import mean_power
 from enginear.report.timeline import timeline_page
 
 NAMES = {"rattle": "unknown", "room": "stopped", "silence": "silent", "clipped": "unusable"}
@@ -94,7 +94,7 @@ def test_a_long_file_is_never_held_whole(model, splice, tmp_path):
         soundfile.write(path, splice(("healthy", 60 * minutes)), RATE_HZ)
         tracemalloc.start()
         try:
-            overview(timeline(model, path).recording, duration_s=60 * minutes)
+            mean_power(timeline(model, path).recording, duration_s=60 * minutes)
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()

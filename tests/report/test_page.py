@@ -10,9 +10,8 @@ import numpy as np
 import pytest
 
 from enginear.audio.recording import Recording
-from enginear.report import page
-from enginear.report.overview import overview
-from enginear.report.plots import draw_power, drawing, embedded
+from enginear.report import page, spectrogram
+from enginear.report.plots import drawing, embedded
 
 
 @pytest.fixture
@@ -30,9 +29,7 @@ def titled(title):
 
 
 def draw_spectrogram(axes, samples, rate_hz):
-    duration_s = len(samples) / rate_hz
-    power, top_hz = overview(Recording(samples, rate_hz), duration_s=duration_s)
-    draw_power(axes, power, duration_s=duration_s, top_hz=top_hz)
+    spectrogram.draw_spectrogram(axes, Recording(samples, rate_hz), duration_s=len(samples) / rate_hz)
 
 
 def texts(uri):

@@ -4,7 +4,7 @@ import pytest
 from enginear.audio.recording import Recording
 from enginear.datasets.simulated import RATE_HZ
 from enginear.monitoring.timeline import timeline
-from enginear.report.overview import overview
+from enginear.report.spectrogram import mean_power
 from enginear.report.timeline import timeline_page
 
 
@@ -23,7 +23,7 @@ def test_the_report_s_headline(model, splice, parts, headline):
 def test_the_overview_puts_tones_at_their_time_and_pitch():
     time_s = np.arange(100 * RATE_HZ) / RATE_HZ
     tones = np.sin(2 * np.pi * np.where(time_s < 25, 1000, 3000) * time_s)
-    power, top_hz = overview(Recording(tones, RATE_HZ), duration_s=100)
+    power, top_hz = mean_power(Recording(tones, RATE_HZ), duration_s=100)
     peaks_hz = power.argmax(axis=1) * top_hz / (power.shape[1] - 1)
     assert peaks_hz[:199] == pytest.approx(1000, abs=25)
     assert peaks_hz[201:] == pytest.approx(3000, abs=25)

@@ -1,6 +1,6 @@
-"""Everything that enginear says of a recording, a model or a machine: a code, its values, and its words.
+"""The messages about recordings, models and machines. Each has a code, values, and a wording.
 
-Layers pass and store the code and the values. No code reads a sentence.
+The other layers pass and store only the code and the values. They never parse or compare a sentence.
 """
 
 from collections.abc import Mapping
@@ -22,12 +22,11 @@ from enginear.messages import (
     wear,
 )
 from enginear.messages.languages import ENGLISH, Language
-from enginear.messages.templates import parse
 from enginear.messages.terms import HEALTHY
-from enginear.messages.wording import Wording
+from enginear.messages.wording import Wording, parse
 
 CATALOGUE: dict[str, Wording] = {
-    "text": Wording("{text}"),  # words from outside: a caller's own, or those that a file was stored with
+    "text": Wording("{text}"),  # text that has no code, from a caller or from an old file
     **verdicts.WORDINGS,
     **training.WORDINGS,
     **reading.WORDINGS,
@@ -45,7 +44,10 @@ reader_language: ContextVar[Language] = ContextVar("reader_language", default=EN
 
 
 class Message(str):
-    """To a caller it is the terminal's English. Values are numbers, text, messages, or tuples of those."""
+    """A code with its values. As a string, it is the English sentence that the command line prints.
+
+    Each value is a number, a string, another message, or a tuple of those.
+    """
 
     code: str
     values: Mapping[str, Any]
@@ -64,15 +66,15 @@ def as_message(text: str) -> Message:
 
 
 def in_app_words(text: str, language: Language | None = None) -> str:
-    """For somebody who holds a phone, and never opens a terminal. By default in the reader's language."""
+    """Return the app's wording, which names no commands. By default it is in the reader's language."""
     message = as_message(text)
     return _Filler(language or reader_language.get(), in_app=True).sentence(message.code, message.values)
 
 
 def tr(english: str, /, **values: Any) -> str:
-    """A heading or a label, in the reader's language. What is stored with a verdict needs a Message.
+    """Translate a heading or a label into the reader's language. Use a Message for text that is stored.
 
-    Give a literal in the notation of `Wording`, so that the catalogues can be made from the source:
+    Pass a string literal in the notation of `Wording`, so that tools/catalogues.py can find it:
 
         tr("Firing, in {ms:.0f} ms", ms=150.2)
     """
@@ -80,19 +82,19 @@ def tr(english: str, /, **values: Any) -> str:
 
 
 def term(english: str) -> str:
-    """One of terms.py, in the reader's language."""
+    """Translate one of the terms in terms.py into the reader's language."""
     return reader_language.get().term(english)
 
 
 def to_stored(value: Any) -> Any:
-    """A message as JSON data: {"code": ..., "values": {...}}."""
+    """Convert a message to JSON data: {"code": ..., "values": {...}}."""
     if isinstance(value, Message):
         return {"code": value.code, "values": {name: to_stored(item) for name, item in value.values.items()}}
     return [to_stored(item) for item in value] if isinstance(value, tuple) else value
 
 
 def from_stored(stored: Any) -> Any:
-    """Raises KeyError, TypeError or ValueError where it is not what `to_stored` gives."""
+    """Undo `to_stored`. Raises KeyError, TypeError or ValueError for any other data."""
     if isinstance(stored, dict):
         values = {name: from_stored(item) for name, item in dict(stored["values"]).items()}
         return Message(stored["code"], **values)

@@ -1,6 +1,6 @@
-"""Names that the API and stored messages use as codes, and that a person reads as words."""
+"""Names that are codes in the API and in stored messages, but are translated for a person to read."""
 
-HEALTHY = "healthy"  # the one label that is the service's own, and not a person's
+HEALTHY = "healthy"  # the only label that is translated, since people type all the others
 
 TERMS = (
     HEALTHY,

@@ -1,4 +1,4 @@
-"""A language other than English: its catalogue, and its way to write numbers, lists and dates."""
+"""A language other than English: its catalogue, and its formats for numbers, lists and dates."""
 
 import re
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from babel.messages.pofile import read_po
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
 from enginear.messages.languages import Language, catalogue_path
-from enginear.messages.templates import Template
+from enginear.messages.wording import Template
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d(:\d\d)?")
 _LIST_STYLES: dict[str, Literal["standard", "or"]] = {" and ": "standard", " or ": "or"}
@@ -72,7 +72,7 @@ class Translation(Language):
         return _TIME.sub(local, text)
 
     def for_script(self) -> dict[str, Any]:
-        """The entries that the app's script uses. Plurals are keyed as `Intl.PluralRules` names them."""
+        """Return the entries that the app's script uses, with plurals named as in `Intl.PluralRules`."""
         counts = {self._locale.plural_form(count): count for count in _SAMPLE_COUNTS}
         words: dict[str, str] = {}
         plurals: dict[str, dict[str, str]] = {}

@@ -1,1 +1,1 @@
-"""Reports: one offline HTML file each, fit to print."""
+"""Printable reports. Each is one HTML file that needs no network."""

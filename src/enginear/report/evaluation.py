@@ -38,7 +38,7 @@ def evaluation_page(evaluation: Evaluation | DcaseEvaluation, *, title: str) -> 
 
 
 def _misses(scores: NamingScores) -> list[Trial]:
-    """Each recording once, and the confident mistakes first."""
+    """Return the worst wrong trial of each recording, with the most confident mistakes first."""
     wrong = [t for t in scores.trials if not t.right and (t.trained or t.verdict.status == "match")]
     wrong.sort(key=lambda trial: (trial.verdict.status != "match", -(trial.verdict.confidence or 0)))
     worst: dict[object, Trial] = {}

@@ -22,25 +22,25 @@ from enginear.evidence.order_lines import UNEVEN_ROWS
 from enginear.evidence.spectrum import FIRST_BIN, Spectrum
 from enginear.evidence.wording import band_name
 from enginear.messages import in_app_words, reader_language, term, tr
-from enginear.report.overview import overview
 from enginear.report.page import data_uri, render
-from enginear.report.plots import ACCENT, BAD, INK, MUTED, draw_power, drawing, embedded
+from enginear.report.plots import ACCENT, BAD, INK, MUTED, drawing, embedded
+from enginear.report.spectrogram import draw_spectrogram
 
 _PLAYED_S, _PLAYED_RATE_HZ = 10.0, 32_000
 _BASELINE_COLOUR = "#e69f00"
 _LEAST_CYCLE_DB = 8.0
 _CLOSE_UP_S = 0.15
-_POINTS = 1000  # across a plot of the whole range
+_POINTS = 1000  # drawn across the width of a plot
 
 
 def explanation_page(explained: Explanation, *, in_app: bool = False) -> str:
-    """With `in_app`, no sentence names a command or an option. It is in the reader's language."""
+    """Return the report as HTML. With `in_app`, it is in the reader's language and names no commands."""
 
     def words(text: str) -> str:
         return reader_language.get().with_local_times(in_app_words(text)) if in_app else text
 
     today = explained.survey
-    envelope = _telling_envelope(explained)
+    envelope = _shown_envelope(explained)
     return render(
         "explanation.html",
         explained=explained,
@@ -73,9 +73,8 @@ def _cycle_figure(explained: Explanation, cycle: Cycle) -> str:
             axes.grid(axis="x")
         axes.set(xlim=(0.5, cycle.n_firings + 0.5), xticks=range(1, cycle.n_firings + 1))
         axes.set_xlabel(tr("Firing, in {ms:.0f} ms", ms=1000 * cycle.duration_s))
-        axes.set_ylim(
-            top=max(_LEAST_CYCLE_DB, axes.get_ylim()[1])
-        )  # so that noise is not blown up into strikes
+        # A minimum range, so that noise does not look like knocks.
+        axes.set_ylim(top=max(_LEAST_CYCLE_DB, axes.get_ylim()[1]))
         return embedded(figure)
 
 
@@ -123,7 +122,7 @@ def _spectrum_figure(explained: Explanation) -> str:
 
 
 def _mark_uneven(axes: Axes, explained: Explanation) -> None:
-    """The sidebands of a gear or a fan, and an engine's half orders."""
+    """Mark the sidebands of a gear or a fan, and an engine's half orders."""
     step_hz = (explained.speed_hz or 0) * explained.survey.nameplate.cycle_order
     lines = {line.name: line for line in explained.lines}
     for name, even_name in UNEVEN_ROWS.items():
@@ -134,8 +133,8 @@ def _mark_uneven(axes: Axes, explained: Explanation) -> None:
             _mark_sidebands(axes, places_hz.tolist(), BAD if lines[name].accuses else INK)
 
 
-def _telling_family(explained: Explanation) -> Family | None:
-    """The impacts that a finding is about, or else the clearest."""
+def _shown_family(explained: Explanation) -> Family | None:
+    """Return the series of impacts that a finding is about or, without one, the clearest series."""
     today = explained.survey
     families = [line.family for line in explained.lines if line.family and line.present]
     families += [today.suspect.family] if today.suspect and today.suspect.is_marked else []
@@ -144,17 +143,17 @@ def _telling_family(explained: Explanation) -> Family | None:
     return max(families, key=lambda family: family.strength, default=None)
 
 
-def _telling_envelope(explained: Explanation) -> Envelope | None:
-    if family := _telling_family(explained):
+def _shown_envelope(explained: Explanation) -> Envelope | None:
+    if family := _shown_family(explained):
         return family.envelope
     if explained.survey.engine:
-        return None  # its cycle says the same more plainly
+        return None  # the figure of an engine's cycle shows its impacts more clearly
     plain = [envelope for envelope in explained.survey.envelopes if not envelope.is_whitened]
     return plain[len(plain) // 2] if plain else None
 
 
 def _envelope_figure(explained: Explanation, envelope: Envelope) -> str:
-    family = _telling_family(explained)
+    family = _shown_family(explained)
     marked = [line for line in explained.lines if line.name in ("1x", "BPFO", "BPFI", "BSF", "FTF")]
     reach_hz = [2.3 * beat_hz(line.name, line.expected_hz) for line in marked]
     reach_hz += [10 * explained.speed_hz] if explained.speed_hz else [200.0]
@@ -168,14 +167,14 @@ def _envelope_figure(explained: Explanation, envelope: Envelope) -> str:
                 shown = _bins_up_to(each.spectrum, top_hz)
                 percent = 100 * np.sqrt(2 * 10 ** (each.spectrum.level_db[shown] / 10))
                 axes.plot(each.spectrum.hz[shown], percent, colour, lw=0.8)
-        # A least height, so that noise is not blown up into peaks.
+        # A minimum range, so that noise does not look like peaks.
         least = 200 * family.depth if family and family.depth < 0.125 else 25
         axes.set(xlim=(0, top_hz), ylim=(0, max(least, 1.1 * axes.get_ylim()[1])))
         axes.set(xlabel=tr("Beats a second (Hz)"), ylabel=tr("Modulation depth (%)"))
         for line in marked:
             hz = beat_hz(line.name, line.expected_hz)
             if line.name == "1x":
-                _mark(axes, Line("1x", hz, None), hz, row=0)  # whether it is present was judged elsewhere
+                _mark(axes, Line("1x", hz, None), hz, row=0)  # plain: 1x is judged in the spectrum, not here
             else:
                 hz = line.peak.hz if line.present and line.peak else hz
                 _mark(axes, line, hz, row=int(line.name in ("BSF", "FTF")))
@@ -186,7 +185,7 @@ def _envelope_figure(explained: Explanation, envelope: Envelope) -> str:
 
 
 def _mark_family(axes: Axes, family: Family, explained: Explanation) -> None:
-    """Its harmonics, and those of their sidebands that are heard."""
+    """Mark the harmonics of a series of impacts, and those sidebands that stand out from the noise."""
     colour = INK if explained.severity == "note" else BAD
     spectrum = family.envelope.spectrum
     traced = (each for each in explained.survey.impacts if abs(each.family.hz - family.hz) <= family.bin_hz)
@@ -208,7 +207,7 @@ def _mark_sidebands(axes: Axes, places_hz: list[float], colour: str) -> None:
 
 
 def _order_axis(axes: Axes, explained: Explanation) -> None:
-    """Under the axis of hertz, since the lines' names stand above the plot."""
+    """Add an axis of shaft orders. It goes below the plot, since the lines' names are above it."""
     speed = explained.survey.speed
     if speed and not explained.survey.speed_varies:
         orders = axes.secondary_xaxis(
@@ -224,14 +223,14 @@ def _order_axis(axes: Axes, explained: Explanation) -> None:
 
 
 def _waveform_figure(excerpt: Excerpt) -> str:
-    """The whole, and close up around its highest peak."""
+    """Draw the whole waveform, and a close-up around its highest peak."""
     values, rate_hz = excerpt.samples * excerpt.indicators["rms"], excerpt.rate_hz
     n_close = min(len(values), max(100, round(_CLOSE_UP_S * rate_hz)))
     start = min(max(0, int(np.abs(values).argmax()) - n_close // 2), len(values) - n_close)
     with drawing(height_in=1.9) as figure:
         whole, close = figure.subplots(1, 2, sharey=True)
         for axes, first, stop in ((whole, 0, len(values)), (close, start, start + n_close)):
-            # The lowest and highest of each step, so that no impact falls between the points.
+            # Draw the lowest and highest sample of each step, so that no impact falls between the points.
             steps = np.unique(np.linspace(first, stop - 1, _POINTS // 2).astype(int))
             low, high = (extreme.reduceat(values[:stop], steps) for extreme in (np.minimum, np.maximum))
             axes.fill_between(steps / rate_hz, low, high, color=ACCENT, lw=0.5)
@@ -253,7 +252,7 @@ def _mark(axes: Axes, line: Line, hz: float, *, row: int) -> None:
 
 
 def _label(axes: Axes, text: str, hz: float, colour: str, *, row: int) -> None:
-    """Above the plot, in one of two rows, since some lines are always close together."""
+    """Write a name above the plot. There are two rows, since some lines are always close together."""
     axes.annotate(
         text,
         (hz, 1),
@@ -267,14 +266,14 @@ def _label(axes: Axes, text: str, hz: float, colour: str, *, row: int) -> None:
 
 
 def _spectrogram_figure(excerpt: Excerpt) -> str:
-    power, top_hz = overview(Recording(excerpt.samples, excerpt.rate_hz), duration_s=excerpt.duration_s)
+    recording = Recording(excerpt.samples, excerpt.rate_hz)
     with drawing(height_in=2.1) as figure:
-        draw_power(figure.subplots(), power, duration_s=excerpt.duration_s, top_hz=top_hz)
+        draw_spectrogram(figure.subplots(), recording, duration_s=excerpt.duration_s)
         return embedded(figure)
 
 
 def _playable(excerpt: Excerpt) -> str:
-    """16-bit WAV at a rate that every browser plays, brought to an audible level."""
+    """Return the sound as a data URI: 16-bit WAV at an audible level, at a rate that every browser plays."""
     rate_hz = 16_000 if excerpt.rate_hz <= 16_000 else _PLAYED_RATE_HZ
     samples = soxr.resample(excerpt.samples[: round(_PLAYED_S * excerpt.rate_hz)], excerpt.rate_hz, rate_hz)
     wav = io.BytesIO()

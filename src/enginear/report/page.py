@@ -17,7 +17,7 @@ _HEAD_BYTES = 16_384
 
 
 def _shown(value: object) -> object:
-    """Escaping does not cover control characters, nor the stray bytes of a file name."""
+    """Replace control characters and a file name's undecodable bytes, which HTML escaping lets through."""
     return printable(str(value)) if isinstance(value, str | Path) and not isinstance(value, Markup) else value
 
 
@@ -34,7 +34,7 @@ _TEMPLATES.globals |= {"tr": tr, "term": term}
 
 
 def render(template: str, /, **context: object) -> str:
-    """The page made from a file in templates/."""
+    """Return the page that a file in templates/ makes from the context."""
     return _TEMPLATES.get_template(template).render(
         context, language=reader_language.get().code.replace("_", "-")
     )
@@ -60,5 +60,5 @@ def write_page(path: Path, html: str) -> None:
 
 
 def data_uri(content: bytes, media_type: str) -> str:
-    """An address that holds the content itself, so that the page needs no other file."""
+    """Return a URI that holds the content itself, so that the page needs no other file."""
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"

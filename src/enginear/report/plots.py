@@ -13,25 +13,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import matplotlib.style
-import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from enginear.arrays import Floats
-from enginear.messages import reader_language, tr
+from enginear.messages import reader_language
 from enginear.report.page import data_uri
 from enginear.text import printable
 
-# The colours of base.html.
+# The same colours as in base.html.
 INK, MUTED, RULE = "#1c2430", "#5b6675", "#d9dee5"
 ACCENT, GOOD, WARN, BAD = "#1f5fa8", "#1d7044", "#96600a", "#b3261e"
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195", "#8c6d31")
 
 _STYLE = {
-    "svg.fonttype": "none",  # the browser draws the text, so any script that it has a font for is legible
+    "svg.fonttype": "none",  # the browser draws the text, so it can show any alphabet that it has a font for
     "svg.hashsalt": "enginear",  # the same figure gives the same bytes
-    "text.parse_math": False,  # so a logarithmic axis needs a plain formatter, such as ScalarFormatter
+    "text.parse_math": False,  # a logarithmic axis then needs a plain formatter, such as ScalarFormatter
     "font.size": 9,
     "text.color": INK,
     "axes.edgecolor": MUTED,
@@ -46,20 +43,19 @@ _STYLE = {
     "legend.frameon": False,
 }
 _DRAWING = threading.RLock()  # matplotlib's settings and font cache belong to the whole process
-_SPECTROGRAM_RANGE_DB = 70.0
 _TICK_LABEL = re.compile(r">\u2212?\d+\.\d+</text>")
 
 
 @contextmanager
 def drawing(*, width_in: float = 8.0, height_in: float = 2.8) -> Iterator[Figure]:
-    """A blank figure. Draw it and call `embedded` inside the block; other threads wait their turn."""
+    """Yield a blank figure. Draw it and call `embedded` inside the block, which locks out other threads."""
     with _DRAWING, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         yield Figure(figsize=(width_in, height_in), layout="constrained")
 
 
 def embedded(figure: Figure) -> str:
-    """The figure as the `src` of an image."""
+    """Return the figure as an SVG data URI, with the reader's decimal sign in its tick labels."""
     svg = io.StringIO()
     for text in figure.findobj(Text):
         text.set_text("\n".join(map(printable, text.get_text().split("\n"))))
@@ -67,19 +63,3 @@ def embedded(figure: Figure) -> str:
     figure.savefig(svg, format="svg", dpi=130, metadata={"Date": None, "Creator": None})
     local = _TICK_LABEL.sub(lambda label: reader_language.get().number(label[0]), svg.getvalue())
     return data_uri(local.encode(), "image/svg+xml")
-
-
-def draw_power(axes: Axes, power: Floats, *, duration_s: float, top_hz: float) -> None:
-    """The spectrogram that `overview` gives, with seconds along x and hertz up y."""
-    level_db = 10 * np.log10(np.maximum(power, 1e-30))
-    quiet_db, loud_db = np.percentile(level_db, [5, 99.8])
-    axes.imshow(
-        level_db.T,
-        origin="lower",
-        aspect="auto",
-        extent=(0, duration_s, 0, top_hz),
-        cmap="magma",
-        vmin=np.clip(quiet_db, loud_db - _SPECTROGRAM_RANGE_DB, loud_db - 20),
-        vmax=loud_db,
-    )
-    axes.set(xlabel=tr("Time (s)"), ylabel=tr("Frequency (Hz)"))

@@ -12,20 +12,20 @@ from enginear.model.model import Model
 from enginear.monitoring import wording
 from enginear.monitoring.normal import Expect, is_abnormal, normal_labels
 from enginear.monitoring.timeline import Stretch, Timeline
-from enginear.report.overview import overview
 from enginear.report.page import render
-from enginear.report.plots import ACCENT, BAD, GOOD, INK, MUTED, PALETTE, draw_power, drawing, embedded
+from enginear.report.plots import ACCENT, BAD, GOOD, INK, MUTED, PALETTE, drawing, embedded
+from enginear.report.spectrogram import draw_spectrogram
 
 _FAULT_COLOURS = tuple(colour for index, colour in enumerate(PALETTE) if index != 2)  # green is for normal
 _UNUSABLE = "#aab2bd"
 _TICK_STEPS_S = 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_400, 43_200
-_CHARACTERS_ACROSS = 105  # of the strip, at its font size
-_RULED = 40  # stretches: lines between more would hide the spectrogram
+_CHARACTERS_ACROSS = 105  # how many fit across the strip at its font size
+_MOST_RULED = 40  # with more stretches, the lines between them would hide the spectrogram
 _NAMES_IN_LEGEND, _LEGEND_CHARACTERS = 12, 24
 
 
 def timeline_page(mapped: Timeline, model: Model, *, expect: Expect = None) -> str:
-    """Reads the recording again, a block at a time, for the spectrogram."""
+    """Return the report as HTML. The recording is read again, a block at a time, for the spectrogram."""
     normal = normal_labels(model, expect)
     abnormal = [stretch for stretch in mapped.stretches if is_abnormal(stretch.verdict, normal)]
     seconds: dict[str, float] = defaultdict(float)
@@ -47,14 +47,13 @@ def timeline_page(mapped: Timeline, model: Model, *, expect: Expect = None) -> s
 
 def _figure(mapped: Timeline, labels: tuple[str, ...], normal: tuple[str, ...]) -> str:
     duration_s = mapped.windows[-1].window.end_s
-    power, top_hz = overview(mapped.recording, duration_s=duration_s)
     with drawing(height_in=5.6) as figure:
         strip, spectrogram, level, novelty = figure.subplots(4, sharex=True, height_ratios=[0.4, 3, 1, 1])
         _draw_strip(strip, mapped.stretches, labels, normal)
-        draw_power(spectrogram, power, duration_s=duration_s, top_hz=top_hz)
+        draw_spectrogram(spectrogram, mapped.recording, duration_s=duration_s)
         spectrogram.set_xlabel("")
         _draw_traces(level, novelty, mapped)
-        changes_s = [stretch.start_s for stretch in mapped.stretches[1:] if len(mapped.stretches) <= _RULED]
+        changes_s = [each.start_s for each in mapped.stretches[1:] if len(mapped.stretches) <= _MOST_RULED]
         for axes, colour in ((spectrogram, "white"), (level, MUTED), (novelty, MUTED)):
             axes.vlines(changes_s, 0, 1, transform=axes.get_xaxis_transform(), colors=colour, linewidths=0.6)
         step_s = next((step for step in _TICK_STEPS_S if duration_s / step <= 10), duration_s / 10)

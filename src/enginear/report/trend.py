@@ -67,7 +67,7 @@ def _shade_stages(axes: Axes, followed: Trend, edges: Floats) -> None:
 def _waterfall_figure(followed: Trend) -> str:
     nameplate, top_hz = followed.nameplate, waterfall_top_hz(followed.nameplate)
     above_db = np.array([point.measurement.envelope_db for point in followed.points if point.measurement])
-    # A long series is drawn by the highest of each few recordings, so that no line is lost.
+    # In a long series, each column shows the maximum of several recordings, so that no line is lost.
     starts = np.unique(np.linspace(0, len(above_db), _MOST_COLUMNS, endpoint=False).astype(int))
     edges = _edges(_places(followed.points))[[*starts, len(above_db)]]
     with drawing(height_in=3.6) as figure:
@@ -108,7 +108,7 @@ def _places(points: Sequence[SeriesPoint]) -> Floats:
 
 
 def _edges(places: Floats) -> Floats:
-    """Halfway between recordings."""
+    """Return the edges of the recordings' columns, which lie halfway between neighbours."""
     half_step = (places[-1] - places[0]) / (2 * len(places) - 2)
     return np.concatenate([[places[0] - half_step], (places[1:] + places[:-1]) / 2, [places[-1] + half_step]])
 
