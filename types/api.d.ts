@@ -1,5 +1,5 @@
 // The HTTP API's bodies, by the names that the app uses. `make lint` generates them from the service's code.
-// Only those that repeat the JSON of a command are written out here. Times are ISO 8601 text.
+// Only the bodies that repeat a command's JSON output are written by hand. Times are ISO 8601 text.
 
 type AuditEntry = import("./api.generated.js").Logged;
 type Confirmation = import("./api.generated.js").Confirmation;
@@ -40,7 +40,7 @@ type Verdict = import("./api.generated.js").VerdictAnswer;
 type Recording = Omit<import("./api.generated.js").RecordingAnswer, "capture"> & { capture: Capture };
 
 type State = Machine["state"];
-type SoundState = Recording["state"];
+
 type Stage = NonNullable<Recording["stage"]>;
 type Role = Site["role"];
 type Urgency = OpenAction["urgency"];
@@ -48,7 +48,7 @@ type Nameplate = Omit<MachineType, "id" | "name">;
 /** What a person found. With neither `label` nor `fault`, it teaches nothing. */
 type Answer = Pick<RecordingChanges, "label" | "fault" | "confirm">;
 type Severity = "fault" | "watch" | "note";
-/** Whose nameplate, baseline and model the evidence uses. */
+/** Which nameplate, baseline and model the evidence uses. */
 type Basis = "first" | "latest" | "today";
 
 /** The microphone's settings. An uploaded file has none. */
@@ -57,17 +57,17 @@ interface Capture extends MediaTrackSettings {
   browser?: string;
 }
 
-type ListField = keyof MachineDetails;
+type Detail = keyof MachineDetails;
 
 interface ListRequest {
   file: File;
   sheet: string;
-  columns: Partial<Record<ListField, number | null>>;
+  columns: Partial<Record<Detail, number | null>>;
   update: boolean;
 }
 
 interface LiveVerdict {
-  state: SoundState;
+  state: Recording["state"];
   headline: string;
   advice: string;
 }
@@ -99,7 +99,7 @@ interface Picture {
   hz: number[] | null;
   seconds: number[] | null;
   firings: number[] | null;
-  /** Both only where it shows the verdict's difference. */
+  /** This and `baseline_recording_id` are set only if the picture shows the verdict's main difference. */
   caption: string | null;
   baseline_recording_id: string | null;
   recording: number[];
@@ -109,20 +109,20 @@ interface Picture {
 
 interface Evidence {
   headline: string;
-  /** Of the gravest finding, and "note" where there is none. */
+  /** The severity of the most serious finding, or "note" if there is none. */
   severity: Severity;
   findings: Finding[];
   lines: Line[];
   speed_hz: number | null;
   speed_confirmed: boolean;
   firing_hz: number | null;
-  /** False where nothing was found, and that says nothing. */
+  /** False if nothing was found, but the recording could not have shown a fault either. */
   conclusive: boolean;
   verdict: { reason: string | null } | null;
   why: { question: string; drivers: { sentence: string }[] } | null;
   notes: string[];
   model_version: number | null;
   baseline_recording_id: string | null;
-  /** That of the verdict's difference first, or else the more telling one. */
+  /** The first shows the verdict's main difference or, if there is none, the clearest evidence. */
   pictures: Picture[];
 }

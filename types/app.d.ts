@@ -27,7 +27,7 @@ interface View {
   content: Content;
   /** Whether it is redrawn when the data may have changed. */
   follows?: boolean;
-  /** In place of a redraw, for a page whose fields must stay in use. */
+  /** Called instead of a redraw, for a page whose fields must keep their focus. */
   update?: () => Promise<void>;
   /** Whether it opens where it was last scrolled to. */
   keepsScroll?: boolean;
@@ -36,7 +36,7 @@ interface View {
 }
 
 interface Visit {
-  /** From the address, and "" where that has none. */
+  /** The id in the page's address, or "" if it has none. */
   id: string;
   /** Aborts when the page is left. */
   signal: AbortSignal;
@@ -63,14 +63,14 @@ interface UnsentRecording extends RecordingDetails {
   name: string;
   /** Why the last attempt to send it failed. */
   problem?: string;
-  /** The code of the server's refusal. It is then not sent again unasked. */
+  /** The code of the server's refusal. A refused recording is sent again only if the person asks. */
   refusal?: string;
   isCancelled?: boolean;
 }
 
 /** A note or a fault's name that the server does not have yet. */
 interface Remark {
-  /** The recording's. */
+  /** The recording's id. */
   id: string;
   machineName: string;
   kind: "note" | "fault";
@@ -83,7 +83,7 @@ interface Remark {
   refusal?: string;
 }
 
-/** One that came after the person had moved on. */
+/** A verdict that arrived after the person had left the recording's page. */
 interface LateVerdict extends Pick<Recording, "id" | "state" | "headline" | "recorded_at"> {
   machineName: string;
 }

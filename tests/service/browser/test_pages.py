@@ -163,7 +163,7 @@ def test_what_people_type_is_understood_and_stays_text(phone, server, model_file
     phone.sees("cannot have 3 poles")
     phone.fill("Poles", "4.5")
     phone.press("Save")
-    phone.sees("Poles is “4.5”. Type a whole number")
+    phone.sees("Poles: it must be a whole number")
     phone.fill("Poles", "4")
     phone.press("Save")
     phone.shows("learning")

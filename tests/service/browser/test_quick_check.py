@@ -24,7 +24,7 @@ def test_a_recording_and_an_upload_each_replace_the_last_result(phone, encoded):
 def test_a_machine_can_be_marked_as_an_engine(phone, server):
     phone.visit("/add")
     phone.fill("Name", "Generator")
-    phone.tick("It is a petrol or diesel engine")
+    phone.tick("Petrol or diesel engine")
     phone.press("Save")
     phone.wait_for("() => location.hash.startsWith('#/machines/')")
     assert server.machine(phone.page.url.rpartition("/")[2]).get()["engine"] is True

@@ -1,4 +1,4 @@
-// Lets the app open out of the network's reach. It keeps the app's own files and no data.
+// Lets the app open when the server is out of reach. It caches the app's own files, and no data.
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {WorkerGlobalScope} */ (self));
 const CACHE = "enginear-shell";
 const PATIENCE_MS = 3000;
@@ -28,13 +28,14 @@ async function keepShell() {
 async function freshOrKept(request) {
   const cache = await caches.open(CACHE);
   const kept = await cache.match(request, { ignoreSearch: true });
-  // At the edge of the Wi-Fi a request hangs. One wait is enough for all of a page's files.
+  // At the edge of Wi-Fi range, requests hang. After one timeout, the page's other files come from the cache.
   if (kept && Date.now() < unreachableUntil) return kept;
   try {
     const signal = kept && AbortSignal.timeout(PATIENCE_MS);
     const fresh = await fetch(request.url, { signal, redirect: request.redirect });
     if (await isOwn(fresh)) {
-      await cache.put(request, fresh.clone()).catch(() => {}); // a full phone still gets the file
+      // The file is still served if the phone's storage is full.
+      await cache.put(request, fresh.clone()).catch(() => {});
       return fresh;
     }
     const mayBeSignIn = request.mode === "navigate" && fresh.status < 500;
@@ -46,7 +47,7 @@ async function freshOrKept(request) {
 }
 
 /**
- * A proxy's sign-in page must not be kept as the app.
+ * Whether this is the app's own file. A proxy's sign-in page must not be cached as the app.
  * @param {Response} response
  */
 async function isOwn(response) {

@@ -1,8 +1,11 @@
-// The endpoints that the app calls. `get` always asks the server; `known` may answer from memory.
+// The endpoints that the app calls. A `get…` function always asks the server. A `known…` function falls back
+// on the last answer when the server is out of reach, and a `recalled…` function only reads that answer.
+
 import { TIME_ZONE } from "./format.js";
 import { API, call, fetchFile, formOf } from "./http.js";
 import { LOCALE } from "./language.js";
 import { getOrRecall, recall } from "./memory.js";
+import { form } from "./parts/controls.js";
 
 const ZONE = `tz=${encodeURIComponent(TIME_ZONE)}`;
 
@@ -59,7 +62,7 @@ export const recalledMachines = () => recall("/machines");
 export const getMachine = (id) => call("GET", `/machines/${id}`);
 
 /**
- * From the list of all, so that every machine can be opened out of reach.
+ * Looks in the list of all machines first, so that any machine can be opened out of reach.
  * @param {string} id
  */
 export async function knownMachine(id) {
@@ -129,7 +132,7 @@ export const restoreModel = (machineId, version) =>
   call("POST", `/machines/${machineId}/models/${version}/restore`);
 
 /**
- * Newest first.
+ * Returns the newest recordings first.
  * @type {(machineId: string, limit: number, offset?: number) => Promise<Recording[]>}
  */
 export const getRecordings = (machineId, limit, offset = 0) =>
@@ -181,7 +184,10 @@ export const startLive = (machineId, id, rateHz) =>
 
 /** @type {(liveId: string, offset: number, blocks: Samples[], patienceMs: number) => Promise<LiveVerdict[]>} */
 export const sendLiveSound = (liveId, offset, blocks, patienceMs) =>
-  call("POST", `/live/${liveId}?offset=${offset}`, { body: new Blob(blocks), patienceMs });
+  call("POST", `/live/${liveId}?offset=${offset}`, {
+    body: new Blob(blocks, { type: "application/octet-stream" }),
+    patienceMs,
+  });
 
 /** @type {(liveId: string) => Promise<unknown>} */
 export const endLive = (liveId) => call("DELETE", `/live/${liveId}`);

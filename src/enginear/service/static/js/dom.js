@@ -29,7 +29,7 @@ export function put(element, ...children) {
 }
 
 /**
- * One of the elements that index.html holds.
+ * Returns one of the fixed elements of index.html.
  * @param {"#bar" | "#notices" | "main"} selector
  */
 export const region = (selector) => /** @type {Element} */ (document.querySelector(selector));

@@ -1,5 +1,6 @@
-// Values as words.
-import { LOCALE, number, t } from "./language.js";
+// Formats times, numbers and lists in the person's language.
+
+import { LOCALE, number, plural, t } from "./language.js";
 
 const RELATIVE = new Intl.RelativeTimeFormat(LOCALE, { numeric: "auto" });
 const MINUTE_MS = 60_000;
@@ -9,7 +10,7 @@ export const DAY_MS = 24 * HOUR_MS;
 export const TIME_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 /**
- * By the calendar: late on Monday is two days before early on Wednesday.
+ * Counts calendar days, so late on Monday is two days before early on Wednesday.
  * @param {string} time
  */
 function daysFromToday(time) {
@@ -41,7 +42,7 @@ export const whenRecorded = ({ recorded_at, time_source }) =>
 /** @param {string | number} time */
 export const day = (time) => new Date(time).toLocaleDateString(LOCALE, { dateStyle: "medium" });
 
-/** @param {string} text With times as the server writes them: 2026-03-02 09:14:07 UTC+01:00. */
+/** @param {string} text Its times, such as 2026-03-02 09:14:07 UTC+01:00, become local ones. */
 export const inLocalTime = (text) =>
   text.replace(/(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d) UTC([+-]\d\d:\d\d)?/g, (_, date, time, offset) =>
     when(`${date}T${time}${offset ?? "Z"}`),
@@ -53,8 +54,17 @@ export const signed = ({ by, at }) => (by ? `${by}, ${when(at)}` : when(at));
 /** @type {(value: number | null, digits: number, unit?: string) => string} */
 export const figure = (value, digits, unit = "") => (value == null ? "–" : `${number(value, digits)}${unit}`);
 
-/** @param {(string | false | null | undefined)[]} remarks Those that are empty are left out. */
+/** @param {(string | false | null | undefined)[]} remarks Empty ones are left out. */
 export const dotted = (...remarks) => remarks.filter(Boolean).join(" · ");
 
-/** "Pump 2" comes before "Pump 10". */
+/** Compares names so that "Pump 2" comes before "Pump 10". */
 export const inOrder = new Intl.Collator(LOCALE, { numeric: true }).compare;
+
+/** @type {(a: Machine, b: Machine) => number} */
+export const byPlace = (a, b) => inOrder(a.place, b.place) || inOrder(a.name, b.name);
+
+/** @type {(names: string[], most: number, separator: string) => string} */
+export function firstOf(names, most, separator) {
+  const rest = names.length > most ? ` ${plural("and {n} more", "and {n} more", names.length - most)}` : "";
+  return names.slice(0, most).join(separator) + rest;
+}

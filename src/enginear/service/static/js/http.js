@@ -1,4 +1,4 @@
-// Makes requests, and knows whether the server is within reach and still knows this phone.
+// Makes requests, and tracks whether the server is within reach and whether this phone is still paired.
 
 import { inLocalTime } from "./format.js";
 import { LOCALE, t } from "./language.js";
@@ -9,10 +9,12 @@ export const PATIENCE_MS = 20_000;
 const FILE_PATIENCE_MS = 600_000;
 const UNPAIRED = 401;
 const TOO_LARGE = 413;
-/** Where the server may give a time within a sentence. Notes are never among these. */
+/** The fields whose sentences may contain a time. A person's note is never rewritten. */
 const SENTENCES = ["detail", "doubt", "headline", "training_error", "warning", "warnings"];
 
-/** Tells of "change" when either of its flags does. `onHold` says why, if that is what unpaired it. */
+/**
+ * Fires "change" when `isUp` or `isPaired` changes. `onHold` is the server's reason for holding this phone.
+ */
 export const connection = Object.assign(new EventTarget(), { isUp: true, isPaired: true, onHold: "" });
 
 /**
@@ -25,14 +27,14 @@ function note(isUp, isPaired = connection.isPaired) {
   connection.dispatchEvent(new Event("change"));
 }
 
-/** @param {number} [status] Of an answer that was not the server's own. */
+/** @param {number} [status] The HTTP status, if something other than the server answered. */
 export function outOfReach(status) {
   note(false);
   return new Problem(t("The server is out of reach. Try again within Wi-Fi range."), "out-of-reach", status);
 }
 
 /**
- * The answer's shape is not checked: api.js says what each endpoint gives.
+ * The answer's type is not checked at run time. api.js declares it for each endpoint.
  * @template Answer
  * @param {"GET" | "POST" | "PUT" | "PATCH" | "DELETE"} method
  * @param {string} path
@@ -40,12 +42,13 @@ export function outOfReach(status) {
  * @returns {Promise<Answer>}
  */
 export async function call(method, path, { body, token, patienceMs } = {}) {
-  const usualMs = body instanceof FormData ? FILE_PATIENCE_MS : PATIENCE_MS;
-  const encoded = encode(body);
-  const headers = new Headers(encoded.headers);
-  if (token) headers.set("Authorization", `Bearer ${token}`);
-  const signal = AbortSignal.timeout(patienceMs ?? usualMs);
-  const request = { method, body: encoded.body, headers, signal };
+  const isJson = body !== undefined && !(body instanceof FormData || body instanceof Blob);
+  const headers = new Headers(token ? { Authorization: `Bearer ${token}` } : {});
+  if (isJson) headers.set("Content-Type", "application/json");
+  const signal = AbortSignal.timeout(
+    patienceMs ?? (body instanceof FormData ? FILE_PATIENCE_MS : PATIENCE_MS),
+  );
+  const request = { method, body: isJson ? JSON.stringify(body) : body, headers, signal };
   return exchange(path, request, async (response) => (response.status === 204 ? null : jsonOf(response)));
 }
 
@@ -60,7 +63,7 @@ export function fetchFile(path) {
 }
 
 /**
- * Such a sentence was written once for all readers, so only the phone can give it the phone's own time.
+ * Parses an answer. The server writes times within sentences in UTC, so they are changed to local time here.
  * @param {Response} response
  */
 async function jsonOf(response) {
@@ -72,19 +75,12 @@ async function jsonOf(response) {
   });
 }
 
-/** @param {object} [body] */
-function encode(body) {
-  if (body === undefined || body instanceof FormData) return { body };
-  if (body instanceof Blob) return { body, headers: { "Content-Type": "application/octet-stream" } };
-  return { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
-}
-
 /**
- * A proxy or a guest network may answer in the server's place, with any status. That is out of reach too.
+ * A proxy or a guest network may answer in the server's place, with any status. That counts as out of reach.
  * @template Answer
  * @param {string} path
  * @param {RequestInit & { headers?: Headers }} request
- * @param {(response: Response) => Promise<Answer>} read Fails on what the server would not send.
+ * @param {(response: Response) => Promise<Answer>} read It throws if the answer cannot be the server's.
  */
 async function exchange(path, request, read) {
   const headers = new Headers(request.headers);
@@ -108,7 +104,7 @@ async function refusal(response, { headers }) {
   /** @type {{ detail?: string, code?: string, fields?: Record<string, string> } | null} */
   const said = await jsonOf(response).catch(() => null);
   if (said?.detail && said.code) {
-    // A mistyped pairing link says nothing of the cookie that the phone already has.
+    // A mistyped pairing link must not unpair a phone that already has a valid cookie.
     const isUnpaired = status === UNPAIRED && !headers?.has("Authorization");
     if (isUnpaired) connection.onHold = said.code === "phone-on-hold" ? said.detail : "";
     note(true, connection.isPaired && !isUnpaired);
@@ -127,4 +123,10 @@ export function formOf(fields) {
   const form = new FormData();
   for (const [name, value] of Object.entries(fields)) if (value) form.append(name, value);
   return form;
+}
+
+/** The phone chooses the id of what it sends, so that a repeated request is stored only once. */
+export function newId() {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

@@ -1,12 +1,13 @@
-// The person's language. Give `t` and `plural` literals, so that the catalogues can be made from the source.
+// Translates the app. Pass string literals to `t` and `plural`, so that tools/catalogues.py can find them.
+
 import catalogues from "./catalogues.js";
 
-export const CHOSEN_LANGUAGE = "language"; // its key in the browser's storage
+export const CHOSEN_LANGUAGE = "language"; // the key in localStorage
 
 /** @type {typeof catalogues} */
 export const LANGUAGES = { en: { name: "English", words: {}, plurals: {} }, ...catalogues };
 
-/** Empty where the app follows the browser. */
+/** Returns "" if the app follows the browser's language. */
 export function chosenLanguage() {
   try {
     return localStorage.getItem(CHOSEN_LANGUAGE) ?? "";
@@ -24,9 +25,9 @@ function spoken(tag) {
   return codes.find((code) => code === tag) ?? codes.find((code) => baseOf(code) === baseOf(tag));
 }
 
-export const LANGUAGE = [chosenLanguage(), ...navigator.languages].map(spoken).find(Boolean) ?? "en";
+const LANGUAGE = [chosenLanguage(), ...navigator.languages].map(spoken).find(Boolean) ?? "en";
 
-// The browser's region chooses dates and numbers: Spain writes 1,5 and Mexico 1.5.
+// The browser's region decides how dates and numbers are written: Spain writes 1,5 and Mexico 1.5.
 const { region } = new Intl.Locale(new Intl.DateTimeFormat().resolvedOptions().locale).maximize();
 export const LOCALE = new Intl.Locale(LANGUAGE, LANGUAGE.includes("-") ? {} : { region }).toString();
 
@@ -34,9 +35,9 @@ const { words, plurals } = LANGUAGES[LANGUAGE];
 const PLURAL_RULES = new Intl.PluralRules(LANGUAGE);
 
 /**
- * In English it has a decimal point in every region, as in the server's sentences.
+ * Formats a number. English has a decimal point in every region, to match the server's sentences.
  * @param {number} value
- * @param {number} [digits] After the decimal sign. By default, as many as it has.
+ * @param {number} [digits] The number of decimals. By default, as many as the value has.
  */
 export const number = (value, digits) =>
   value.toLocaleString(LANGUAGE === "en" ? "en" : LOCALE, {
@@ -53,14 +54,14 @@ const filled = (sentence, values) =>
   });
 
 /**
- * Such as t("Kept until {day}", { day }).
+ * Translates a sentence and fills it in, as in t("Kept until {day}", { day }).
  * @param {string} english
  * @param {Record<string, unknown>} [values]
  */
 export const t = (english, values = {}) => filled(words[english] || english, values);
 
 /**
- * Such as plural("{n} machine", "{n} machines", 2).
+ * Translates a sentence that depends on a count, as in plural("{n} machine", "{n} machines", 2).
  * @param {string} one
  * @param {string} many
  * @param {number} n
@@ -68,3 +69,11 @@ export const t = (english, values = {}) => filled(words[english] || english, val
  */
 export const plural = (one, many, n, values = {}) =>
   filled(plurals[one]?.[PLURAL_RULES.select(n)] || (n === 1 ? one : many), { ...values, n });
+
+// index.html also loads this module on its own, so these lines run in a browser that is too old for the app.
+document.documentElement.lang = LOCALE;
+const opening = document.querySelector(".late");
+if (opening)
+  opening.textContent = t(
+    "Opening… If this stays, update the browser. enginear needs iOS 16, Chrome 105 or Firefox 115, or later.",
+  );

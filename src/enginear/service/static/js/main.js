@@ -1,15 +1,12 @@
 // Every page is imported now, so that an open app keeps working out of reach without a service worker.
 
 import { knownMachines, knownSite, recalledSite, renewPairing } from "./api.js";
+import { loadCharts } from "./charts/chart.js";
 import { connection } from "./http.js";
-import { LOCALE } from "./language.js";
-import { actionPage } from "./pages/action.js";
-import { actionsPage } from "./pages/actions.js";
-import { addSensorPage } from "./pages/add-sensor.js";
+import { actionPage, actionsPage } from "./pages/actions.js";
 import { alertsPage } from "./pages/alerts.js";
 import { auditPage } from "./pages/audit.js";
-import { deletedPage } from "./pages/deleted.js";
-import { deletedRecordingsPage } from "./pages/deleted-recordings.js";
+import { deletedPage, deletedRecordingsPage } from "./pages/deleted.js";
 import { editPage } from "./pages/edit.js";
 import { faultsPage } from "./pages/faults.js";
 import { gatheredPage } from "./pages/gathered.js";
@@ -18,24 +15,20 @@ import { importPage } from "./pages/import.js";
 import { livePage } from "./pages/live.js";
 import { machinePage } from "./pages/machine.js";
 import { modelPage } from "./pages/model.js";
-import { namePage } from "./pages/name.js";
-import { pairFromAddress, pairPage } from "./pages/pair.js";
+import { namePage, pairFromAddress, pairPage } from "./pages/pairing.js";
 import { phonesPage } from "./pages/phones.js";
-import { quickCheckPage } from "./pages/quick-check.js";
-import { recordPage } from "./pages/record.js";
+import { quickCheckPage, recordPage } from "./pages/record.js";
 import { recordingPage } from "./pages/recording.js";
 import { reportPage } from "./pages/report.js";
 import { roundPage } from "./pages/round.js";
-import { scanPage } from "./pages/scan.js";
-import { sensorsPage } from "./pages/sensors.js";
+import { addSensorPage, sensorsPage } from "./pages/sensors.js";
 import { settingsPage } from "./pages/settings.js";
-import { stickersPage } from "./pages/stickers.js";
+import { scanPage, stickersPage } from "./pages/stickers.js";
 import { summaryPage } from "./pages/summary.js";
-import { typePage } from "./pages/type.js";
-import { typesPage } from "./pages/types.js";
-import { verdictsPage } from "./pages/verdicts.js";
-import { waitingPage } from "./pages/waiting.js";
+import { typePage, typesPage } from "./pages/types.js";
+import { verdictsPage, waitingPage } from "./pages/unsent.js";
 import { keepNoticesCurrent } from "./parts/notices.js";
+import { loadScanner } from "./parts/scanner.js";
 import { paced } from "./pause.js";
 import { keepSending, onSent } from "./queue/sending.js";
 import { queue } from "./queue/storage.js";
@@ -83,7 +76,9 @@ const PAGES = {
   "/types/ID": typePage,
 };
 
-/** Asking also finds out, on any page, whether the server is within reach and still knows this phone. */
+/**
+ * Refreshes the page. Asking for the site also checks that the server is there and still knows this phone.
+ */
 function catchUp() {
   if (document.hidden) return;
   knownSite().catch(() => {});
@@ -91,7 +86,6 @@ function catchUp() {
 }
 
 async function open() {
-  document.documentElement.lang = LOCALE;
   addEventListener("hashchange", () => pairFromAddress().then(() => show()));
   await pairFromAddress();
   onSent(noteRecorded);
@@ -100,17 +94,20 @@ async function open() {
   if (!recalledSite()) await Promise.allSettled([knownSite(), knownMachines()]);
   await start(PAGES, pairPage);
 
-  // Where one of a page's requests fails and the others do not, each redraw changes the connection again.
+  // The redraws are paced. If only some of a page's requests fail, each redraw changes the connection again.
   connection.addEventListener("change", paced(refresh, RECONNECT_MS));
   queue.addEventListener("change", refresh);
   document.addEventListener("visibilitychange", catchUp);
   addEventListener("online", catchUp);
   setInterval(catchUp, REFRESH_MS);
+  // These large libraries would delay the first page. They are fetched now, while the network is there.
+  loadCharts();
+  loadScanner();
   keepSending();
   renewPairing().catch(() => {});
-  // This is refused where the certificate is not trusted.
+  // The browser refuses a service worker if it does not trust the certificate.
   navigator.serviceWorker?.register("/service-worker.js").catch(() => {});
 }
 
-// In an older browser, index.html's own words stay on the screen.
+// In an older browser the app does not start, and the notice in index.html stays on the screen.
 if ("timeout" in AbortSignal && "HTMLDialogElement" in window) open();

@@ -1,18 +1,19 @@
-// What the phone remembers: the server's last answers, for when it is out of reach, and the person's round.
+// Stores values on the phone: the server's last answers, for use out of reach, and the current round.
 
 import { call, connection, PATIENCE_MS } from "./http.js";
 import { CHOSEN_LANGUAGE } from "./language.js";
 import { isOutOfReach } from "./problem.js";
 
 const PATIENCE_WITH_MEMORY_MS = 4000;
-const SHAPES = "2 "; // raise it when what is remembered changes shape
-export const UNSENT_REMARKS = "unsent remarks"; // phones hold them under this name, so it cannot change
+const SHAPES = "2 "; // prefixes each key; raise it when the stored values change shape
+// Phones already store data under this key, so it cannot change.
+export const UNSENT_REMARKS = "unsent remarks";
 
-/** Tells of "change" when an answer of the server is remembered. */
+/** Fires "change" when an answer from the server is stored. */
 export const memory = new EventTarget();
 
 /**
- * Stands in where the browser's storage is full or turned off.
+ * Holds the values if localStorage is full or turned off.
  * @type {Map<string, string>}
  */
 const unsaved = new Map();
@@ -32,7 +33,7 @@ export function recall(key) {
 
 /**
  * @param {string} key
- * @param {unknown} value Null forgets it.
+ * @param {unknown} value Null deletes the value.
  */
 export function remember(key, value) {
   try {
@@ -44,7 +45,7 @@ export function remember(key, value) {
   }
 }
 
-/** Keeps only the chosen language, and the notes that the server does not have yet. */
+/** Deletes everything except the chosen language and the notes that the server does not have yet. */
 export function forgetAll() {
   unsaved.clear();
   const kept = [UNSENT_REMARKS, CHOSEN_LANGUAGE];
@@ -52,7 +53,7 @@ export function forgetAll() {
 }
 
 /**
- * The fresh answer, or out of reach the last one.
+ * Returns the server's answer, or the last stored one if the server is out of reach.
  * @template Answer
  * @param {string} path
  * @returns {Promise<Answer>}
@@ -68,7 +69,7 @@ export async function getOrRecall(path) {
     return fresh;
   });
   if (last && !connection.isUp) {
-    remembering.catch(() => {}); // no waiting at every page; the app redraws if this finds the server again
+    remembering.catch(() => {}); // do not wait: the page is redrawn if this request reaches the server
     return last;
   }
   try {

@@ -1,5 +1,5 @@
 /**
- * Does the work at once, and then at most once in each `ms`. The last call is never dropped.
+ * Throttles `work`: it runs at once, and then at most once every `ms`. The last call is never dropped.
  * @param {() => void} work
  * @param {number} ms
  */

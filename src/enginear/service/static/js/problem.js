@@ -1,4 +1,5 @@
-// What went wrong, in words for the person. Any other error's text is for programmers, and is never shown.
+// A Problem is an error with a message for the person. The text of any other error is never shown.
+
 import { t } from "./language.js";
 
 const PASSING_STATUSES = [401, 408, 429];
@@ -6,9 +7,9 @@ const PASSING_STATUSES = [401, 408, 429];
 export class Problem extends Error {
   /**
    * @param {string} message The cause and the remedy.
-   * @param {string} [code] The API's, or one of the app's own.
-   * @param {number} [status] Of the answer, if one came.
-   * @param {Record<string, string>} [fields] What is wrong with each, by its name in the API.
+   * @param {string} [code] The API's error code, or one of the app's own.
+   * @param {number} [status] The HTTP status, if an answer came.
+   * @param {Record<string, string>} [fields] What is wrong with each field, by its name in the API.
    */
   constructor(message, code, status, fields) {
     super(message);
@@ -25,7 +26,7 @@ export const codeOf = (error) => (error instanceof Problem ? error.code : undefi
 export const statusOf = (error) => (error instanceof Problem ? error.status : undefined);
 
 /**
- * Whether the server cannot serve just now.
+ * Whether the server is unreachable or failing, so that the request may succeed later.
  * @param {unknown} error
  */
 export const isOutOfReach = (error) => codeOf(error) === "out-of-reach" || (statusOf(error) ?? 0) >= 500;
@@ -41,7 +42,7 @@ export function isFinal(error) {
 
 /**
  * @param {unknown} error
- * @param {(name: string) => string | null | undefined} [labelOf] What the person's form calls a field.
+ * @param {(name: string) => string | null | undefined} [labelOf] Returns a field's label in the form.
  */
 export function messageOf(error, labelOf) {
   if (error instanceof Problem && error.fields) {

@@ -1,4 +1,4 @@
-// The server enforces roles. The app only leaves out what a person could not use.
+// The server enforces the roles. The app only hides what a person is not allowed to use.
 
 import { recalledSite } from "./api.js";
 import { t } from "./language.js";
@@ -27,7 +27,7 @@ const FOR_TECHNICIANS = [
 ];
 
 /**
- * Why this phone cannot use a page, or null. A bookmark or a colleague's link may lead to any.
+ * Returns why this phone cannot use a page, or null. A bookmark or a shared link may lead to any page.
  * @param {string} path
  */
 export function barredFrom(path) {

@@ -1,11 +1,12 @@
-// A walk through the machines that are due. The phone keeps it, so it goes on out of reach.
+// A round is a walk past the machines that are due. It is stored on the phone, so it works out of reach.
+
 import { knownMachines } from "./api.js";
-import { DAY_MS, inOrder } from "./format.js";
+import { byPlace, DAY_MS } from "./format.js";
 import { recall, remember } from "./memory.js";
 
 const KEY = "round 2"; // version 0.2 kept another shape under "round"
 
-/** One that was left unfinished ends after a day, or what it has as done might be due again. */
+/** An unfinished round ends after a day, since machines that it counts as done may be due again. */
 export function currentRound() {
   /** @type {Round | null} */
   const round = recall(KEY);
@@ -15,7 +16,7 @@ export function currentRound() {
 export const endRound = () => remember(KEY, null);
 
 /**
- * The list may be days old, so the time counts as well as the server's word.
+ * The stored list may be days old, so the due time is checked as well as the server's flag.
  * @param {Machine} machine
  */
 export const isDue = ({ due, due_at }) => due || (due_at !== null && Date.parse(due_at) <= Date.now());
@@ -25,7 +26,7 @@ export const isDue = ({ due, due_at }) => due || (due_at !== null && Date.parse(
  * @param {Machine[]} machines
  */
 export function startRound(title, machines) {
-  const ordered = [...machines].sort((a, b) => inOrder(a.place, b.place) || inOrder(a.name, b.name));
+  const ordered = [...machines].sort(byPlace);
   /** @type {Round} */
   const round = {
     title,
@@ -46,7 +47,9 @@ export function skipStop(machineId) {
   if (round) remember(KEY, { ...round, skippedIds: [...round.skippedIds, machineId] });
 }
 
-/** What is done is read from the list, so that is renewed while the phone is still in reach. */
+/**
+ * A round's progress is read from the list of machines, so fetch that list while the server is within reach.
+ */
 export function noteRecorded() {
   if (currentRound()) knownMachines().catch(() => {});
 }
@@ -61,7 +64,7 @@ export function stopsOf({ machineIds, visitedAt, skippedIds }, machines, unsent)
   /** @param {Machine} machine */
   function progressOf(machine) {
     if (unsent.some(({ machineId, refusal }) => machineId === machine.id && !refusal)) return "waiting";
-    // Perhaps by a colleague. One that is still learning stays due after its recording.
+    // A colleague's recording counts too. A machine that is still learning stays due after it was recorded.
     const isVisited = (machine.last_visited_at ?? "") > (visitedAt[machine.id] ?? "");
     if (isVisited || !isDue(machine)) return "done";
     return skippedIds.includes(machine.id) ? "skipped" : "due";

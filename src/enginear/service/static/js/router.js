@@ -1,9 +1,9 @@
-// Pages live in the address's fragment, so moving between them needs no network.
+// Shows the page that the address's fragment names, so moving between pages needs no network.
 
 import { h, put, region } from "./dom.js";
 import { connection } from "./http.js";
 import { t } from "./language.js";
-import { icon } from "./parts/icons.js";
+import { icon } from "./parts/layout.js";
 import { notice } from "./parts/status.js";
 import { isOutOfReach, messageOf } from "./problem.js";
 import { barredFrom } from "./roles.js";
@@ -24,7 +24,8 @@ let touchedAt = 0;
 const scrolledTo = new Map();
 
 /**
- * @param {Record<string, Page>} pages By path, where ID stands for any id. An unknown path shows the first.
+ * @param {Record<string, Page>} pages
+ *   By path, where ID stands for any id. An unknown path shows the first page.
  * @param {Page} pairPage
  */
 export function start(pages, pairPage) {
@@ -53,7 +54,7 @@ export async function show({ isUnasked = false } = {}) {
   const { view, isForUnpaired, hasFailed } = await load(path, leaving.signal);
   if (leaving.signal.aborted) return;
   loading = undefined;
-  // A verdict stays on the screen when the phone leaves reach.
+  // A background refresh must not interrupt the person, or replace a verdict with a connection error.
   if (isUnasked && (isInUse() || (hasFailed && view.follows))) leaving.abort();
   else {
     const isInPlace = shown?.path === path && shown.isForUnpaired === isForUnpaired;
@@ -68,7 +69,7 @@ export async function show({ isUnasked = false } = {}) {
 
 export const redraw = () => show();
 
-/** Brings the page up to date unasked, where that takes away nothing in use. */
+/** Updates the page in the background, unless the person is using it. */
 export function refresh() {
   isOvertaken = loading !== undefined;
   if (!shown || loading || shown.leaving.signal.aborted) return;
@@ -78,7 +79,10 @@ export function refresh() {
   else if ((view.follows || isWrongPage) && !isInUse()) show({ isUnasked: true });
 }
 
-/** A field or a message holds a page for a while only, or it would show an old state for good. */
+/**
+ * A focused field or an error delays refreshing for only a minute. Otherwise an old state could show for
+ * ever.
+ */
 function isInUse() {
   if (document.querySelector("main [aria-busy], dialog[open]")) return true;
   if (!connection.isPaired) return false;
@@ -100,7 +104,8 @@ async function load(path, signal) {
       hasFailed = true;
       return failedView(error);
     });
-    if (connection.isPaired) return { view, isForUnpaired: false, hasFailed }; // loading may have shown otherwise
+    // Loading may have found that the phone is unpaired.
+    if (connection.isPaired) return { view, isForUnpaired: false, hasFailed };
   }
   return { view: await unpairedPage(visit), isForUnpaired: true, hasFailed: false };
 }

@@ -1,13 +1,13 @@
 // Finds machines as people type: words in any order, without accents or punctuation.
 
 /**
- * Letters that Unicode does not take apart into a plain one and an accent.
+ * Letters that Unicode does not decompose into a plain letter and an accent.
  * @type {Partial<Record<string, string>>}
  */
 const PLAIN = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ð: "d", ı: "i" };
 
 /**
- * Runs of letters, and runs of digits: "P-101a" has p, 101 and a.
+ * Splits text into runs of letters and runs of digits: "P-101a" gives p, 101 and a.
  * @param {string} text
  */
 function parts(text) {
@@ -23,7 +23,7 @@ function parts(text) {
 export const bare = (text) => parts(text).join("");
 
 /**
- * As `bare`, with each number in brackets, so that 1 is no part of 10. Pump 01 is Pump 1.
+ * Like `bare`, but each number is put in brackets, so that 1 does not match 10. Leading zeros are dropped.
  * @param {string} text
  */
 const withWholeNumbers = (text) =>
@@ -32,8 +32,9 @@ const withWholeNumbers = (text) =>
     .join("");
 
 /**
- * A number belongs to the word before it, so "mixer 1" is not Mixer 2 in Hall 1. Failing that, it may stand
- * anywhere. Failing that too, it may be only half typed.
+ * Returns the strictest of three tests that finds a machine. In the first, a number must follow its word, so
+ * "mixer 1" does not find Mixer 2 in Hall 1. In the second, a number may be anywhere. In the third, it may be
+ * incomplete.
  * @param {string} typed
  * @param {Machine[]} machines
  * @returns {(machine: Machine) => boolean}

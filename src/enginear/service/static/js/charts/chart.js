@@ -1,18 +1,18 @@
-// What the charts share: uPlot, as wide as its place and in the page's colours.
+// What all charts share. Each is a uPlot that fills its container's width and uses the page's colours.
 /** @import uPlot from "uplot" */
 
 import { h, put } from "../dom.js";
 import { t } from "../language.js";
 
-// Fetched now, as the network may be gone later. The app must open without it: it fails on an odd system language.
-const library = import("../../vendor/uplot/uPlot.esm.js").catch(() => null);
+/** The app must also work without uPlot, which fails to load under an unusual system language. */
+export const loadCharts = () => import("../../vendor/uplot/uPlot.esm.js").catch(() => null);
 
-const DARK = matchMedia("screen and (prefers-color-scheme: dark)"); // paper is light
+const DARK = matchMedia("screen and (prefers-color-scheme: dark)"); // a printed page is always light
 const FONT_PX = 12;
 const FONT = "system-ui, sans-serif";
 
 /**
- * One of colours.css. It is looked up at each drawing, as light may turn to dark.
+ * Returns a colour from colours.css. It is read at each drawing, since the phone may switch to dark mode.
  * @param {string} name
  */
 export const colour = (name) =>
@@ -31,7 +31,7 @@ export const axis = (particulars) => ({
 });
 
 /**
- * @param {string} summary For those who cannot see it.
+ * @param {string} summary The text for screen readers.
  * @param {Omit<uPlot.Options, "width">} options
  * @param {uPlot.AlignedData} data
  * @param {AbortSignal} signal
@@ -44,8 +44,8 @@ export function chart(summary, options, data, signal) {
   let plot;
   const sizes = new ResizeObserver(async ([{ contentRect }]) => {
     const width = Math.floor(contentRect.width);
-    const Plot = (await library)?.default;
-    if (!width || signal.aborted) return; // it is folded away, or gone
+    const Plot = (await loadCharts())?.default;
+    if (!width || signal.aborted) return; // it is in a closed section, or the page was left
     if (!Plot) put(element, h("p.muted", `${t("The chart did not load.")} ${summary}.`));
     else if (plot) plot.setSize({ width, height });
     else plot = new Plot({ legend: { show: false }, ...options, width }, data, element);
@@ -60,7 +60,7 @@ export function chart(summary, options, data, signal) {
 }
 
 /**
- * Draws over a plot. `px` is the canvas's pixels in one of the page's.
+ * Draws over a plot. `px` is the number of canvas pixels in one CSS pixel.
  * @param {uPlot} plot
  * @param {(pen: CanvasRenderingContext2D, px: number) => void} draw
  */
@@ -73,7 +73,7 @@ export function overlay({ ctx: pen }, draw) {
 }
 
 /**
- * Upright dashed lines, each with its name on top where that has room.
+ * Draws vertical dashed lines, each with its name above it if there is room.
  * @param {uPlot} plot
  * @param {{ x: number, name: string, tone: string }[]} marks
  */

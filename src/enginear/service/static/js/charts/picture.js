@@ -9,7 +9,7 @@ const LOGARITHMIC = 3;
 const ROUND_HZ = [20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000];
 const MOST_TICKS = 6;
 const LEAST_BAND_PX = 10;
-const LEAST_CYCLE_DB = 8; // so that noise is not blown up into strikes
+const LEAST_CYCLE_DB = 8; // a minimum range, so that noise does not look like knocks
 const WORDS = {
   spectrum: { title: t("Loudness at each pitch"), unit: " dB" },
   envelope: { title: t("Knocks per second, and how strong"), unit: "%" },
@@ -35,7 +35,7 @@ export function pictureChart(picture, signal) {
     { tone: "healthy-sound", values: baseline ?? xs.map(() => null) },
     { tone: "this-sound", values: recording },
   ];
-  // The curve that stands out goes behind, where it cannot hide the other.
+  // The curve with the higher peaks is drawn first, so that it cannot hide the other one.
   const rises = baseline?.map((before, index) => recording[index] - before) ?? [];
   if (caption && Math.max(...rises) > -Math.min(...rises)) curves.reverse();
   /** @type {Omit<uPlot.Options, "width">} */
@@ -99,7 +99,7 @@ function bottomAxis(kind, xs) {
 }
 
 /**
- * That of a tone is made wide enough to see.
+ * Shades the band that changed. A single tone's band is widened so that it can be seen.
  * @param {uPlot} plot
  * @param {[number, number]} bandHz
  */

@@ -1,7 +1,8 @@
-// A machine's whole history on one time axis: its change, its stage of wear, and what people did.
+// A machine's history on one time axis: its change, its stage of wear, and what people did.
+
 /** @import uPlot from "uplot" */
 
-import { h, put } from "../dom.js";
+import { h, put, svg } from "../dom.js";
 import { DAY_MS, day, dotted, figure, signed, whenRecorded } from "../format.js";
 import { LOCALE, number, plural, t } from "../language.js";
 import { more } from "../parts/layout.js";
@@ -33,7 +34,7 @@ const DOTS = {
 const OTHER_DOT = { path: "M-3-3h6v6h-6z", tone: "muted" };
 
 /**
- * By machine.
+ * The time span that the person last chose for each machine, in days.
  * @type {Map<string, number>}
  */
 const chosenDays = new Map();
@@ -45,7 +46,7 @@ const seconds = (time) => Date.parse(time) / 1000;
  * @param {string} machineId
  * @param {Trend} trend
  * @param {AbortSignal} signal
- * @param {{ isOpen?: boolean }} [options] Whether the marks are listed without a tap.
+ * @param {{ isOpen?: boolean }} [options] With `isOpen`, the list of marks starts open.
  */
 export function trendCard(machineId, { points, marks }, signal, { isOpen = false } = {}) {
   const usable = points.filter(({ state }) => state !== "retake");
@@ -181,7 +182,7 @@ function timeChart(measure, points, marks, onPick, signal) {
 }
 
 /**
- * Two lines for each tick, of which the second is left out where it repeats.
+ * Labels each tick on two lines. The second line is left out if it is the same as at the previous tick.
  * @type {uPlot.Axis.DynamicValues}
  */
 function dates(_plot, splits, _axis, _space, stepS) {
@@ -212,7 +213,7 @@ function drawLimit(plot) {
 }
 
 /**
- * A strip under the plot. A stage lasts until the next recording, and nothing is known after the last.
+ * Draws the stages of wear as a strip under the plot. Each stage lasts until the next recording.
  * @param {uPlot} plot
  * @param {TrendPoint[]} points
  */
@@ -231,7 +232,7 @@ function drawStages(plot, points) {
 }
 
 /**
- * The worst are drawn last, so that no crowd of healthy ones hides them.
+ * The worst states are drawn last, so that healthy dots cannot hide them.
  * @param {uPlot} plot
  * @param {TrendPoint[]} points
  * @param {(number | null)[]} values
@@ -250,4 +251,31 @@ function drawDots(plot, points, values) {
       }
     }
   });
+}
+
+const [WIDTH, HEIGHT, MARGIN] = [110, 32, 4];
+
+/**
+ * Oldest first, with the alarm limit at 1. It is plain SVG, since a table may hold hundreds.
+ * @param {number[]} changes
+ */
+export function sparkline(changes) {
+  if (changes.length < 2) return null;
+  const top = Math.max(1.3, ...changes);
+  /** @param {number} at */
+  const x = (at) => MARGIN + ((WIDTH - 2 * MARGIN) * at) / (changes.length - 1);
+  /** @param {number} change */
+  const y = (change) => HEIGHT - MARGIN - ((HEIGHT - 2 * MARGIN) * Math.max(change, 0)) / top;
+  const latest = changes[changes.length - 1];
+  const summary = t("Change from {first} to {latest}, where 1 is the alarm", {
+    first: number(changes[0], 1),
+    latest: number(latest, 1),
+  });
+  return svg(
+    "svg.sparkline",
+    { width: WIDTH, height: HEIGHT, role: "img", "aria-label": summary },
+    svg("line", { x1: 0, x2: WIDTH, y1: y(1), y2: y(1) }),
+    svg("polyline", { points: changes.map((change, at) => `${x(at)},${y(change)}`).join(" ") }),
+    svg("circle", { cx: x(changes.length - 1), cy: y(latest), r: 3 }),
+  );
 }

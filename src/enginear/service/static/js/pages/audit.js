@@ -1,10 +1,11 @@
+// The audit log, which says who changed what.
+
 import { getAuditLog } from "../api.js";
 import { h } from "../dom.js";
 import { dotted, when } from "../format.js";
-import { number, t } from "../language.js";
+import { t } from "../language.js";
 import { action } from "../parts/controls.js";
-
-import { CRITICALITIES, FIGURE_LABELS } from "../parts/nameplate.js";
+import { DETAIL_LABELS, detailWords } from "../parts/details.js";
 import { STATE_WORDS } from "../parts/status.js";
 import { ROLES } from "../roles.js";
 
@@ -42,40 +43,33 @@ const ACT_WORDS = {
 };
 /** @type {Partial<Record<string, string>>} */
 const FIELD_WORDS = {
-  name: t("name"),
-  place: t("place"),
-  type: t("type"),
-  asset_id: t("asset number"),
-  criticality: t("criticality"),
-  interval_days: t("days between checks"),
-  label: t("label"),
-  fault: t("fault"),
-  note: t("note"),
-  recorded_at: t("recorded at"),
-  state: t("state"),
-  person: t("person"),
-  role: t("role"),
-  sensor: t("sensor"),
-  version: t("version"),
-  output: t("output"),
-  work_order: t("work order"),
-  taken: t("taken"),
-  healthy: t("healthy"),
-  stopped: t("stopped"),
-
-  ...FIGURE_LABELS,
+  ...DETAIL_LABELS,
+  label: t("Answer"),
+  fault: t("Fault"),
+  note: t("Note"),
+  recorded_at: t("Recorded"),
+  state: t("State"),
+  person: t("Name"),
+  role: t("Role"),
+  sensor: t("Sensor"),
+  version: t("Model"),
+  output: t("Output"),
+  work_order: t("Work order"),
+  taken: t("Taken"),
+  healthy: t("Healthy"),
+  stopped: t("Stopped"),
 };
 /** @type {Partial<Record<string, Partial<Record<string, string>>>>} */
 const VALUE_WORDS = {
   state: STATE_WORDS,
-  criticality: CRITICALITIES,
+
   role: Object.fromEntries(Object.entries(ROLES).map(([role, { name }]) => [role, name])),
   label: { healthy: t("healthy") },
 };
 const INTERNAL = ["id", "point_id", "machine_id", "machine_ids", "time_source"];
 
 /**
- * Of one machine, or without an id of the whole site.
+ * Shows the log of one machine or, without an id, of the whole site.
  * @type {Page}
  */
 export async function auditPage({ id }) {
@@ -120,7 +114,8 @@ function entryRow({ act, at, by, role, machine_name, before, after }) {
 /** @type {(name: string, value: unknown) => string} */
 function shown(name, value) {
   if (Array.isArray(value)) return `${value.length}`;
-  if (typeof value === "boolean") return value ? t("yes") : t("no");
-  if (typeof value === "number") return number(value);
-  return name === "recorded_at" ? when(`${value}`) : (VALUE_WORDS[name]?.[`${value}`] ?? `${value ?? ""}`);
+
+  return name === "recorded_at"
+    ? when(`${value}`)
+    : (VALUE_WORDS[name]?.[`${value}`] ?? detailWords(name, value));
 }

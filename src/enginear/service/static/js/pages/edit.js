@@ -1,32 +1,29 @@
+// The form that adds, edits or deletes a machine.
+
 import { addMachine, changeMachine, deleteMachine, getMachine, knownSite } from "../api.js";
 import { h } from "../dom.js";
 import { plural, t } from "../language.js";
-import { action, field, form } from "../parts/controls.js";
+import { action, datalist, field, form, optionsOf } from "../parts/controls.js";
+import {
+  CRITICALITIES,
+  DETAIL_LABELS,
+  DETAILS,
+  detailField,
+  detailWords,
+  nameplateFields,
+  nameplateOf,
+  typedNumber,
+} from "../parts/details.js";
 import { ask } from "../parts/dialog.js";
 import { facts } from "../parts/layout.js";
-import { CRITICALITIES, FIGURE_LABELS, figuresOf, nameplateFields, parseCount } from "../parts/nameplate.js";
-import { about } from "../parts/naming.js";
+import { about } from "../parts/status.js";
 import { codeOf } from "../problem.js";
 import { isAdmin } from "../roles.js";
 
-/** @typedef {keyof MachineDetails} Detail */
-
 const USUAL_INTERVAL_DAYS = 30;
-/** @type {Record<Detail, string>} */
-const LABELS = {
-  name: t("Name"),
-  place: t("Place"),
-  interval_days: t("Days between checks"),
-  asset_id: t("Asset number"),
-  criticality: t("Criticality"),
-  type: t("Type"),
-  ...FIGURE_LABELS,
-};
-
-const DETAILS = /** @type {Detail[]} */ (Object.keys(LABELS));
 
 /**
- * A machine's details, or without an id those of a new one.
+ * Edits a machine's details or, without an id, adds a machine.
  * @type {Page}
  */
 export async function editPage({ id }) {
@@ -56,7 +53,7 @@ const detailsIn = (machine) =>
   );
 
 /**
- * The server writes only what differs from `seen`. Where a colleague changed the same, the person chooses.
+ * The server saves only what differs from `seen`. If a colleague changed the same detail, the person chooses.
  * @param {string} id
  * @param {MachineDetails} mine
  * @param {MachineDetails} seen
@@ -69,7 +66,9 @@ async function change(id, mine, seen) {
     if (codeOf(error) !== "changed-meanwhile") throw error;
     const now = await getMachine(id);
     const clashes = DETAILS.filter((key) => mine[key] !== seen[key] && now[key] !== seen[key]);
-    const shown = Object.fromEntries(clashes.map((key) => [LABELS[key], `${now[key] || t("empty")}`]));
+    const shown = Object.fromEntries(
+      clashes.map((key) => [DETAIL_LABELS[key], detailWords(key, now[key]) || t("empty")]),
+    );
     const question = [h("p", t("Somebody else changed this meanwhile, to:")), facts(shown)];
     const answer = await ask(question, { theirs: t("Keep theirs"), mine: t("Use mine") });
     const theirs = Object.fromEntries(clashes.map((key) => [key, now[key]]));
@@ -82,40 +81,32 @@ async function change(id, mine, seen) {
  * @param {Machine} [machine]
  */
 function fields({ places, types }, machine) {
-  /** @type {(name: Detail, attributes?: Attributes, hint?: string) => HTMLElement} */
-  const entry = (name, attributes, hint) =>
-    field(
-      LABELS[name],
-      h("input", { name, value: machine?.[name], autocomplete: "off", maxlength: 80, ...attributes }),
-      hint,
-    );
-  /** @type {(id: string, values: string[]) => HTMLElement} */
-  const suggestions = (id, values) =>
-    h(
-      "datalist",
-      { id },
-      values.map((value) => h("option", { value })),
-    );
-  const criticalities = Object.entries(CRITICALITIES).map(([value, words]) =>
-    h("option", { value, selected: value === (machine?.criticality ?? "normal") }, words),
-  );
+  const criticalities = optionsOf(Object.entries(CRITICALITIES), machine?.criticality ?? "normal");
   const sharing = machine?.shares_nameplate
     ? t(
         "These figures come from its type. A change applies only here, or to the type if it has no other machine.",
       )
     : t("Optional. With it, the evidence can name the faulty part. Leave it empty to use the type's.");
   return [
-    entry("name", { required: true }),
-    entry("place", { list: "places" }, t("A round goes through one place.")),
-    suggestions("places", places),
-    entry("type", { list: "types" }, t("Machines of one make and size learn faults from each other.")),
-    suggestions("types", types),
+    detailField(machine, "name", { required: true }),
+    detailField(machine, "place", { list: "places" }, t("A round goes through one place.")),
+    datalist("places", places),
+    detailField(
+      machine,
+      "type",
+      { list: "types" },
+      t("Machines of one make and size learn faults from each other."),
+    ),
+    datalist("types", types),
     h(
       "div.pair",
-      entry("asset_id"),
-      field(LABELS.criticality, h("select", { name: "criticality" }, criticalities)),
+      detailField(machine, "asset_id"),
+      field(DETAIL_LABELS.criticality, h("select", { name: "criticality" }, criticalities)),
     ),
-    entry("interval_days", { inputmode: "numeric", value: machine?.interval_days ?? USUAL_INTERVAL_DAYS }),
+    detailField(machine, "interval_days", {
+      inputmode: "numeric",
+      value: machine?.interval_days ?? USUAL_INTERVAL_DAYS,
+    }),
     h("div", h("h2", t("Nameplate")), h("small", sharing)),
     nameplateFields(machine),
   ];
@@ -147,7 +138,7 @@ function detailsOf(typed) {
     type: typed.type.trim(),
     asset_id: typed.asset_id.trim(),
     criticality: /** @type {Machine["criticality"]} */ (typed.criticality),
-    interval_days: parseCount(LABELS.interval_days, typed.interval_days) ?? USUAL_INTERVAL_DAYS,
-    ...figuresOf(typed),
+    interval_days: typedNumber(typed, "interval_days") ?? USUAL_INTERVAL_DAYS,
+    ...nameplateOf(typed),
   };
 }

@@ -1,11 +1,11 @@
+// Renames faults, or joins two of them.
+
 import { getSite, renameFault } from "../api.js";
 import { h } from "../dom.js";
 import { t } from "../language.js";
-import { field, form } from "../parts/controls.js";
-import { confirmed } from "../parts/dialog.js";
-import { drafted, forgetDraft } from "../parts/drafts.js";
-import { codeOf, messageOf } from "../problem.js";
-import { redraw } from "../router.js";
+import { FAULT_NAME } from "../parts/answers.js";
+import { drafted, field, form, showSaved } from "../parts/controls.js";
+import { confirmed, withConfirmation } from "../parts/dialog.js";
 
 /** @type {Page} */
 export async function faultsPage() {
@@ -30,23 +30,16 @@ function faultCard(fault, faults) {
     const twin = faults.find((other) => other !== fault && isSame(other, name));
     const question = t("Join “{fault}” with “{twin}”? They cannot be separated again.", { fault, twin });
     if (twin && !(await confirmed(question, t("Join them")))) return;
-    try {
-      await renameFault(fault, name, false);
-    } catch (error) {
-      if (codeOf(error) !== "ambiguous-label") throw error;
-      if (!(await confirmed(messageOf(error), t("It is a fault")))) return;
-      await renameFault(fault, name, true);
-    }
-    forgetDraft(key);
-    await redraw();
+    if (
+      await withConfirmation(
+        (confirm) => renameFault(fault, name, confirm),
+        "ambiguous-label",
+        t("It is a fault"),
+      )
+    )
+      await showSaved(key);
   }
-  const input = h("input", {
-    name: "name",
-    value: fault,
-    required: true,
-    maxlength: 60,
-    autocapitalize: "none",
-  });
+  const input = h("input", { name: "name", value: fault, required: true, ...FAULT_NAME });
   return h("section.card", form(field(fault, drafted(key, input)), "button", t("Rename"), rename));
 }
 

@@ -1,8 +1,10 @@
+// Lets a person confirm the recordings that a sensor has gathered as its baseline.
+
 import { confirmGathered, getGathered, getSensors } from "../api.js";
 import { h } from "../dom.js";
 import { figure, when } from "../format.js";
 import { plural, t } from "../language.js";
-import { form } from "../parts/controls.js";
+import { field, form, optionsOf } from "../parts/controls.js";
 import { more } from "../parts/layout.js";
 import { player } from "../parts/player.js";
 import { notice } from "../parts/status.js";
@@ -74,14 +76,11 @@ export async function gatheredPage({ id, signal }) {
  * @param {AbortSignal} signal
  */
 function recordingPart({ id, recorded_at, level_db, seems_stopped }, signal) {
-  const usual = seems_stopped ? "stopped" : "healthy";
-  const options = Object.entries(CHOICES).map(([value, words]) =>
-    h("option", { value, selected: value === usual }, words),
-  );
+  const options = optionsOf(Object.entries(CHOICES), seems_stopped ? "stopped" : "healthy");
   const title = `${when(recorded_at)} · ${figure(level_db, 0, " dB")}`;
   return h(
     "div.stack",
-    h("label.field", title, h("select", { name: id }, options)),
+    field(title, h("select", { name: id }, options)),
     player({ id, baseline_recording_id: null, judged_again: null }, signal),
   );
 }

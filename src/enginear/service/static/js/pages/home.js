@@ -1,11 +1,11 @@
+// The first page: what to do, and the list of machines with its search and filters.
+
 import { addDemoMachine, knownActions, knownMachines, knownSite } from "../api.js";
 import { h, put } from "../dom.js";
 import { inOrder } from "../format.js";
 import { plural, t } from "../language.js";
-import { actionCard } from "../parts/actions.js";
-import { action } from "../parts/controls.js";
-import { icon } from "../parts/icons.js";
-import { listItems } from "../parts/layout.js";
+import { action, optionsOf } from "../parts/controls.js";
+import { icon, listItems } from "../parts/layout.js";
 import { machineRows, machineTable } from "../parts/machines.js";
 import { noticeLink, STATE_WORDS, STATES } from "../parts/status.js";
 import { waiting } from "../queue/storage.js";
@@ -13,6 +13,7 @@ import { isAdmin, mayChange } from "../roles.js";
 import { currentRound, isDue } from "../round.js";
 import { refresh } from "../router.js";
 import { matching } from "../search.js";
+import { actionCard } from "./actions.js";
 
 const DESKTOP = matchMedia("(min-width: 60em)");
 const SEARCH_FROM = 6;
@@ -24,12 +25,12 @@ const FIRST_STEPS = [
 ];
 
 /**
- * It outlasts the page, so that Back leads to the same list.
+ * The search, the filters and the order. They are kept after leaving the page, so Back shows the same list.
  * @type {{ typed: string, place: string, state: State | null, column: string, isReversed: boolean }}
  */
 const wanted = { typed: "", place: "", state: null, column: "state", isReversed: false };
 
-// Out of reach, a phone may never have had the actions. The machines' states are shown anyway.
+// Out of reach, the phone may have no stored actions. The machines are shown even then.
 const load = () => Promise.all([knownMachines(), waiting(), knownSite(), knownActions().catch(() => [])]);
 
 /** @type {Page} */
@@ -38,7 +39,7 @@ export async function homePage({ signal }) {
   const bar = { title: "enginear", tool: tools() };
   if (!machines.length) return { ...bar, content: welcome(), follows: true };
 
-  // The search box stays as it is while everything around it is brought up to date.
+  // An update redraws the parts around the search box, so that it does not interrupt typing.
   const [top, chips, list] = [h("div.stack"), h("div.chips"), h("div.stack")];
   const prompt = t("Find a machine");
   const search = h("input", {
@@ -77,7 +78,11 @@ export async function homePage({ signal }) {
   function draw() {
     const places = [...new Set(machines.map((machine) => machine.place))].filter(Boolean).sort(inOrder);
     if (!places.includes(wanted.place)) wanted.place = "";
-    if (document.activeElement !== place) put(place, placeOptions(places));
+    const options = optionsOf(
+      ["", ...places].map((one) => [one, one || t("All places")]),
+      wanted.place,
+    );
+    if (document.activeElement !== place) put(place, options);
     place.hidden = !places.length;
     finder.hidden = machines.length < SEARCH_FROM && !wanted.typed && !wanted.place;
     put(top, alertsLink(site), firstActions(actions), roundLink(machines));
@@ -103,12 +108,6 @@ const tools = () => [
   h("a", { href: "#/scan", "aria-label": t("Scan a sticker") }, icon("scan")),
   h("a", { href: "#/settings", "aria-label": t("Settings") }, icon("settings")),
 ];
-
-/** @param {string[]} places */
-const placeOptions = (places) =>
-  ["", ...places].map((value) =>
-    h("option", { value, selected: value === wanted.place }, value || t("All places")),
-  );
 
 /** @param {Site} site */
 function alertsLink({ n_undelivered }) {
@@ -154,7 +153,7 @@ function stateChips(machines, want) {
 }
 
 /**
- * A filter that was left on must not hide an alarm unsaid.
+ * A button that clears the filters. It says how many alarms they hide, since one may have been left on.
  * @param {Machine[]} machines
  * @param {Machine[]} shown
  * @param {() => void} showAll

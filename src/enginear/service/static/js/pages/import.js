@@ -1,11 +1,15 @@
+// Imports a list of machines from a spreadsheet, after showing what would change.
+
 import { importMachines, listColumns } from "../api.js";
 import { h, put } from "../dom.js";
-import { plural, t } from "../language.js";
-import { action, field, filePicker } from "../parts/controls.js";
-import { icon } from "../parts/icons.js";
-import { more, table } from "../parts/layout.js";
+import { number, plural, t } from "../language.js";
+import { action, field, optionsOf } from "../parts/controls.js";
+import { DETAIL_LABELS, DETAILS, detailWords } from "../parts/details.js";
+import { filePicker } from "../parts/files.js";
+import { columns, icon, more, table } from "../parts/layout.js";
 import { notice } from "../parts/status.js";
 import { messageOf } from "../problem.js";
+import { show } from "../router.js";
 
 const EXAMPLE = [
   [t("Feed pump"), t("Boiler house"), "7", "1475"],
@@ -13,25 +17,7 @@ const EXAMPLE = [
 ];
 const COLUMNS = t("Only the name is needed. If your headings differ, you can say which column is which.");
 const FILES = ".csv,.tsv,.txt,.xlsx,.xlsm,.xls,.ods,text/csv";
-/** @type {Record<ListField, string>} */
-const FIELD_WORDS = {
-  name: t("Name"),
-  place: t("Place"),
-  asset_id: t("Asset number"),
-  type: t("Type"),
-  criticality: t("Criticality"),
-  interval_days: t("Days between checks"),
-  rpm: t("Speed, rpm"),
-  supply_hz: t("Supply, Hz"),
-  poles: t("Poles"),
-  bearing: t("Bearing"),
-  teeth: t("Gear teeth"),
-  blades: t("Blades"),
-  cylinders: t("Cylinders"),
-  strokes: t("Strokes"),
-  engine: t("It is a petrol or diesel engine"),
-};
-const FIELDS = /** @type {ListField[]} */ (Object.keys(FIELD_WORDS));
+
 /** @type {Record<ListedMachine["action"], string>} */
 const ACTION_WORDS = { add: t("New"), update: t("Changes"), keep: t("Stays") };
 
@@ -92,38 +78,42 @@ export async function importPage() {
 
 /**
  * @param {ListLayout} layout
- * @param {(columns: ListRequest["columns"]) => unknown} onColumns It gets only what the person chose.
+ * @param {(columns: ListRequest["columns"]) => unknown} onColumns It receives only the person's own choices.
  * @param {(sheet: string) => unknown} onSheet
  */
 function choicesCard({ sheet, sheets, columns, fields }, onColumns, onSheet) {
   /** @type {ListRequest["columns"]} */
   const chosen = {};
-  const selects = FIELDS.map((name) => {
-    const options = columns.map(({ number, heading, example }) =>
-      h(
-        "option",
-        { value: number, selected: fields[name] === number },
-        heading || number,
-        example && `: ${example}`,
-      ),
-    );
+  /** @type {[number, Content][]} */
+  const choices = columns.map(({ number, heading, example }) => [
+    number,
+    [heading || number, example && `: ${example}`],
+  ]);
+  const selects = DETAILS.map((name) => {
     function onchange() {
       chosen[name] = Number(select.value) || null;
-      // A column that was only guessed for another detail is given up.
-      FIELDS.forEach((other, at) => {
+      // If this column was only guessed for another detail, clear that guess.
+      DETAILS.forEach((other, at) => {
         if (!(other in chosen) && selects[at].value === select.value) selects[at].value = "";
       });
       onColumns({ ...chosen });
     }
-    const select = h("select", { onchange }, h("option", { value: "" }, t("Not in the list")), options);
+    const select = h(
+      "select",
+      { onchange },
+      optionsOf([["", t("Not in the list")], ...choices], fields[name]),
+    );
     return select;
   });
-  const sheetOptions = sheets.map((name) => h("option", { value: name, selected: name === sheet }, name));
+  const sheetOptions = optionsOf(
+    sheets.map((name) => [name, name]),
+    sheet,
+  );
   const sheetChoice = h("select", { onchange: () => onSheet(sheetChoice.value) }, sheetOptions);
   const fold = more(
     "columns",
     t("Say which column is which"),
-    FIELDS.map((name, at) => field(FIELD_WORDS[name], selects[at])),
+    DETAILS.map((name, at) => field(DETAIL_LABELS[name], selects[at])),
   );
   fold.open = !fields.name;
   return h("section.card", sheets.length > 1 && field(t("Sheet"), sheetChoice), fold);
@@ -149,16 +139,16 @@ function previewCard({ machines, unused_columns, notes }, run) {
 }
 
 /**
- * All that a new machine gets, and what changes on another.
+ * Lists every value of a new machine, and only the changed values of an existing one.
  * @param {ListedMachine} machine
  */
 function valuesOf(machine) {
   const { action, replaces } = machine;
-  return FIELDS.map((name) => {
-    const [words, value] = [FIELD_WORDS[name], machine[name]];
-    if (name in replaces)
-      return h("div", h("b", `${words}: ${replaces[name] || t("none")} → ${value || t("none")}`));
+  return DETAILS.map((name) => {
+    const [label, value] = [DETAIL_LABELS[name], detailWords(name, machine[name])];
+    const before = detailWords(name, replaces[name]) || t("empty");
+    if (name in replaces) return h("div", h("b", `${label}: ${before} → ${value || t("empty")}`));
     const isShown = action === "add" ? name !== "name" : name === "place";
-    return isShown && value ? h("div", `${words}: ${value}`) : null;
+    return isShown && machine[name] ? h("div", `${label}: ${value}`) : null;
   });
 }

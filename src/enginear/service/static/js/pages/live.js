@@ -1,12 +1,13 @@
+// Shows live verdicts on the microphone's sound.
+
 import { knownMachine } from "../api.js";
 import { h, put } from "../dom.js";
 import { when } from "../format.js";
 import { t } from "../language.js";
 import { action } from "../parts/controls.js";
-import { askAboutHeadset } from "../parts/headset.js";
-import { icon } from "../parts/icons.js";
-import { titled } from "../parts/naming.js";
-import { banner, notice, STATE_WORDS } from "../parts/status.js";
+import { icon } from "../parts/layout.js";
+import { banner, notice, STATE_WORDS, titled } from "../parts/status.js";
+import { askAboutHeadset } from "../sound/bandwidth.js";
 import { createScope } from "../sound/scope.js";
 import { streamSound } from "../sound/stream.js";
 
@@ -41,7 +42,10 @@ export async function livePage({ id, signal }) {
     if (strip.children.length > STRIP_LENGTH) strip.children[0].remove();
   }
 
-  /** An alarm stays through a cut. An OK does not, as nobody is judging. */
+  /**
+   * While the connection is cut, an alarm stays on the screen. An OK is removed, since nothing is being
+   * judged.
+   */
   function onCut() {
     if (latest?.state === "alarm") put(verdict, liveBanner(latest), notice("check", RECONNECTING));
     else put(verdict, banner("unchecked", t("No verdict now"), h("p", RECONNECTING)), lastAlarm);

@@ -1,3 +1,5 @@
+// A machine's page: its state, its trend and its history.
+
 import {
   addSimulatedRecording,
   getExport,
@@ -12,18 +14,15 @@ import { h } from "../dom.js";
 import { ago, dotted, relativeDay, whenRecorded } from "../format.js";
 import { connection } from "../http.js";
 import { plural, t } from "../language.js";
-
-import { action, downloadRow, field, form } from "../parts/controls.js";
-import { drafted } from "../parts/drafts.js";
-import { leadWithFinding } from "../parts/finding.js";
-import { icon } from "../parts/icons.js";
-import { columns, linkRow } from "../parts/layout.js";
-import { basisWords, titled } from "../parts/naming.js";
+import { action, drafted, field, form, optionsOf } from "../parts/controls.js";
+import { leadWithFinding } from "../parts/evidence.js";
+import { downloadRow } from "../parts/files.js";
+import { columns, icon, linkRow } from "../parts/layout.js";
 import { doubtLinks, modelProgress, wideBaseline, wideSensorBaseline } from "../parts/progress.js";
-import { banner, notice, noticeLink, stateRow } from "../parts/status.js";
+import { banner, basisWords, isTroubled, notice, noticeLink, stateRow, titled } from "../parts/status.js";
 import { historyOf, visitOf } from "../parts/takes.js";
 import { messageOf } from "../problem.js";
-import { nHealthyWaiting } from "../queue/healthy.js";
+import { nHealthyWaiting } from "../queue/remarks.js";
 import { mayChange } from "../roles.js";
 import { isDue, isOnRound, noteRecorded } from "../round.js";
 import { redraw } from "../router.js";
@@ -65,7 +64,7 @@ export async function machinePage({ id, signal }) {
     isWide: true,
     content: columns(
       [
-        // The server would still ask for the takes that wait on this phone.
+        // Hide the server's request for healthy recordings while some are waiting on this phone.
         machineBanner(nWaiting && machine.state === "learning" ? { ...machine, next_step: "" } : machine),
         actionLink(machine),
         sensorTroubles(machine),
@@ -88,7 +87,7 @@ export async function machinePage({ id, signal }) {
 }
 
 /**
- * The rest of the page works without it.
+ * Loads the trend and the history. The rest of the page works even if this fails.
  * @param {Machine} machine
  * @param {AbortSignal} signal
  */
@@ -132,8 +131,8 @@ function machineBanner(machine) {
   const link =
     decidingId && h("a", { href: `#/recordings/${decidingId}` }, t("Open the recording"), icon("next"));
   const element = banner(state, headline, h("p", next_step), times && h("small", times), link);
-  if (decidingId && connection.isUp && (state === "alarm" || state === "check")) {
-    // Without the finding, the banner is still right.
+  if (decidingId && connection.isUp && isTroubled(machine)) {
+    // A failure is ignored, since the banner is correct without the finding.
     getRecording(decidingId).then(
       (recording) => leadWithFinding(element, recording),
       () => {},
@@ -147,7 +146,7 @@ const actionLink = ({ action_id, urgency, state }) =>
   urgency && noticeLink(state, `#/actions/${action_id}`, TO_DO[urgency]);
 
 /**
- * An Alarm or a Check would otherwise hide that nothing listens any more.
+ * Shows sensor troubles that the headline does not, since an Alarm or a Check takes their place there.
  * @param {Machine} machine
  */
 const sensorTroubles = ({ sensors, headline }) =>
@@ -186,8 +185,9 @@ function microphoneLinks(machine) {
 /** @param {Machine} machine */
 async function simulator(machine) {
   const { simulated_conditions } = await knownSite();
-  const options = simulated_conditions.map((value) =>
-    h("option", { value, selected: value === "bearing" }, CONDITION_WORDS[value] ?? value),
+  const options = optionsOf(
+    simulated_conditions.map((one) => [one, CONDITION_WORDS[one] ?? one]),
+    "bearing",
   );
   /** @param {Record<string, string>} chosen */
   async function simulate({ condition }) {

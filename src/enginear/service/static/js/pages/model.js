@@ -1,3 +1,5 @@
+// A machine's baseline and the versions of its model.
+
 import {
   getModelFile,
   getModels,
@@ -12,18 +14,15 @@ import {
 import { h } from "../dom.js";
 import { dotted, signed, when } from "../format.js";
 import { plural, t } from "../language.js";
-import { action, field, filePicker } from "../parts/controls.js";
+import { action, drafted, field, showSaved } from "../parts/controls.js";
 import { tell } from "../parts/dialog.js";
-import { drafted, forgetDraft } from "../parts/drafts.js";
-import { icon } from "../parts/icons.js";
-import { linkRow, listItems, more } from "../parts/layout.js";
-import { baselineName, labelWords, titled } from "../parts/naming.js";
+import { filePicker, saveFile } from "../parts/files.js";
+import { icon, linkRow, listItems, more } from "../parts/layout.js";
 import { doubtLinks, modelProgress } from "../parts/progress.js";
-import { badge, notice } from "../parts/status.js";
+import { badge, baselineName, labelWords, notice, titled } from "../parts/status.js";
 import { codeOf, messageOf } from "../problem.js";
 import { isAdmin, mayChange } from "../roles.js";
 import { redraw } from "../router.js";
-import { save } from "../saving.js";
 
 /** @type {Page} */
 export async function modelPage({ id, signal }) {
@@ -90,8 +89,7 @@ function repairForm({ id }) {
   const note = drafted(key, h("textarea", { rows: 2, maxlength: 2000 }));
   async function start() {
     await startBaseline(id, note.value);
-    forgetDraft(key);
-    await redraw();
+    await showSaved(key);
   }
   const question = t("Start a new baseline? The machine goes back to learning, and any alarm is cleared.");
   return [
@@ -115,7 +113,7 @@ function versionCard(machine, modelVersion) {
   const isInUse = machine.model?.version === version;
   const question = restoringQuestion(modelVersion);
   const restore = () => restoreModel(machine.id, version).then(redraw);
-  const download = async () => save(await getModelFile(machine.id, version));
+  const download = async () => saveFile(await getModelFile(machine.id, version));
   const otherWarnings = warnings.filter((text) => !machine.doubts.some(({ warning }) => warning === text));
   const taught = conditions.map(
     ({ label, n_recordings }) =>

@@ -1,11 +1,12 @@
+// Lets an admin pair and revoke phones.
+
 import { addPhone, getPhones, getSite, revokePhone } from "../api.js";
 import { h } from "../dom.js";
 import { day, dotted } from "../format.js";
 import { call } from "../http.js";
 import { t } from "../language.js";
-import { action, field, form } from "../parts/controls.js";
+import { action, drafted, field, forgetDraft, form } from "../parts/controls.js";
 import { tell } from "../parts/dialog.js";
-import { drafted, forgetDraft } from "../parts/drafts.js";
 import { notice } from "../parts/status.js";
 import { ROLES } from "../roles.js";
 import { redraw } from "../router.js";
@@ -35,7 +36,6 @@ export async function phonesPage() {
 
 /** @param {Phone} phone */
 function heldCard({ id, person, role, added_at }) {
-  const question = t("Revoke the phone of {person}? It then needs a new code.", { person });
   return h(
     "section.card",
     { role: "group", "aria-label": person },
@@ -47,7 +47,7 @@ function heldCard({ id, person, role, added_at }) {
     h(
       "div.pair",
       action("button", t("Let in again"), () => call("DELETE", `/phones/${id}/hold`).then(redraw)),
-      action("button.danger", t("Revoke"), () => revokePhone(id).then(redraw), { question }),
+      revokeButton(id, person),
     ),
   );
 }
@@ -96,12 +96,17 @@ function phoneRow({ id, person, role, added_at, added_by }, site) {
     ? t("added {day} by {person}", { day: day(added_at), person: added_by })
     : t("added {day}", { day: day(added_at) });
   const isThis = id === site.phone_id;
-  const question = isThis
-    ? t("Revoke this phone? It then needs a new code.")
-    : t("Revoke the phone of {person}? It then needs a new code.", { person });
   return h(
     "div.row",
     h("div", h("strong", person), h("small", dotted(ROLES[role].name, isThis && t("this phone"), added))),
-    action("button.danger", t("Revoke"), () => revokePhone(id).then(redraw), { question }),
+    revokeButton(id, person, isThis),
   );
+}
+
+/** @type {(id: string, person: string, isThisPhone?: boolean) => HTMLElement} */
+function revokeButton(id, person, isThisPhone) {
+  const question = isThisPhone
+    ? t("Revoke this phone? It then needs a new code.")
+    : t("Revoke the phone of {person}? It then needs a new code.", { person });
+  return action("button.danger", t("Revoke"), () => revokePhone(id).then(redraw), { question });
 }

@@ -1,22 +1,20 @@
+// A recording's page: its verdict, its evidence, and the person's answer.
+
 import { getMachine, getOriginal, getRecording, knownMachines, knownSite } from "../api.js";
 import { h } from "../dom.js";
 import { dotted, figure, signed, whenRecorded } from "../format.js";
 import { t } from "../language.js";
-import { downloadRow } from "../parts/controls.js";
+import { labellingCard } from "../parts/answers.js";
 import { dateForm, deleteButton, moveForm } from "../parts/corrections.js";
-import { evidenceCard } from "../parts/evidence.js";
-import { leadWithFinding } from "../parts/finding.js";
-import { labellingCard } from "../parts/labelling.js";
+import { evidenceCard, leadWithFinding } from "../parts/evidence.js";
+import { downloadRow } from "../parts/files.js";
 import { columns, facts, more } from "../parts/layout.js";
-import { titled } from "../parts/naming.js";
 import { noteCard } from "../parts/note.js";
-import { onwardLinks } from "../parts/onward.js";
-import { mayHear, player } from "../parts/player.js";
+import { noteSeen } from "../parts/notices.js";
+import { mayHear, player, sisterCard } from "../parts/player.js";
 import { modelProgress, wideBaseline, wideSensorBaseline } from "../parts/progress.js";
-import { sisterCard } from "../parts/sisters.js";
-import { banner, notice, noticeLink, STAGE_WORDS } from "../parts/status.js";
-import { takesLink } from "../parts/takes.js";
-import { noteSeen } from "../queue/late.js";
+import { banner, isTroubled, notice, noticeLink, STAGE_WORDS, titled } from "../parts/status.js";
+import { onwardLinks, takesLink } from "../parts/takes.js";
 import { waiting } from "../queue/storage.js";
 import { mayChange } from "../roles.js";
 import { unsentView } from "./unsent.js";
@@ -56,7 +54,7 @@ export async function recordingPage({ id, signal }) {
       ],
       [
         modelProgress(machine, signal),
-        mayChange() && isUsable && labellingCard(recording, machine, site),
+        mayChange() && isUsable && labellingCard(recording, machine),
         recording.take === "second" && takesLink(recording),
         noteCard(recording),
         h(
@@ -132,7 +130,7 @@ function warnings(recording, machine) {
 }
 
 /**
- * Where the recording's state may not be the machine's.
+ * Explains why this recording's state may differ from the machine's current state.
  * @param {Recording} recording
  * @param {Machine} machine
  */
@@ -154,8 +152,7 @@ function machineNotice({ id, before_baseline, recorded_at, state }, machine) {
   const isDeciding = machine.deciding_recording_id === id;
   if (recorded_at !== machine.last_recorded_at && !isDeciding)
     return link(t("This is not the latest recording."));
-  const isTroubled = machine.state === "alarm" || machine.state === "check";
-  if (!isTroubled || machine.state === state) return null;
+  if (!isTroubled(machine) || machine.state === state) return null;
   if (!isDeciding) return link(t("This recording does not end the machine's Alarm or Check."));
   return notice(
     "check",

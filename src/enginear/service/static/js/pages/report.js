@@ -1,15 +1,14 @@
+// A machine's printable report.
+
 import { getMachine, getRecording, getRecordings, getTrend } from "../api.js";
 import { trendCard } from "../charts/trend.js";
 import { h } from "../dom.js";
-import { dotted, figure, TIME_ZONE, when, whenRecorded } from "../format.js";
+import { dotted, figure, whenRecorded } from "../format.js";
 import { plural, t } from "../language.js";
-import { evidenceCard } from "../parts/evidence.js";
-import { leadWithFinding } from "../parts/finding.js";
-import { icon } from "../parts/icons.js";
-import { table } from "../parts/layout.js";
-import { nameplateFacts } from "../parts/nameplate.js";
-import { about, basisWords, titled } from "../parts/naming.js";
-import { banner, STATE_WORDS } from "../parts/status.js";
+import { nameplateFacts } from "../parts/details.js";
+import { evidenceCard, leadWithFinding } from "../parts/evidence.js";
+import { printHeader, table } from "../parts/layout.js";
+import { about, banner, basisWords, STATE_WORDS, titled } from "../parts/status.js";
 import { historyOf } from "../parts/takes.js";
 
 const LISTED = 30;
@@ -27,17 +26,12 @@ export async function reportPage({ id, signal }) {
     deciding && h("small", t("The recording that decides it: {time}", { time: whenRecorded(deciding) }));
   const verdict = banner(machine.state, machine.headline, h("p", machine.next_step), source);
   if (explained) leadWithFinding(verdict, explained);
-  const printed = dotted(
-    about(machine),
-    t("enginear report, {time}", { time: when(Date.now()) }),
-    t("Times are in {time_zone}", { time_zone: TIME_ZONE }),
-  );
+
   return {
     ...titled(machine),
     title: t("Report: {name}", { name: machine.name }),
     content: [
-      h("button.primary", { onclick: () => print() }, icon("print"), t("Print")),
-      h("header", h("h1.paper-only", machine.name), h("small", printed)),
+      printHeader(machine.name, about(machine)),
       verdict,
       detailsCard(machine),
       explained && evidenceCard(explained, signal, { isOpen: true }),

@@ -1,12 +1,13 @@
+// Starts a round, and leads through its machines.
+
 import { knownMachines } from "../api.js";
 import { h } from "../dom.js";
-import { dotted, inOrder } from "../format.js";
+import { dotted, firstOf, inOrder } from "../format.js";
 import { plural, t } from "../language.js";
 import { action } from "../parts/controls.js";
 import { confirmed } from "../parts/dialog.js";
-import { icon } from "../parts/icons.js";
-import { about, stateAge } from "../parts/naming.js";
-import { badge, stateRow } from "../parts/status.js";
+import { icon } from "../parts/layout.js";
+import { about, badge, isTroubled, stateAge, stateRow } from "../parts/status.js";
 import { visitOf } from "../parts/takes.js";
 import { waiting } from "../queue/storage.js";
 import { currentRound, endRound, isDue, skipStop, startRound, stopsOf } from "../round.js";
@@ -86,20 +87,19 @@ function walk(stops) {
 }
 
 /**
- * For a round that ends with machines left out.
+ * The question that is asked before ending a round with unrecorded machines.
  * @param {Stop[]} stops
  */
 function summary(stops) {
   const left = stops.filter(({ progress }) => progress === "due" || progress === "skipped");
-  const troubled = stops.filter(({ machine }) => machine.state === "alarm" || machine.state === "check");
+  const troubled = stops.filter(({ machine }) => isTroubled(machine));
   /** @param {Stop[]} some */
-  function names(some) {
-    const nMore = some.length - MOST_NAMED;
-    const named = some.slice(0, MOST_NAMED).map(({ machine }) => machine.name);
-    return [named.join(", "), ...(nMore > 0 ? [plural("and {n} more", "and {n} more", nMore)] : [])].join(
-      " ",
+  const names = (some) =>
+    firstOf(
+      some.map(({ machine }) => machine.name),
+      MOST_NAMED,
+      ", ",
     );
-  }
   return [
     h(
       "h2",
@@ -140,7 +140,7 @@ function nextCard(machine) {
 
 /** @param {Stop} stop */
 function stopRow({ machine, progress }) {
-  // What waits is not judged yet, so the old state must not pass for its verdict.
+  // A waiting recording has no verdict yet, so the machine's old OK must not be shown as its result.
   const state = progress === "waiting" && machine.state === "ok" ? "unchecked" : machine.state;
   const remark = dotted(
     PROGRESS_WORDS[progress],

@@ -1,13 +1,24 @@
-import { getSensors, getSite, removeSensor, renewSensor, startBaseline } from "../api.js";
+// Lists and adds sensors.
+
+import {
+  addSensor,
+  getMachines,
+  getSensors,
+  getSite,
+  removeSensor,
+  renewSensor,
+  startBaseline,
+} from "../api.js";
 import { h } from "../dom.js";
 import { ago, dotted, figure, when } from "../format.js";
 import { t } from "../language.js";
-import { action } from "../parts/controls.js";
+import { action, field, form, machineChoices } from "../parts/controls.js";
+import { tell } from "../parts/dialog.js";
 import { linkRow, more } from "../parts/layout.js";
 import { badge, notice } from "../parts/status.js";
+import { Problem } from "../problem.js";
 import { isAdmin, mayChange } from "../roles.js";
 import { redraw } from "../router.js";
-import { showCommand } from "./add-sensor.js";
 
 const STRETCH_MS = 600_000;
 const N_STRETCHES = 72;
@@ -25,14 +36,16 @@ const HEARD_WORDS = {
 /** @type {Page} */
 export async function sensorsPage() {
   const [sensors, site] = await Promise.all([getSensors(), getSite()]);
-  const about = t("A sensor is a small computer with a microphone. It listens to a machine day and night.");
+  const explanation = t(
+    "A sensor is a small computer with a microphone. It listens to a machine day and night.",
+  );
   return {
     title: t("Sensors"),
     back: "#/settings",
     follows: true,
     content: [
       isAdmin() && h("nav.rows", linkRow("#/sensors/add", "add", t("Add a sensor"))),
-      sensors.length ? sensors.map((sensor) => sensorCard(sensor, site)) : h("p.card", about),
+      sensors.length ? sensors.map((sensor) => sensorCard(sensor, site)) : h("p.card", explanation),
     ],
   };
 }
@@ -119,7 +132,7 @@ function pointPart(point, site) {
 }
 
 /**
- * The worse a stretch, the taller its bar, so that colour is not needed.
+ * Draws a bar for every ten minutes. A worse state has a taller bar, so it can be read without colour.
  * @param {SensorStretch[]} stretches
  * @param {number} nowMs
  */
@@ -136,4 +149,58 @@ function lastHours(stretches, nowMs) {
     h("div.hours", { "aria-hidden": "true" }, bars),
     h("small", t("Last 12 hours: {words}", { words })),
   );
+}
+
+/** @type {Page} */
+export async function addSensorPage() {
+  const [machines, site] = await Promise.all([getMachines(), getSite()]);
+  const ticks = machineChoices(machines).map(([name, words]) =>
+    h("label.tick", h("input", { type: "checkbox", name }), h("span", words)),
+  );
+  /** @param {Record<string, string>} typed */
+  async function add({ name, ...ticked }) {
+    const machineIds = Object.keys(ticked);
+    if (!machineIds.length) throw new Problem(t("Choose the machine that it listens to."), "no-machine");
+    await showCommand(await addSensor(name, machineIds));
+    location.hash = "#/sensors";
+  }
+  const fields = [
+    field(t("Sensor's name"), h("input", { name: "name", required: true, maxlength: 80 })),
+    h("div", { role: "group", "aria-label": t("Machines") }, h("h2", t("It listens to")), ticks),
+  ];
+  return {
+    title: t("Add a sensor"),
+    back: "#/sensors",
+    content: [
+      !site.is_shared &&
+        notice(
+          "check",
+          t("The server is not open to the network, so a sensor must run on the same computer."),
+        ),
+      h("section.card", form(fields, "button.primary", t("Make the command"), add)),
+    ],
+  };
+}
+
+/** @param {NewSensor} sensor */
+function showCommand({ name, command, config }) {
+  return tell([
+    h("h2", t("Start {name}", { name })),
+    config && copyable(t("Save this as sensor.toml, and check each channel"), config),
+    copyable(t("Run this on the sensor's computer"), command),
+    !config && h("small", t("To choose a microphone, add --device and part of its name.")),
+    h("small", t("The command holds the sensor's token. It is shown only once.")),
+  ]);
+}
+
+/** @type {(label: string, text: string) => Content} */
+function copyable(label, text) {
+  const box = h("textarea", { readonly: true, rows: 5 }, text);
+  async function copy() {
+    box.select();
+    await navigator.clipboard.writeText(text);
+    button.textContent = t("Copied");
+  }
+  const button = action("button", t("Copy"), copy);
+  return [field(label, box), button];
 }

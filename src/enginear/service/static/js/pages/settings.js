@@ -1,15 +1,18 @@
+// The settings page.
+
 import { getMachineList, knownSite, unpair } from "../api.js";
 import { h } from "../dom.js";
 import { day } from "../format.js";
-import { t } from "../language.js";
-import { action, downloadRow } from "../parts/controls.js";
-import { icon } from "../parts/icons.js";
-import { languageCard } from "../parts/language.js";
-import { linkRow, listItems } from "../parts/layout.js";
-import { outputsCard } from "../parts/outputs.js";
+import { connection } from "../http.js";
+import { CHOSEN_LANGUAGE, chosenLanguage, LANGUAGES, t } from "../language.js";
+import { action, field, form } from "../parts/controls.js";
+import { downloadRow } from "../parts/files.js";
+import { icon, linkRow, listItems } from "../parts/layout.js";
 import { notice } from "../parts/status.js";
+import { Problem } from "../problem.js";
 import { isAdmin, mayChange, ROLES } from "../roles.js";
 import { redraw } from "../router.js";
+import { outputsCard } from "./alerts.js";
 
 const TRUSTED = t(
   "Choose “Install” or “Add to Home Screen” in the browser's menu. " +
@@ -47,6 +50,7 @@ export async function settingsPage() {
 
 /** @param {Site} site */
 function links({ n_undelivered }) {
+  const count = n_undelivered || t("none");
   return h(
     "nav.rows",
     isAdmin() && linkRow("#/phones", "person", t("People and phones")),
@@ -56,7 +60,7 @@ function links({ n_undelivered }) {
     downloadRow(t("List of machines as CSV"), getMachineList),
     linkRow("#/types", "sisters", t("Types of machine")),
     mayChange() && linkRow("#/faults", "edit", t("Names of faults")),
-    linkRow("#/alerts", "bell", t("Undelivered alerts: {count}", { count: n_undelivered || t("none") })),
+    linkRow("#/alerts", "bell", t("Undelivered alerts: {count}", { count })),
     linkRow("#/audit", "log", t("Audit log")),
     linkRow("#/deleted-recordings", "bin", t("Deleted recordings")),
     isAdmin() && linkRow("#/deleted", "bin", t("Deleted machines")),
@@ -94,4 +98,26 @@ function certificateSteps(sha256) {
     h("ul", listItems(TRUSTING_STEPS)),
     h("small", t("Its SHA-256 must be the one on the server's screen: {sha256}", { sha256 })),
   ];
+}
+
+export function languageCard() {
+  const names = Object.entries(LANGUAGES).map(([code, { name }]) => [code, name]);
+  const options = [["", t("Same as the browser")], ...names].map(([value, name]) =>
+    h("option", { value, lang: value || null, selected: value === chosenLanguage() }, name),
+  );
+  const choice = field(t("Language"), h("select", { name: "language" }, options));
+  return h("section.card", form(choice, "button", t("Change language"), choose));
+}
+
+/**
+ * The app is reloaded, since modules translate their constants when they load.
+ * @param {Record<string, string>} chosen
+ */
+function choose({ language }) {
+  if (!connection.isUp && !navigator.serviceWorker?.controller) {
+    throw new Problem(t("The app cannot open again out of reach. Change the language within Wi-Fi range."));
+  }
+  localStorage.setItem(CHOSEN_LANGUAGE, language);
+  history.replaceState(null, "", "#/"); // the home page fetches the stored answers again, in the new language
+  location.reload();
 }

@@ -1,11 +1,14 @@
-import { getMachine, getMachines, getSite } from "../api.js";
+// Prints and scans the machines' QR stickers.
+
+import { getMachine, getMachines, getSite, knownMachines } from "../api.js";
 import { h } from "../dom.js";
-import { inOrder } from "../format.js";
+import { byPlace } from "../format.js";
 import { API } from "../http.js";
 import { t } from "../language.js";
-import { icon } from "../parts/icons.js";
-import { about } from "../parts/naming.js";
-import { notice } from "../parts/status.js";
+import { printButton } from "../parts/layout.js";
+import { scanner } from "../parts/scanner.js";
+import { about, notice } from "../parts/status.js";
+import { Problem } from "../problem.js";
 
 const NOT_SHARED = t(
   "The server does not let phones in, so these stickers will not work on one. " +
@@ -13,12 +16,12 @@ const NOT_SHARED = t(
 );
 
 /**
- * One machine's sticker, or without an id a sheet of all.
+ * Shows one machine's sticker or, without an id, a sheet of all stickers.
  * @type {Page}
  */
 export async function stickersPage({ id }) {
   const [site, found] = await Promise.all([getSite(), id ? getMachine(id) : getMachines()]);
-  const machines = [found].flat().sort((a, b) => inOrder(a.place, b.place) || inOrder(a.name, b.name));
+  const machines = [found].flat().sort(byPlace);
   return {
     title: id ? t("QR sticker") : t("QR stickers"),
     back: id ? `#/machines/${id}` : "#/settings",
@@ -31,7 +34,7 @@ export async function stickersPage({ id }) {
         " ",
         t("It opens the machine at {url}, on paired phones only.", { url: site.url }),
       ),
-      h("button.primary", { onclick: () => print() }, icon("print"), t("Print")),
+      printButton(),
     ],
   };
 }
@@ -45,4 +48,22 @@ function sticker(machine) {
     h("strong", name),
     h("small", about(machine) || t("Scan to record")),
   );
+}
+
+/** @type {Page} */
+export async function scanPage({ signal }) {
+  /** @param {string} text Only the id is used, so stickers survive a change of the server's address. */
+  async function open(text) {
+    const id = /#\/machines\/([\w-]+)$/.exec(text)?.[1];
+    if (!id) throw new Problem(t("That is not a machine's sticker."));
+    if (!(await knownMachines()).some((machine) => machine.id === id)) {
+      throw new Problem(t("That sticker's machine is not in the list. It may have been deleted."));
+    }
+    if (!signal.aborted) location.replace(`#/machines/${id}`);
+  }
+  return {
+    title: t("Scan a sticker"),
+    back: "#/",
+    content: [scanner(open, signal), h("p", t("Point the camera at the machine's sticker."))],
+  };
 }

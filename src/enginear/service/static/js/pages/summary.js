@@ -1,10 +1,11 @@
+// A printable summary of the site's faults and alarms in one month.
+
 import { getSummary } from "../api.js";
 import { h } from "../dom.js";
-import { day, dotted, TIME_ZONE, when } from "../format.js";
+import { day, dotted, firstOf } from "../format.js";
 import { LOCALE, plural, t } from "../language.js";
-import { field } from "../parts/controls.js";
-import { icon } from "../parts/icons.js";
-import { facts, table } from "../parts/layout.js";
+import { field, optionsOf } from "../parts/controls.js";
+import { facts, printHeader, table } from "../parts/layout.js";
 import { notice } from "../parts/status.js";
 
 const N_MONTHS = 24;
@@ -13,7 +14,7 @@ const MOST_NAMED = 100;
 const OUTCOME_WORDS = { fault: t("Fault found"), false: t("False alarm"), unanswered: t("No answer") };
 
 /**
- * Its id is a month such as 2026-03, and without one it is this month.
+ * The id is a month, such as 2026-03. Without an id, the page shows the current month.
  * @type {Page}
  */
 export async function summaryPage({ id }) {
@@ -25,15 +26,7 @@ export async function summaryPage({ id }) {
     back: "#/",
     content: [
       h("div.screen-only", field(t("Month"), monthChoice(summary.month))),
-      h("button.primary", { onclick: () => print() }, icon("print"), t("Print")),
-      h(
-        "header",
-        h("h1.paper-only", title),
-        h(
-          "small",
-          dotted(`enginear, ${when(Date.now())}`, t("Times are in {time_zone}", { time_zone: TIME_ZONE })),
-        ),
-      ),
+      printHeader(title),
       summary.simulated && notice("learning", t("These machines and their sound are simulated.")),
       h(
         "section.card",
@@ -73,8 +66,9 @@ function monthChoice(shown) {
   const recent = Array.from({ length: N_MONTHS }, (_, back) =>
     new Date(Date.UTC(now.getFullYear(), now.getMonth() - back, 15)).toISOString().slice(0, 7),
   );
-  const options = [...new Set([...recent, shown])].map((value) =>
-    h("option", { value, selected: value === shown }, monthName(value)),
+  const options = optionsOf(
+    [...new Set([...recent, shown])].map((month) => [month, monthName(month)]),
+    shown,
   );
   const select = h("select", { onchange: () => location.replace(`#/summary/${select.value}`) }, options);
   return select;
@@ -115,15 +109,12 @@ const listCard = (title, headers, rows) =>
 
 /** @param {NamedMachine[]} machines */
 function uncoveredCard(machines) {
-  const names = machines.slice(0, MOST_NAMED).map(named).join("; ");
-  const nMore = machines.length - MOST_NAMED;
-  const rest = nMore > 0 ? `; ${plural("and {n} more", "and {n} more", nMore)}` : "";
   return (
     machines.length > 0 &&
     h(
       "section.card",
       h("h2", plural("Not covered: {n} machine", "Not covered: {n} machines", machines.length)),
-      h("p", names + rest),
+      h("p", firstOf(machines.map(named), MOST_NAMED, "; ")),
     )
   );
 }

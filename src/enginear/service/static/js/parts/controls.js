@@ -1,19 +1,18 @@
-// Controls that do something: each is off while it works, and says beside itself what went wrong.
+// Buttons, forms and fields. A button is disabled while its work runs, and shows any error beside itself.
 
 import { h } from "../dom.js";
 import { inOrder } from "../format.js";
 import { t } from "../language.js";
 import { messageOf } from "../problem.js";
-import { save } from "../saving.js";
+import { redraw } from "../router.js";
 import { confirmed } from "./dialog.js";
-import { icon } from "./icons.js";
 import { notice } from "./status.js";
 
 /**
  * @param {HTMLButtonElement} button
  * @param {() => unknown} work
  */
-async function attempt(button, work) {
+export async function attempt(button, work) {
   document.querySelector(".notice.failure")?.remove();
   button.disabled = true;
   button.setAttribute("aria-busy", "true");
@@ -36,7 +35,8 @@ async function attempt(button, work) {
  * @param {WithClasses<"button">} selector
  * @param {Content} content
  * @param {() => unknown} work
- * @param {{ question?: string, isPressed?: boolean }} [options] `question` must be confirmed first.
+ * @param {{ question?: string, isPressed?: boolean }} [options]
+ *   With `question`, the person must confirm first.
  */
 export function action(selector, content, work, { question, isPressed } = {}) {
   async function onclick() {
@@ -50,7 +50,7 @@ export function action(selector, content, work, { question, isPressed } = {}) {
  * @param {Content} fields
  * @param {WithClasses<"button">} buttonSelector
  * @param {Content} buttonContent
- * @param {(values: Record<string, string>) => unknown} work It gets the fields' text by name.
+ * @param {(values: Record<string, string>) => unknown} work It receives the text of each field, by name.
  */
 export function form(fields, buttonSelector, buttonContent, work) {
   const button = h(buttonSelector, buttonContent);
@@ -68,36 +68,68 @@ export function form(fields, buttonSelector, buttonContent, work) {
 export const field = (label, control, hint) => h("label.field", label, control, hint && h("small", hint));
 
 /**
- * @param {Content} content
- * @param {string | null} accept
- * @param {(file: File) => unknown} work
+ * The options of a select.
+ * @param {[value: string | number, words: Content][]} choices
+ * @param {string | number | null} [chosen]
  */
-export function filePicker(content, accept, work) {
-  const input = h("input", { type: "file", accept, hidden: true, onchange });
-  const button = h("button", { type: "button", onclick: () => input.click() }, content);
-  async function onchange() {
-    const file = input.files?.[0];
-    if (file) await attempt(button, () => work(file));
-    input.value = "";
-  }
-  return [button, input];
+export const optionsOf = (choices, chosen) =>
+  choices.map(([value, words]) => h("option", { value, selected: value === chosen }, words));
+
+/** @type {(id: string, values: string[]) => HTMLElement} */
+export const datalist = (id, values) =>
+  h("datalist", { id }, ...values.map((value) => h("option", { value })));
+
+/** @type {(machines: Machine[]) => [id: string, words: string][]} */
+export const machineChoices = (machines) =>
+  [...machines]
+    .sort((a, b) => inOrder(a.name, b.name))
+    .map(({ id, name, place }) => [id, place ? `${name} (${place})` : name]);
+
+/**
+ * A field named "machine", whose value is the id of the machine to move a recording to.
+ * @param {Machine[]} machines
+ */
+export function destinationField(machines) {
+  const options = optionsOf([["", t("Choose…")], ...machineChoices(machines)]);
+  return field(t("Move it to"), h("select", { name: "machine", required: true }, options));
 }
 
 /**
- * The file is fetched first, so that a failure shows here and is not saved as the file.
- * @param {string} text
- * @param {() => Promise<File>} getFile
+ * Drafts hold text that is typed but not yet saved, so that it survives a redraw or a visit to another page.
+ * @type {Map<string, { text: string, basis: string }>}
  */
-export const downloadRow = (text, getFile) =>
-  action("button.row", [icon("download"), h("div", text)], async () => save(await getFile()));
+const drafts = new Map();
 
 /**
- * A field named "machine", whose value is an id.
- * @param {Machine[]} machines
+ * Fills the control with the draft under this key, and keeps that draft up to date as the person types.
+ * @template {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} Control
+ * @param {string} key
+ * @param {Control} control It must hold the saved value.
  */
-export function machineChoice(machines) {
-  const options = [...machines]
-    .sort((a, b) => inOrder(a.name, b.name))
-    .map(({ id, name, place }) => h("option", { value: id }, name, place && ` (${place})`));
-  return h("select", { name: "machine", required: true }, h("option", { value: "" }, t("Choose…")), options);
+export function drafted(key, control) {
+  const saved = control.value;
+  control.value = drafts.get(key)?.text ?? saved;
+  control.addEventListener("input", () => {
+    if (control.value === saved) drafts.delete(key);
+    else drafts.set(key, { text: control.value, basis: basisOf(key) ?? saved });
+  });
+  return control;
+}
+
+/**
+ * Returns the saved value that the person saw when they began to type.
+ * @param {string} key
+ */
+export const basisOf = (key) => drafts.get(key)?.basis;
+
+/** @param {string} key */
+export const forgetDraft = (key) => drafts.delete(key);
+
+/**
+ * Forgets a draft that the server has now saved, and shows the page with the saved value.
+ * @param {string} key
+ */
+export function showSaved(key) {
+  forgetDraft(key);
+  return redraw();
 }

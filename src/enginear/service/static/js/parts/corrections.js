@@ -1,16 +1,14 @@
-// Puts a recording right: its date, its machine, or that it is there at all.
+// Controls that correct a recording's date, move it to another machine, or delete it.
 
 import { changeRecording, deleteRecording, moveRecording } from "../api.js";
 import { h } from "../dom.js";
 import { plural, t } from "../language.js";
-import { Problem } from "../problem.js";
 import { redraw } from "../router.js";
-import { mindingModel } from "./asking.js";
-import { action, field, form, machineChoice } from "./controls.js";
-import { drafted, forgetDraft } from "./drafts.js";
+import { action, destinationField, drafted, field, form, showSaved } from "./controls.js";
+import { mindingModel } from "./dialog.js";
 
 /**
- * As a date field holds it.
+ * Formats a date as the value of a datetime-local input.
  * @param {Date} date
  */
 const localTime = (date) =>
@@ -19,17 +17,15 @@ const localTime = (date) =>
 /** @param {Recording} recording */
 export function dateForm({ id, recorded_at, time_source }) {
   const key = `date ${id}`;
-  // A guessed date is not offered: one tap would make an old file pass for today's.
+  // A guessed date is not filled in, since one tap could then confirm an old file as today's.
   const value = time_source === "unknown" ? "" : localTime(new Date(recorded_at));
   const input = drafted(key, h("input", { type: "datetime-local", name: "time", required: true, value }));
   async function save() {
     const time = new Date(input.value === value ? recorded_at : input.value);
-    if (time > new Date())
-      throw new Problem(t("That time is in the future. Give the time of the recording."));
+
     const changes = { recorded_at: time.toISOString(), seen: { recorded_at } };
     if (!(await mindingModel((keepModel) => changeRecording(id, changes, keepModel)))) return;
-    forgetDraft(key);
-    await redraw();
+    await showSaved(key);
   }
   return form(field(t("When was it recorded?"), input), "button", t("Save date"), save);
 }
@@ -42,7 +38,7 @@ export function moveForm({ id }, others) {
   /** @param {Record<string, string>} chosen */
   const move = ({ machine }) =>
     mindingModel((keepModel) => moveRecording(id, machine, keepModel)).then(redraw);
-  return others.length > 0 && form(field(t("Move it to"), machineChoice(others)), "button", t("Move"), move);
+  return others.length > 0 && form(destinationField(others), "button", t("Move"), move);
 }
 
 /**

@@ -1,14 +1,15 @@
-// Questions that need an answer before anything else happens.
+// Modal dialogs, which must be answered before anything else can happen.
 
 import { h } from "../dom.js";
 import { t } from "../language.js";
+import { codeOf, messageOf } from "../problem.js";
 
 /**
- * Gives the key of the chosen answer, or null.
+ * Returns the key of the chosen answer, or null if the person cancels.
  * @template {string} Key
  * @param {Content} question
  * @param {Record<Key, string>} answers
- * @param {string} [refusal] The words of the way out.
+ * @param {string} [refusal] The words of the button that cancels.
  * @returns {Promise<Key | null>}
  */
 export function ask(question, answers, refusal = t("Cancel")) {
@@ -38,3 +39,28 @@ export const confirmed = async (question, yes) => (await ask(question, { yes }))
 
 /** @type {(news: Content) => Promise<unknown>} */
 export const tell = (news) => ask(news, {}, t("Close"));
+
+/**
+ * Makes a change that the server may refuse with `code` until the person has confirmed it.
+ * Returns false if the person declines.
+ * @param {(isConfirmed: boolean) => Promise<unknown>} change
+ * @param {string} code
+ * @param {string} yes The words of the button that confirms.
+ */
+export async function withConfirmation(change, code, yes) {
+  try {
+    await change(false);
+  } catch (error) {
+    if (codeOf(error) !== code) throw error;
+    if (!(await confirmed(messageOf(error), yes))) return false;
+    await change(true);
+  }
+  return true;
+}
+
+/**
+ * Asks first if the change would cost the machine its model. Returns false if the person declines.
+ * @param {(keepModel: boolean) => Promise<unknown>} change
+ */
+export const mindingModel = (change) =>
+  withConfirmation((isConfirmed) => change(!isConfirmed), "would-lose-model", t("Do it anyway"));

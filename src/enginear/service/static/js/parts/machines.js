@@ -1,12 +1,11 @@
 // The list of machines: rows on a phone, and a table that sorts on a desktop.
 
-import { sparkline } from "../charts/sparkline.js";
+import { sparkline } from "../charts/trend.js";
 import { h } from "../dom.js";
 import { dotted, inOrder, relativeDay } from "../format.js";
 import { t } from "../language.js";
 import { isDue } from "../round.js";
-import { about, stateAge, stateTime } from "./naming.js";
-import { badge, STATES, stateRow } from "./status.js";
+import { about, badge, STATES, stateAge, stateRow, stateTime } from "./status.js";
 
 /** @typedef {{ column: string, isReversed: boolean }} Order */
 

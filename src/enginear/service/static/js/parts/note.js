@@ -1,4 +1,4 @@
-// A recording's note. Neither the person's words nor a colleague's are lost unasked.
+// A recording's note. If a colleague changed it meanwhile, the person chooses what to keep.
 
 import { changeRecording, getRecording, recalledMachines } from "../api.js";
 import { h, put } from "../dom.js";
@@ -7,10 +7,8 @@ import { t } from "../language.js";
 import { codeOf, isFinal } from "../problem.js";
 import { dropRemarks, keepRemark, remarkOn } from "../queue/remarks.js";
 import { mayChange } from "../roles.js";
-import { redraw } from "../router.js";
-import { field, form } from "./controls.js";
+import { basisOf, drafted, field, forgetDraft, form, showSaved } from "./controls.js";
 import { ask } from "./dialog.js";
-import { basisOf, drafted, forgetDraft } from "./drafts.js";
 import { notice } from "./status.js";
 
 const KEPT = t("Saved on this phone. It is sent when the server is within reach and this app is open.");
@@ -32,7 +30,7 @@ export function noteCard({ id, machine_id, note, signatures }) {
   async function save() {
     const seen = remarkOn(id, "note")?.seen ?? basisOf(key) ?? note;
     const machineName = recalledMachines()?.find((one) => one.id === machine_id)?.name ?? t("A recording");
-    // It is kept first, since the person may close the app while a weak network is tried.
+    // Store the note on the phone first, since the person may close the app while a slow request is running.
     const isKept = tryToKeep({ id, machineName, kind: "note", text: text.value, seen });
     try {
       if (!(await saveNote(id, text.value, seen))) return;
@@ -40,10 +38,9 @@ export function noteCard({ id, machine_id, note, signatures }) {
       if (isFinal(error) || !isKept || !remarkOn(id, "note")) throw error;
       forgetDraft(key);
       status.hidden = false;
-      return put(status, notice("unchecked", KEPT)); // the page cannot be drawn anew out of reach
+      return put(status, notice("unchecked", KEPT)); // out of reach, the page cannot be redrawn
     }
-    forgetDraft(key);
-    await redraw();
+    await showSaved(key);
   }
   return h("section.card", form(field(t("Note"), text, signature), "button", t("Save note"), save), status);
 }
@@ -59,7 +56,7 @@ function tryToKeep(remark) {
 }
 
 /**
- * Gives whether it is saved.
+ * Returns whether the note was saved.
  * @param {string} id
  * @param {string} note
  * @param {string} seen
@@ -73,7 +70,7 @@ async function saveNote(id, note, seen) {
   } catch (error) {
     if (codeOf(error) !== "changed-meanwhile") throw error;
     const { note: theirs, signatures } = await getRecording(id);
-    dropRemarks(id, "note"); // the person decides, and not the queue
+    dropRemarks(id, "note"); // the person resolves this conflict, so the queue must not send the note
     const who = signatures.note?.by ?? t("Somebody else");
     const question = [h("p", t("{who} changed the note meanwhile:", { who })), h("blockquote.typed", theirs)];
     const answer = await ask(question, { both: t("Keep both"), mine: t("Keep only mine") });

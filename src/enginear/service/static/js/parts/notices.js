@@ -1,16 +1,48 @@
-// The strip under the title bar: what the person must know whatever page is open. It has four lines at most.
+// The notices under the title bar, which show on every page. There are at most four.
+// One is for verdicts that arrived after the person had left the recording's page.
 
 import { recalledSite } from "../api.js";
 import { h, put, region } from "../dom.js";
 import { connection } from "../http.js";
 import { LOCALE, plural, t } from "../language.js";
-import { memory } from "../memory.js";
-import { dismissLate, late, lateVerdicts, noteLate } from "../queue/late.js";
+import { memory, recall, remember } from "../memory.js";
 import { looseRemarks } from "../queue/remarks.js";
 import { onSent } from "../queue/sending.js";
 import { queue, waiting } from "../queue/storage.js";
-import { icon } from "./icons.js";
+import { icon } from "./layout.js";
 import { notice, noticeLink } from "./status.js";
+
+const LATE_KEY = "late verdicts";
+/** @type {State[]} */
+const WORST_FIRST = ["alarm", "check", "retake"];
+
+/** Fires "change" when the late verdicts change. */
+const late = new EventTarget();
+
+/** @type {() => LateVerdict[]} */
+export const lateVerdicts = () => recall(LATE_KEY) ?? [];
+
+/** @param {LateVerdict[]} verdicts */
+function keepLate(verdicts) {
+  verdicts.sort((a, b) => WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state));
+  remember(LATE_KEY, verdicts.length ? verdicts : null);
+  late.dispatchEvent(new Event("change"));
+}
+
+/**
+ * @param {UnsentRecording} unsent
+ * @param {Recording} recording
+ */
+function noteLate({ machineName }, { id, state, headline, recorded_at }) {
+  if (!WORST_FIRST.includes(state) || location.hash === `#/recordings/${id}`) return;
+  const others = lateVerdicts().filter((verdict) => verdict.id !== id);
+  keepLate([...others, { id, state, headline, recorded_at, machineName }]);
+}
+
+/** @param {string} recordingId */
+export const noteSeen = (recordingId) => keepLate(lateVerdicts().filter(({ id }) => id !== recordingId));
+
+export const dismissLate = () => keepLate([]);
 
 async function draw() {
   const [unsent, remarks] = await Promise.all([waiting(), looseRemarks()]);

@@ -1,11 +1,11 @@
-// Plays a recording, and its healthy baseline to compare by ear.
+// Plays a recording, and another one to compare by ear: the healthy baseline, or a sister's fault.
 
 import { getSound } from "../api.js";
 import { h } from "../dom.js";
 import { t } from "../language.js";
 import { mayChange } from "../roles.js";
 import { action } from "./controls.js";
-import { icon } from "./icons.js";
+import { icon } from "./layout.js";
 
 /** @param {{ has_talk?: boolean }} recording */
 export const mayHear = ({ has_talk }) => !has_talk || mayChange();
@@ -13,7 +13,7 @@ export const mayHear = ({ has_talk }) => !has_talk || mayChange();
 /**
  * @param {Pick<Recording, "id" | "baseline_recording_id" | "judged_again"> & { has_talk?: boolean }} recording
  * @param {AbortSignal} signal
- * @param {string} [healthyId] In place of the baseline that its lines were compared with.
+ * @param {string} [healthyId] The healthy recording to play. By default, the one that the verdict used.
  */
 export function player(recording, signal, healthyId) {
   if (!mayHear(recording)) return h("small", t("People may be talking in it, so a viewer cannot hear it."));
@@ -28,7 +28,7 @@ export function player(recording, signal, healthyId) {
  * @param {[id: string, words: string][]} sounds
  * @param {AbortSignal} signal
  */
-export function soundButtons(sounds, signal) {
+function soundButtons(sounds, signal) {
   const audio = h("audio", { controls: true, hidden: true });
   signal.addEventListener("abort", () => URL.revokeObjectURL(audio.src));
 
@@ -40,11 +40,33 @@ export function soundButtons(sounds, signal) {
       URL.revokeObjectURL(audio.src);
       Object.assign(audio, { src: URL.createObjectURL(sound), hidden: false });
       for (const other of buttons.children) other.setAttribute("aria-pressed", `${other === button}`);
-      audio.play().catch(() => {}); // where a browser wants another tap, the controls are there
+      audio.play().catch(() => {}); // if the browser blocks autoplay, the person can use the controls
     }
     return button;
   }
   const choices = sounds.map(([id, words]) => choice(id, words));
   const buttons = h("div.pair", choices);
   return h("div.stack.screen-only", buttons, audio);
+}
+
+/**
+ * @param {Recording} recording
+ * @param {AbortSignal} signal
+ */
+export function sisterCard({ learnt_on, named_fault }, signal) {
+  return learnt_on && named_fault && faultSource(named_fault, learnt_on, signal);
+}
+
+/**
+ * @param {string} fault
+ * @param {LearntOn} source
+ * @param {AbortSignal} signal
+ */
+export function faultSource(fault, { machine_id, machine_name, recording_id }, signal) {
+  return h(
+    "section.card",
+    h("p", t("“{fault}” was learnt on {machine_name}.", { fault, machine_name })),
+    recording_id && soundButtons([[recording_id, t("Hear that fault")]], signal),
+    h("a.button", { href: `#/machines/${machine_id}` }, t("Open that machine")),
+  );
 }

@@ -1,4 +1,4 @@
-// How far a machine's model has come.
+// Shows how far a machine's model has come: the recordings it needs, its training, and its warnings.
 
 import { getMachine } from "../api.js";
 import { h } from "../dom.js";
@@ -13,7 +13,7 @@ const PROVISIONAL = t(
 );
 
 /**
- * Also after a training that failed, since one of those that it has may be of no use.
+ * This is also true after a failed training, since one of the recordings may have been unusable.
  * @param {Machine} machine
  */
 export const needsHealthyRecordings = ({ model, training }) => !model && !training;
@@ -21,12 +21,12 @@ export const needsHealthyRecordings = ({ model, training }) => !model && !traini
 /**
  * @param {Machine} machine
  * @param {AbortSignal} signal
- * @param {number} [nWaiting] Healthy takes on this phone.
+ * @param {number} [nWaiting] The number of healthy recordings that wait on this phone.
  */
 export function modelProgress(machine, signal, nWaiting = 0) {
   if (machine.training) refreshWhenTrained(machine, signal);
   const fallback = machine.model ? `${t("The last good model is still in use.")} ` : "";
-  // A machine with a sensor needs no model for phones, unless somebody begins one.
+  // A machine with a sensor needs no model for phones, unless somebody has begun to record one.
   const isLeftToSensor =
     machine.n_healthy + nWaiting === 0 && machine.machine_id === machine.id && machine.sensors.length > 0;
   const isCounting = !machine.model && machine.n_healthy < machine.n_healthy_needed && !isLeftToSensor;
@@ -40,7 +40,7 @@ export function modelProgress(machine, signal, nWaiting = 0) {
 }
 
 /**
- * The remedy is a new baseline, so it leads to the page that starts one.
+ * Warns that the healthy recordings differ too much, and links to the page that starts a new baseline.
  * @param {string} pointId
  * @param {ModelVersion | null} model
  * @param {string} [lead]

@@ -1,4 +1,5 @@
-// Reads QR codes with the camera. The phone's own camera app would open them in another browser's storage.
+// Reads QR codes with the camera. The phone's own camera app could open the link in a browser that is not
+// paired.
 /** @import { DecodeQR } from "qr/decode.js" */
 
 import { h, put } from "../dom.js";
@@ -7,15 +8,15 @@ import { pause } from "../pause.js";
 import { messageOf, Problem } from "../problem.js";
 import { notice } from "./status.js";
 
-// Fetched now, as the network may be gone later. The app must open without it.
-const library = import("../../vendor/qr/decode.js").catch(() => null);
+/** The app must also work if the decoder does not load. */
+export const loadScanner = () => import("../../vendor/qr/decode.js").catch(() => null);
 
 const LOOK_EVERY_MS = 150;
 const CAMERA = { facingMode: "environment", width: { ideal: 1280 } };
 const NO_CAMERA = t("The camera did not open. Allow it for this page in the browser's settings.");
 
 /**
- * Looks until `onCode` takes a code without failing, or `signal` aborts.
+ * Scans until `onCode` accepts a code without throwing, or until `signal` aborts.
  * @param {(text: string) => unknown} onCode
  * @param {AbortSignal} signal
  */
@@ -41,7 +42,7 @@ export function scanner(onCode, signal) {
   }
 
   async function run() {
-    const decode = (await library)?.decodeQR;
+    const decode = (await loadScanner())?.decodeQR;
     if (!decode) throw new Problem(t("The scanner did not load. Open the app again within Wi-Fi range."));
     const stream = await navigator.mediaDevices?.getUserMedia({ video: CAMERA }).catch(() => null);
     if (!stream) throw new Problem(NO_CAMERA);

@@ -1,10 +1,10 @@
-// Where to hold the phone: three spots to learn from, and another one for the second take after a Check.
+// Tells the person what to record next, and where to hold the phone for it.
 
 import { h } from "../dom.js";
 import { connection } from "../http.js";
 import { t } from "../language.js";
 import { isOnRound } from "../round.js";
-import { linkRow } from "./layout.js";
+import { icon, linkRow } from "./layout.js";
 import { needsHealthyRecordings } from "./progress.js";
 
 const LEARNING_SPOTS = [
@@ -15,25 +15,25 @@ const LEARNING_SPOTS = [
 const SECOND_SPOT = t("Hold the phone a hand's width from where it was. The two takes are judged together.");
 
 /**
- * Out of reach the list may be old, so the time counts as well as the server's word.
+ * Returns the visit in progress. Out of reach the stored list may be old, so the visit's end is checked too.
  * @param {Machine} machine
  */
 export const visitOf = ({ visit }) =>
   visit && (connection.isUp || Date.now() <= Date.parse(visit.ends_at)) ? visit : null;
 
 /**
- * Also on the page of a second take that could not be judged.
+ * This is also true on the page of a second take that could not be judged.
  * @param {Machine} machine
  * @param {Recording} recording
  */
-export function wantsSecondTake(machine, { id, second_take_of }) {
+function wantsSecondTake(machine, { id, second_take_of }) {
   const visit = visitOf(machine);
   return visit?.wants_second_take && [id, second_take_of].includes(visit.recording_id);
 }
 
 /**
  * @param {Machine} machine
- * @param {number} nHealthy The takes that it has to learn from.
+ * @param {number} nHealthy The number of healthy recordings so far.
  */
 export function spotCard(machine, nHealthy) {
   /** @type {(title: string, words: string) => HTMLElement} */
@@ -46,7 +46,7 @@ export function spotCard(machine, nHealthy) {
 }
 
 /** @param {Machine} machine */
-export function secondTakeCard({ id, simulated }) {
+function secondTakeCard({ id, simulated }) {
   const page = `#/machines/${id}`;
   return h(
     "section.card",
@@ -71,7 +71,29 @@ export function takesLink({ take, other_take_id }) {
 }
 
 /**
- * Two takes that were judged together are one entry.
+ * Two takes that were judged together make one entry in the history.
  * @param {Recording[]} recordings
  */
 export const historyOf = (recordings) => recordings.filter(({ take }) => take !== "first");
+
+/** @param {string} machineId */
+export const nextMachineLink = (machineId) =>
+  isOnRound(machineId) ? h("a.button.primary", { href: "#/round" }, icon("round"), t("Next machine")) : null;
+
+/**
+ * @param {Recording} recording
+ * @param {Machine} machine
+ */
+export function onwardLinks(recording, machine) {
+  if (recording.sensor_id) return null;
+  if (wantsSecondTake(machine, recording)) return secondTakeCard(machine);
+  const next = nextMachineLink(machine.id);
+  const isUnusable = recording.state === "retake";
+  if (machine.simulated || !(isUnusable || needsHealthyRecordings(machine))) return next;
+  const href = `#/machines/${machine.id}/record`;
+  if (isUnusable) return h("a.button.primary", { href }, icon("microphone"), t("Record again"));
+  return [
+    h(next ? "a.button" : "a.button.primary", { href }, icon("microphone"), t("Record the next")),
+    next,
+  ];
+}

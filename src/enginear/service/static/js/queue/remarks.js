@@ -1,17 +1,17 @@
-// Notes and names of faults that wait on the phone, until their recording is on the server and has them.
+// Notes and fault names wait on the phone until their recording is on the server and has them.
 
 import { changeRecording, getRecording } from "../api.js";
 import { t } from "../language.js";
 import { UNSENT_REMARKS } from "../memory.js";
-import { labelWords } from "../parts/naming.js";
+import { labelWords } from "../parts/status.js";
 import { codeOf, isFinal, messageOf, Problem } from "../problem.js";
 import { bare } from "../search.js";
-import { queue, stored } from "./storage.js";
+import { queue, stored, waiting } from "./storage.js";
 
 const NO_ROOM = t("This phone cannot keep it. Leave the app open, and save it again within Wi-Fi range.");
 
 /** @returns {Remark[]} */
-export function remarks() {
+function remarks() {
   try {
     return JSON.parse(localStorage.getItem(UNSENT_REMARKS) ?? "[]");
   } catch {
@@ -35,12 +35,12 @@ export const remarkOn = (id, kind) => remarks().find((one) => one.id === id && o
 /** @type {(id: string, kind?: Remark["kind"]) => Remark[]} */
 const others = (id, kind) => remarks().filter((one) => one.id !== id || (kind && one.kind !== kind));
 
-/** @param {Remark} remark It replaces the one of its kind on that recording. */
+/** @param {Remark} remark It replaces the recording's earlier remark of the same kind. */
 export const keepRemark = (remark) => store([...others(remark.id, remark.kind), remark]);
 
 /**
  * @param {string} id
- * @param {Remark["kind"]} [kind] By default both.
+ * @param {Remark["kind"]} [kind] Without it, both kinds are dropped.
  */
 export function dropRemarks(id, kind) {
   if (others(id, kind).length < remarks().length) store(others(id, kind));
@@ -48,21 +48,22 @@ export function dropRemarks(id, kind) {
 
 /**
  * @param {string} id
- * @param {string} newId Of the recording that takes its place.
+ * @param {string} newId The id of the recording that replaces it.
  */
 export function moveRemarks(id, newId) {
   for (const one of remarks().filter((one) => one.id === id)) keepRemark({ ...one, id: newId });
   dropRemarks(id);
 }
 
-/** Those whose recording has left the phone. The others are shown and sent with theirs. */
+/** Returns the remarks whose recording is already on the server. The others are sent with their recording. */
 export async function looseRemarks() {
   const unsent = new Set((await stored()).map(({ id }) => id));
   return remarks().filter(({ id }) => !unsent.has(id));
 }
 
 /**
- * What to change, or null if the recording has it. Nobody is there to ask, so a colleague's words stay.
+ * Returns the changes to send, or null if the recording already has them. This runs in the background and
+ * cannot ask anybody, so it never overwrites a colleague's words.
  * @param {Remark} remark
  * @param {Recording} recording
  * @returns {RecordingChanges | null}
@@ -83,7 +84,7 @@ function changesFor({ kind, text, seen, isConfirmed = false }, { note, label, si
 }
 
 /**
- * Gives false where the others would fare no better now. A refused one stays until a person decides.
+ * Returns false if sending the other remarks would fail too. A refused remark stays until a person decides.
  * @param {Remark} remark
  */
 async function send(remark) {
@@ -94,7 +95,8 @@ async function send(remark) {
     const { note, label } = changes ? await changeRecording(id, changes) : recording;
     const now = remarkOn(id, kind);
     if (now?.text === text) dropRemarks(id, kind);
-    // It was edited meanwhile, and replaces what has just been sent unless a colleague's words are in that.
+    // The person edited it while it was sent. The edit replaces the sent text, unless that includes a
+    // colleague's.
     else if (now && kind === "fault") keepRemark({ ...now, seen: label });
     else if (now && note === text.trim()) keepRemark({ ...now, seen: note });
     return true;
@@ -111,4 +113,10 @@ export async function sendRemarks() {
     const remark = remarkOn(id, kind);
     if (remark && !remark.refusal && !(await send(remark))) break;
   }
+}
+
+/** @param {string} machineId */
+export async function nHealthyWaiting(machineId) {
+  const own = (await waiting()).filter((one) => one.machineId === machineId && !one.refusal);
+  return own.filter(({ id, label }) => label === "healthy" && !remarkOn(id, "fault")).length;
 }

@@ -1,15 +1,19 @@
-// Sends what waits on the phone, and tries again until the server has answered.
-import { addRecording, deleteRecording, knownMachines } from "../api.js";
-import { formOf, outOfReach } from "../http.js";
-import { codeOf, isFinal, messageOf, statusOf } from "../problem.js";
+// Puts each new recording in the queue, and sends the queue until the server has answered.
+
+import { addRecording, deleteRecording, knownMachines, recalledSite } from "../api.js";
+import { formOf, newId, outOfReach } from "../http.js";
+import { t } from "../language.js";
+import { codeOf, isFinal, messageOf, Problem, statusOf } from "../problem.js";
+import { noteRecorded } from "../round.js";
 import { dropRemarks, remarkOn, sendRemarks } from "./remarks.js";
-import { markCancelled, remove, soundOf, stored, update } from "./storage.js";
+import { keep, markCancelled, remove, soundOf, stored, update } from "./storage.js";
 
 const RETRY_MS = 10_000;
 const SERVER_FAULT = 500;
 const BASE_PATIENCE_MS = 30_000;
 const BAD_NAME = ["means-healthy", "ambiguous-label", "bad-fields"];
 const SLOWEST_BYTES_PER_MS = 50;
+const NO_ROOM = t("This phone has no room to keep the recording, and it could not be sent.");
 
 /** @typedef {(unsent: UnsentRecording, recording: Recording) => void} SentListener */
 
@@ -22,14 +26,16 @@ export function onSent(listener) {
 }
 
 /**
- * A fault's name goes with it, or the machine might be OK until the name follows.
+ * Uploads a recording together with its fault's name. Otherwise the machine could show OK until the name
+ * arrived.
  * @param {UnsentRecording} unsent
  * @param {File} file
  */
-export function upload(unsent, file) {
+function upload(unsent, file) {
   const fault = remarkOn(unsent.id, "fault")?.text ?? null;
   return post(unsent, file, fault).catch((error) => {
-    // The name then waits for the person, and the recording does not.
+    // If only the name is refused, send the recording without it. The name waits for the person to correct
+    // it.
     if (fault && BAD_NAME.includes(codeOf(error) ?? "")) return post({ ...unsent, label: null }, file, null);
     throw error;
   });
@@ -41,7 +47,8 @@ export function upload(unsent, file) {
  * @param {string | null} fault
  */
 async function post(unsent, file, fault) {
-  // Only what the app recorded itself has a sure time. The server looks in a picked file's tags.
+  // Only a recording from the app's microphone has a certain time. For a picked file, the server reads its
+  // tags.
   const time = Object.keys(unsent.capture).length ? "recorded_at" : "modified_at";
   const form = formOf({
     id: unsent.id,
@@ -55,12 +62,13 @@ async function post(unsent, file, fault) {
   });
   const patienceMs = Math.round(BASE_PATIENCE_MS + file.size / SLOWEST_BYTES_PER_MS);
   const recording = await addRecording(unsent.machineId, form, patienceMs);
-  if (recording?.id !== unsent.id) throw outOfReach(); // only an answer that names it acknowledges it
+  // Only an answer with this id proves that the server has it.
+  if (recording?.id !== unsent.id) throw outOfReach();
   return recording;
 }
 
 /**
- * Gives false where the others would fare no better now. A refused recording stays until a person decides.
+ * Returns false if sending the other recordings would fail too. A refused one stays until a person decides.
  * @param {UnsentRecording} unsent
  */
 async function send(unsent) {
@@ -68,7 +76,7 @@ async function send(unsent) {
     const file = await soundOf(unsent);
     if (!file) return true; // it was cancelled, or another tab sent it
     const recording = await upload(unsent, file);
-    // The remembered list must count a healthy take once the queue no longer does.
+    // Fetch the list first, so that a healthy recording is counted there before it leaves the queue.
     if (unsent.label) await knownMachines().catch(() => {});
     if (await remove(unsent)) for (const listener of sentListeners) listener(unsent, recording);
     return true;
@@ -76,12 +84,13 @@ async function send(unsent) {
     const problem = messageOf(error);
     const refusal = isFinal(error) ? codeOf(error) : undefined;
     if (refusal || unsent.problem !== problem) await update(unsent, { problem, refusal });
-    return refusal !== undefined || statusOf(error) === SERVER_FAULT; // this one file may be the cause
+    // This file may have caused the error, so try the others.
+    return refusal !== undefined || statusOf(error) === SERVER_FAULT;
   }
 }
 
 /**
- * It may have arrived though no answer did.
+ * Deletes a cancelled recording from the server, which may have received it even though no answer came.
  * @param {UnsentRecording} unsent
  */
 async function takeBack(unsent) {
@@ -99,7 +108,7 @@ async function sendOldestFirst() {
 }
 
 /**
- * Leaves no copy on the phone or on the server, even if it is on its way there.
+ * Deletes a recording from the phone and from the server, even if it is being uploaded.
  * @param {UnsentRecording} unsent
  */
 export async function discard(unsent) {
@@ -110,7 +119,7 @@ export async function discard(unsent) {
 
 /**
  * @param {UnsentRecording} unsent
- * @param {Machine} [machine] Another one than it was made for.
+ * @param {Machine} [machine] Sends it to this machine instead of its original one.
  */
 export async function sendAgain(unsent, machine) {
   const destination = machine && { machineId: machine.id, machineName: machine.name };
@@ -121,7 +130,7 @@ export async function sendAgain(unsent, machine) {
 let sending = Promise.resolve();
 let nPasses = 0;
 
-/** One pass at a time. */
+/** Sends everything that waits. Each pass starts after the previous one has ended. */
 export function sendAll() {
   nPasses += 1;
   sending = sending
@@ -141,4 +150,41 @@ export function keepSending() {
   document.addEventListener("visibilitychange", () => document.hidden || nudge());
   setInterval(nudge, RETRY_MS);
   nudge();
+}
+
+/**
+ * Stores a new recording on the phone, or uploads it if that fails. Returns the address of its page.
+ * @param {Pick<Machine, "id" | "name">} machine
+ * @param {File} file
+ * @param {RecordingDetails} details
+ */
+export async function submit(machine, file, { recordedAt, label = null, capture = {}, secondTakeOf = null }) {
+  const limit = recalledSite()?.upload_limit_bytes ?? Infinity;
+  if (file.size > limit) {
+    throw new Problem(
+      t("{name} is over the limit of {limit_mb} MB. Trim it: 10 s is enough.", {
+        name: file.name,
+        limit_mb: limit / 1e6,
+      }),
+    );
+  }
+  const unsent = {
+    id: newId(),
+    machineId: machine.id,
+    machineName: machine.name,
+    name: file.name,
+    recordedAt,
+    label,
+    capture,
+    secondTakeOf,
+  };
+  try {
+    await keep(unsent, file);
+  } catch {
+    await upload(unsent, file).then(noteRecorded, (error) => {
+      throw new Problem(`${NO_ROOM} ${messageOf(error)}`);
+    });
+  }
+  sendAll();
+  return `#/recordings/${unsent.id}`;
 }

@@ -1,17 +1,17 @@
-// Every recording is saved on the phone first, and leaves only once the server has acknowledged it.
+// The queue, in IndexedDB. A recording is deleted from it only after the server has acknowledged it.
 
 // Phones hold unsent recordings under these names, so they cannot change.
 const RECORDINGS = "takes";
 const SOUNDS = "sounds";
 
-/** Tells of "change" when what is waiting has changed. */
+/** Fires "change" when the waiting recordings or remarks change. */
 export const queue = new EventTarget();
 
 /** @type {Promise<IDBDatabase> | undefined} */
 let opened;
 
-// WebKit freezes a page that is left, with any transaction that it has open. The app's next page would then
-// wait for that one for ever. So a page that is left gives up its transactions, and starts none.
+// When a page is left, WebKit freezes it together with any open transaction, and the app's next page would
+// wait for that transaction for ever. So a page that is left aborts its transactions and starts no more.
 let present = new AbortController();
 addEventListener("pagehide", () => present.abort());
 addEventListener("pageshow", () => {
@@ -23,7 +23,7 @@ function giveUp(transaction) {
   try {
     transaction.abort();
   } catch {
-    // It is committed already, and ends by itself.
+    // It has already been committed, so it finishes by itself.
   }
 }
 
@@ -31,7 +31,7 @@ function giveUp(transaction) {
 function openDatabase() {
   const request = indexedDB.open("enginear", 1);
   request.onupgradeneeded = () => {
-    // The sound is kept apart, so that listing what waits does not load it all.
+    // The sound has its own store, so that listing the queue does not load every file.
     request.result.createObjectStore(RECORDINGS, { keyPath: "id" });
     request.result.createObjectStore(SOUNDS);
   };
@@ -42,7 +42,7 @@ function openDatabase() {
 }
 
 /**
- * Gives what `work` returns, once the transaction is complete.
+ * Returns the result of `work` once the transaction is complete.
  * @template Result
  * @param {IDBTransactionMode} mode
  * @param {(recordings: IDBObjectStore, sounds: IDBObjectStore) => Result} work
@@ -70,7 +70,9 @@ async function transact(mode, work) {
   }
 }
 
-/** Oldest first, with those that were cancelled and may have to be taken back from the server. */
+/**
+ * Returns the queue, oldest first. It includes cancelled recordings that the server may still have to delete.
+ */
 export async function stored() {
   const request = await transact("readonly", (recordings) => recordings.getAll()).catch(() => null);
   /** @type {UnsentRecording[]} */
@@ -80,11 +82,11 @@ export async function stored() {
 
 export const waiting = async () => (await stored()).filter(({ isCancelled }) => !isCancelled);
 
-/** Whether the browser may delete what waits, when space is short or the app is left unused. */
+/** Whether the browser may delete the queue when space is short or the app is not used for some time. */
 export const mayBeEvicted = async () => !(await navigator.storage?.persisted?.().catch(() => false));
 
 /**
- * Undefined once it has been sent or discarded.
+ * Returns undefined if the recording has been sent or discarded.
  * @param {UnsentRecording} unsent
  */
 export async function soundOf(unsent) {
@@ -108,7 +110,7 @@ export async function keep(unsent, file) {
 }
 
 /**
- * It does not bring back a recording that was sent meanwhile.
+ * Changes a queued recording. It does nothing if the recording was sent meanwhile.
  * @param {UnsentRecording} unsent
  * @param {Partial<UnsentRecording>} changes
  */
@@ -120,7 +122,7 @@ export function update({ id }, changes) {
 }
 
 /**
- * The sound goes at once. The entry stays until it is sure that the server has no copy.
+ * Deletes the sound at once. The entry stays until the server is known to have no copy.
  * @param {UnsentRecording} unsent
  */
 export function markCancelled(unsent) {
@@ -132,7 +134,8 @@ export function markCancelled(unsent) {
 }
 
 /**
- * One that was cancelled since `unsent` was read stays, to be taken back. Gives whether it went.
+ * Returns whether the recording was removed. One that was cancelled during its upload stays, so that it is
+ * deleted from the server too.
  * @param {UnsentRecording} unsent
  */
 export async function remove({ id, isCancelled }) {

@@ -1,19 +1,23 @@
-// A Bluetooth headset hears up to 4 or 8 kHz, whatever rate the browser states. So the sound itself is measured.
+// Detects a Bluetooth headset, which passes nothing above 4 or 8 kHz. The browser may report a higher sample
+// rate, so the sound itself is measured.
+
 import { t } from "../language.js";
 import { recall, remember } from "../memory.js";
-import { Problem } from "../problem.js";
+import { ask } from "../parts/dialog.js";
+import { messageOf, Problem } from "../problem.js";
 
 const N_SPECTRA = 12;
-// Higher than the 20 dB of diagnosis/bandwidth.py, which is another test. That one measures a narrow step and
-// subtracts the step in the machine's healthy recordings. This one has no such recordings, and compares bands
-// that are two thirds of an octave apart, so it must also allow for the slope of the machine's own sound.
+// This test runs before the upload, so it also protects a machine's first healthy recordings. It compares two
+// bands on either side of the edge, and the limit must allow for the slope of the machine's own spectrum. The
+// server's test in diagnosis/bandwidth.py measures something else: a sharp step that the baseline does not
+// have.
 const CLIFF_DB = 30;
 const EDGES_HZ = [4000, 8000];
 const ACCEPTED_KEY = "accepted microphone";
 
-export class NarrowSound extends Problem {
+class NarrowSound extends Problem {
   /**
-   * @param {string} name The microphone's.
+   * @param {string} name The microphone's name.
    * @param {number} topHz
    */
   constructor(name, topHz) {
@@ -24,13 +28,15 @@ export class NarrowSound extends Problem {
         { name, khz: topHz / 1000 },
       ),
     );
-    /** Some devices' own microphones stop at 8 kHz, which the server can still judge. */
+    /**
+     * Some built-in microphones stop at 8 kHz. The server can judge that sound, so the person may allow it.
+     */
     this.accept = topHz >= 8000 ? () => remember(ACCEPTED_KEY, name) : undefined;
   }
 }
 
 /**
- * Gives a function to call at each block.
+ * Returns a function to call after each block of samples.
  * @param {Microphone} microphone
  * @param {(problem: Problem) => void} onLost
  */
@@ -52,7 +58,7 @@ export function bandwidthCheck({ analyser, rateHz, capture }, onLost) {
 }
 
 /**
- * @param {Float64Array} power From 0 Hz to half the rate.
+ * @param {Float64Array} power The spectrum, from 0 Hz to half the sample rate.
  * @param {number} rateHz
  * @param {number} edgeHz
  */
@@ -64,4 +70,13 @@ function hasCliff(power, rateHz, edgeHz) {
     return band[band.length >> 1];
   };
   return median(0.7, 0.85) > median(1.15, 1.4) * 10 ** (CLIFF_DB / 10);
+}
+
+/**
+ * Lets the person allow a narrow microphone that is not a headset. Any other error is thrown again.
+ * @param {unknown} error
+ */
+export async function askAboutHeadset(error) {
+  if (!(error instanceof NarrowSound && error.accept)) throw error;
+  if (await ask(messageOf(error), { accept: t("There is no headset: allow it") }, t("Close"))) error.accept();
 }

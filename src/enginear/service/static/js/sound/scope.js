@@ -1,4 +1,4 @@
-// The level meter and the live spectrogram. They are for the eye; no verdict comes from them.
+// The level meter and the live spectrogram. They are only displayed, and no verdict depends on them.
 
 import { h } from "../dom.js";
 import { t } from "../language.js";
@@ -70,7 +70,7 @@ function levelWords(samples, levelDb) {
 }
 
 /**
- * The loudest bin of each row, lowest first, on a logarithmic axis.
+ * Returns the level of the loudest bin in each row of a logarithmic frequency axis, lowest row first.
  * @param {AnalyserNode} analyser
  */
 function rowLevelsDb(analyser) {

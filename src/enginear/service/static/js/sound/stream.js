@@ -1,15 +1,16 @@
-// Sends the microphone's sound to the server as it comes, for live verdicts. It outlasts cuts in the network.
+// Streams the microphone's sound to the server for live verdicts. It resumes after a cut in the network.
+
 import { endLive, sendLiveSound, startLive } from "../api.js";
-import { newId } from "../ids.js";
+import { newId } from "../http.js";
 import { pause } from "../pause.js";
 import { codeOf, isOutOfReach } from "../problem.js";
 import { openMicrophone } from "./microphone.js";
 
 const SEND_EVERY_MS = 400;
-const MOST_BEHIND_MS = 4000; // an old verdict must not pass for the present one
-const MOST_BLOCKS = 50; // about as long, and within the server's limit on a request
+const MOST_BEHIND_MS = 4000; // a verdict that is any later must not be shown as current
+const MOST_BLOCKS = 50; // about 4 s of sound, which is within the server's limit on a request
 
-// One for as long as the app is open, so that this phone never takes more than one of the server's places.
+// The app reuses one session, so that this phone never takes more than one of the server's live sessions.
 const session = { id: newId(), offset: 0 };
 
 /**

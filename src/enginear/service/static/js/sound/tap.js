@@ -1,4 +1,4 @@
-// An audio worklet: hands the microphone's samples to the page as they are.
+// An audio worklet that passes the microphone's samples to the page unchanged.
 const BLOCK = 4096;
 
 registerProcessor(

@@ -1,17 +1,19 @@
-import { knownMachines, knownSite, pair } from "../api.js";
+// Pairs this phone with the server, and asks for the name of the person who uses it.
+
+import { getSite, knownMachines, knownSite, namePhone, pair } from "../api.js";
 import { h } from "../dom.js";
 import { connection } from "../http.js";
 import { t } from "../language.js";
 import { forgetAll } from "../memory.js";
 import { field, form } from "../parts/controls.js";
 import { tell } from "../parts/dialog.js";
-import { icon } from "../parts/icons.js";
-import { languageCard } from "../parts/language.js";
+import { icon } from "../parts/layout.js";
 import { scanner } from "../parts/scanner.js";
 import { notice } from "../parts/status.js";
 import { messageOf, Problem } from "../problem.js";
 import { sendAll } from "../queue/sending.js";
 import { show } from "../router.js";
+import { languageCard } from "./settings.js";
 
 const PRINTABLE_ASCII = /^[!-~]+$/;
 
@@ -22,13 +24,13 @@ function tokenOf(linkOrToken) {
     const token = linked === undefined ? text : decodeURIComponent(linked);
     if (PRINTABLE_ASCII.test(token)) return token;
   } catch {
-    // A link that was cut short may end in half a character.
+    // decodeURIComponent throws on a link that was cut off in the middle of a character.
   }
   throw new Problem(t("That is not a pairing link. Copy it again, or scan the code."));
 }
 
 /**
- * The page keeps neither the link nor the token: the server sets a cookie.
+ * The server answers with a cookie, so the app stores neither the link nor the token.
  * @param {string} linkOrToken
  */
 async function pairWith(linkOrToken) {
@@ -69,5 +71,32 @@ export async function pairPage({ signal }) {
       h("section.card", pasting),
       languageCard(),
     ],
+  };
+}
+
+/**
+ * Exchanges the site's own token for a token in a person's name.
+ * @type {Page}
+ */
+export async function namePage() {
+  const { person } = await getSite();
+  /** @param {Record<string, string>} typed */
+  async function save({ person }) {
+    await namePhone(person);
+    await knownSite();
+    location.replace("#/");
+  }
+  const input = h("input", { name: "person", required: true, maxlength: 80, autocomplete: "name" });
+  const hint = t(
+    "It is shown beside your answers and notes. A named phone can be revoked alone if it is lost.",
+  );
+  const naming = [
+    h("section.card", form(field(t("Your name"), input, hint), "button.primary", t("Save"), save)),
+    h("a.button", { href: "#/" }, t("Not now")),
+  ];
+  return {
+    title: t("Who uses this phone?"),
+    back: "#/",
+    content: person ? h("p.card", t("This phone is paired as {person}.", { person })) : naming,
   };
 }
