@@ -18,6 +18,10 @@ WORDINGS = {
     "test-title": Wording("Test from enginear"),
     "test-body": Wording("This is a test. Alarms will reach you in the same way."),
     "recipient": Wording("{title}, recipient {place} of {n}"),
+    # The names of a machine's entities in Home Assistant
+    "entity-state": Wording("State"),
+    "entity-problem": Wording("Problem"),
+    "entity-headline": Wording("Headline"),
     # Trouble of the service itself
     "warning-title": Wording("The enginear server needs attention"),
     "disk-filling": Wording("The server's disk has only {free_mb} MB free.", "Free some space soon."),

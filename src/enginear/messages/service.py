@@ -134,6 +134,7 @@ WORDINGS = {
     # Names
     "recording-of": Wording("Recording of {time}"),
     "undated-recording": Wording("Recording of an unknown date"),
+    "deleted-recording": Wording("A recording that was deleted"),
     "simulated-machine": Wording("{name} (simulated)"),
     "impacts-marker": Wording("impacts"),
     "time-not-stored": Wording("a time that was not stored"),
@@ -304,7 +305,7 @@ WORDINGS = {
     "must-be-over": Wording("it must be over {least:g}"),
     "must-be-at-most": Wording("it must be {most:g} or less"),
     "must-be-id": Wording("it must be 8 to 64 letters, digits, “-” or “_”"),
-    "must-be-one-of": Wording("it must be {choices}"),
+    "must-be-one-of": Wording("it must be {choices: or }"),
     "has-wrong-form": Wording("it has the wrong form"),
     "label-and-fault": Wording("There is both a label and a fault.", "Send one."),
     "blank-text": Wording("it is blank"),

@@ -11,8 +11,12 @@ from datetime import datetime
 import pytest
 
 from enginear.errors import BadOption, MissingExtra
+from enginear.messages import Message, in_app_words
+from enginear.messages.languages import find_language
 from enginear.service.outputs.broker import Broker, BrokerTrouble, Connection
 from enginear.service.outputs.configure import configure_outputs
+from enginear.service.outputs.home_assistant import discovery
+from enginear.service.store.machines import Machine
 
 STATUS = "enginear/status"
 
@@ -64,6 +68,15 @@ def test_no_change_is_lost_or_repeated_when_broker_and_server_are_killed(start, 
     assert server.stop() == 0
     until(lambda: broker.retained()[STATUS] == b"offline")
     assert broker.password not in server.log.read_text()
+
+
+def test_home_assistants_entities_are_named_in_the_sites_language_and_keep_their_ids():
+    machine = Machine(id="1", name="Fan", name_key="fan")
+    topics = {"device_id": "fan", "link": "", "state_topic": "state", "status_topic": "status", "valid_s": 1}
+    english, spanish = (discovery(machine, **topics, language=find_language(tag)) for tag in ("en", "es"))
+    for key, entity in english["components"].items():
+        name = in_app_words(Message(f"entity-{key}"), find_language("es"))
+        assert spanish["components"][key] == entity | {"name": name} != entity
 
 
 @pytest.mark.slow

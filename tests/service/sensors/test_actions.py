@@ -1,5 +1,6 @@
 """A sensor's alarms as actions, from scripted reports."""
 
+import json
 import sqlite3
 import uuid
 from contextlib import closing
@@ -45,3 +46,20 @@ def test_an_alarm_gets_a_sisters_name_from_its_sound(server, add_sensor, wav):
     machine.teach()
     add_sensor(server, machine).report("alarm", alarm_id=1, purpose="alarm", sound=wav("bearing", 41))
     assert [one["headline"] for one in actions_of(machine)] == [f"Sounds like {kind}"]
+
+
+@pytest.mark.slow
+def test_a_sensors_alarm_that_grows_is_announced_once_as_more_urgent(
+    start, receiver, model_file, add_sensor, until
+):
+    server = start("--webhook", receiver.url)
+    (machine := server.add_machine()).use(model_file).raise_for_status()
+    sensor = add_sensor(server, machine)
+    for change in (1.2, 1.5, 2.5, 2.6, 1.9):
+        sensor.report("alarm", alarm_id=1, change=change).raise_for_status()
+    assert [(one["urgency"], one["change"]) for one in actions_of(machine)] == [("today", 2.6)]
+    sensor.report("ok").raise_for_status()
+    until(lambda: receiver.calls and json.loads(receiver.calls[-1][1])["state"] == "ok")
+    events = [json.loads(body) for _, body, _ in receiver.calls]
+    alarms = [(one["event"], one["urgency"]) for one in events if one["state"] == "alarm"]
+    assert alarms == [("state_changed", "this-week"), ("urgency_rose", "today")]

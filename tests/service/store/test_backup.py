@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from enginear.service.store import backup
+from enginear.service.store import audit, backup
 from enginear.service.store.files import DataFolder
 
 RELEASED = Path(__file__).parents[2] / "released"
@@ -167,6 +167,26 @@ def test_a_backup_from_before_the_upgrade_is_kept_and_added_to(run, copy, tmp_pa
     restored = run("restore", copy, "--data", data, "--date", "2026-03-01")
     assert (restored.code, "on hold" in restored.out) == (0, True)
     assert (sql(data, "PRAGMA user_version"), sounds(data)) == (version, sounds(RELEASED / release / "data"))
+
+
+@pytest.mark.parametrize(
+    ("is_damaged", "acts"),
+    [
+        (False, ["phone-added", "phone-revoked", "backup-restored"]),
+        (True, ["phone-added", "backup-restored"]),
+    ],
+)
+def test_a_restore_keeps_the_later_audit_log_and_is_logged_itself(run, data, copy, is_damaged, acts):
+    with DataFolder(data).opened() as database:
+        with database.transaction() as db:
+            audit.note(db, "phone-added")
+        run("backup", copy, "--data", data)
+        with database.transaction() as db:
+            audit.note(db, "phone-revoked")
+    if is_damaged:
+        (data / "enginear.sqlite").write_bytes(b"damaged" * 1000)
+    assert run("restore", copy, "--data", data).code == 0
+    assert sql(data, "SELECT position, act FROM audit") == list(enumerate(acts, 1))
 
 
 def test_a_restore_that_cannot_be_done_changes_nothing(run, data, copy, tmp_path):

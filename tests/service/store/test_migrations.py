@@ -17,7 +17,7 @@ from enginear.messages import CATALOGUE, from_stored, in_app_words
 from enginear.messages.languages import find_language
 from enginear.service.errors import CannotServe
 from enginear.service.fleet.states.of_recordings import recording_state
-from enginear.service.store import baselines, machines, migrations, models, recordings, schema
+from enginear.service.store import baselines, machines, migrations, models, recordings
 from enginear.service.store.database import Database
 from enginear.service.store.migrations import version1_sentences
 
@@ -25,9 +25,9 @@ RELEASED = Path(__file__).parents[2] / "released"
 # Dies once every step has run, before the transaction ends.
 KILLED = """
 import os, pathlib, signal, sys
-from enginear.service.store import database, migrations, schema
-last = migrations.STEPS[schema.VERSION]
-migrations.STEPS[schema.VERSION] = lambda db: (last(db), os.kill(os.getpid(), signal.SIGKILL))
+from enginear.service.store import database, migrations
+last = migrations.STEPS[migrations.VERSION]
+migrations.STEPS[migrations.VERSION] = lambda db: (last(db), os.kill(os.getpid(), signal.SIGKILL))
 database.Database(pathlib.Path(sys.argv[1]))
 """
 
@@ -111,11 +111,11 @@ def test_a_killed_migration_changes_nothing_and_runs_again(released):
     assert subprocess.run([sys.executable, "-c", KILLED, released], check=False).returncode == -signal.SIGKILL
     assert dump(released) == before
     Database(released).close()
-    assert dump(released)[0] == schema.VERSION
+    assert dump(released)[0] == migrations.VERSION
 
 
 def test_there_is_a_step_to_each_version_and_none_imports_todays_classes():
-    assert list(migrations.STEPS) == list(range(2, schema.VERSION + 1))
+    assert list(migrations.STEPS) == list(range(2, migrations.VERSION + 1))
     source = "".join(file.read_text() for file in Path(migrations.__file__).parent.glob("*.py"))
     outside = re.findall(r"(?m)^ *(?:from|import) enginear(?!\.service\.store\.migrations).*", source)
     assert set(outside) == {"from enginear.service.store.schema import Db"}  # a name for SQLite's connection

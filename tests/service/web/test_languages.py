@@ -54,6 +54,11 @@ def test_the_evidence_keeps_its_codes_and_brings_its_remedy(server, model_file, 
     assert [words for words in ("Recording of", "present", " rpm", " balls") if words in report] == []
 
 
+def test_a_list_of_choices_is_joined_in_the_readers_language(server):
+    refused = server.api.post("/machines", json={"name": "x", "criticality": "top"}, headers=GERMAN).json()
+    assert refused["fields"]["criticality"].count("'low', 'normal' oder 'high'") == 1
+
+
 def test_the_apps_catalogues_are_kept_for_out_of_reach_and_sent_once(server):
     url = f"{server.url}/js/catalogues.js"
     sent = server.api.get(url)

@@ -11,6 +11,8 @@ import numpy as np
 import pytest
 import soundfile
 
+from tests.service.sentences import words
+
 
 def test_a_repeated_id_is_stored_once_even_when_sent_at_once(server, machine, wav):
     recording_id, n_files = uuid.uuid4().hex, len(list((server.data / "sounds").iterdir()))
@@ -202,6 +204,21 @@ def test_evidence_stays_as_it_was_judged_and_pictures_the_baseline(server, model
     assert machine.fetch(recording, "/evidence?basis=today")["lines"] != then["lines"]
     machine.api.delete(f"/recordings/{healthy['id']}").raise_for_status()
     assert any("no longer there" in note for note in machine.fetch(recording, "/evidence")["notes"])
+
+
+@pytest.mark.slow
+def test_evidence_names_training_recordings_by_their_time(machine):
+    taught, recording = machine.teach(), machine.record("bearing")
+
+    def closest():
+        return {one["name"] for one in machine.fetch(recording, "/evidence?tz=UTC")["why"]["closest"]}
+
+    times = [f"{one['recorded_at'][:19].replace('T', ' ')} UTC" for one in taught]
+    assert closest() == {words("recording-of", time=time) for time in times}
+    report = machine.api.get(f"/recordings/{recording['id']}/report").raise_for_status().text
+    assert not any(one["id"] in report for one in taught)
+    machine.api.delete(f"/recordings/{taught[0]['id']}").raise_for_status()
+    assert words("deleted-recording") in closest()
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,8 @@
 from importlib.metadata import version
 from typing import Any
 
+from enginear.messages import Message, in_app_words
+from enginear.messages.languages import Language
 from enginear.service.fleet.states.of_recordings import WORST_FIRST
 from enginear.service.store.machines import Machine
 
@@ -12,26 +14,33 @@ _PROBLEM = "{{ {'alarm': 'ON', 'check': 'ON', 'ok': 'OFF'}.get(value_json.state,
 
 
 def discovery(
-    machine: Machine, *, device_id: str, link: str, state_topic: str, status_topic: str, valid_s: int
+    machine: Machine,
+    *,
+    device_id: str,
+    link: str,
+    state_topic: str,
+    status_topic: str,
+    valid_s: int,
+    language: Language,
 ) -> dict[str, Any]:
-    """The machine's own text goes into no template and no id."""
+    """Ids depend on neither the language nor the machine's name. A user's text never goes into a template."""
     components: dict[str, dict[str, Any]] = {
         "state": {
             "platform": "sensor",
-            "name": "State",
+            "name": in_app_words(Message("entity-state"), language),
             "device_class": "enum",
             "options": list(WORST_FIRST),
             "value_template": "{{ value_json.state }}",
         },
         "problem": {
             "platform": "binary_sensor",
-            "name": "Problem",
+            "name": in_app_words(Message("entity-problem"), language),
             "device_class": "problem",
             "value_template": _PROBLEM,
         },
         "headline": {
             "platform": "sensor",
-            "name": "Headline",
+            "name": in_app_words(Message("entity-headline"), language),
             "value_template": "{{ value_json.headline[:255] }}",  # the longest state that it takes
         },
     }

@@ -207,6 +207,7 @@ class Mqtt(Output):
             state_topic=self._topic(machine.id, "state"),
             status_topic=self._broker.status_topic,
             valid_s=VALID_S,
+            language=self.language,
         )
         if self._devices.get(machine.id) != content:
             connection.publish(self._discovery_topic(machine.id), json.dumps(content).encode(), retain=True)

@@ -38,6 +38,7 @@ Act = Literal[
     "sensor-token-replaced",
     "sensor-removed",
     "alert-dismissed",
+    "backup-restored",
 ]
 
 
@@ -110,3 +111,11 @@ def entries(db: Db, *, machine_id: str | None, older_than: int | None, limit: in
         AuditEntry(**dict(row) | {name: json.loads(row[name]) for name in ("before", "after")})
         for row in rows
     ]
+
+
+def add_missing(db: Db, other: Db) -> None:
+    """Append the entries of another copy of this site's log that this one lacks."""
+    known = set(map(tuple, db.execute("SELECT at, act FROM audit")))
+    for row in other.execute("SELECT * FROM audit ORDER BY position"):
+        if (row["at"], row["act"]) not in known:
+            insert(db, "audit", dict(row) | {"position": None})

@@ -154,20 +154,22 @@ def _take_snapshot(database_file: Path, snapshot: Path) -> dict[str, str | None]
 def copy_database(database_file: Path, copy: Path, *, is_backup: bool = False) -> None:
     copy.unlink(missing_ok=True)
     copy.touch(mode=0o600)
-    with closing(_connect(database_file, is_backup=is_backup)) as db:
+    with closing(connect(database_file, is_backup=is_backup)) as db:
         db.execute("VACUUM INTO ?", (str(copy),))  # reads every row, so damage is an error here
 
 
-def _connect(database_file: Path, *, is_backup: bool) -> sqlite3.Connection:
+def connect(database_file: Path, *, is_backup: bool) -> sqlite3.Connection:
     """Open a backup's database as immutable, because its disk may be mounted read-only."""
     address = f"{database_file.as_uri()}?mode=ro&immutable={is_backup:d}"
-    return sqlite3.connect(address, uri=True, timeout=_BUSY_S)
+    db = sqlite3.connect(address, uri=True, timeout=_BUSY_S)
+    db.row_factory = sqlite3.Row
+    return db
 
 
 def files_named_in(database_file: Path) -> dict[str, str | None]:
     """The files that a database refers to, each with its SHA-256 if that is stored."""
     wanted: dict[str, str | None] = {}
-    with closing(_connect(database_file, is_backup=True)) as db:
+    with closing(connect(database_file, is_backup=True)) as db:
         for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
             columns = {name for (name,) in db.execute("SELECT name FROM pragma_table_info(?)", (table,))}
             if "file" in columns:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from enginear.service.errors import CannotServe, DiskFull
-from enginear.service.store import machines, migrations, schema
+from enginear.service.store import machines, migrations
 from enginear.service.store.schema import Db
 
 _DISK_ERRORS = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY}
@@ -19,16 +19,6 @@ _log = logging.getLogger(__name__)
 
 def _is_from_disk(error: sqlite3.OperationalError) -> bool:
     return error.sqlite_errorcode & 0xFF in _DISK_ERRORS
-
-
-def _upgrade(db: Db, version: int) -> None:
-    if version == 0:
-        schema.create_tables(db)
-    else:
-        for reached in range(version + 1, schema.VERSION + 1):
-            migrations.STEPS[reached](db)
-        machines.derive_place_keys(db)
-    db.execute(f"PRAGMA user_version = {schema.VERSION}")
 
 
 class Database:
@@ -56,16 +46,17 @@ class Database:
         try:
             self._db.execute(f"PRAGMA locking_mode = {locking}")
             (version,) = self._db.execute("PRAGMA user_version").fetchone()
-            if version > schema.VERSION:
+            if version > migrations.VERSION:
                 raise CannotServe(
                     f"{path} has schema version {version}, and this enginear knows up to "
-                    f"{schema.VERSION}. Upgrade enginear."
+                    f"{migrations.VERSION}. Upgrade enginear."
                 )
             self._db.executescript(_SETTINGS)
-            if version < schema.VERSION:
+            if version < migrations.VERSION:
                 with self._db:
                     self._db.execute("BEGIN")
-                    _upgrade(self._db, version)
+                    migrations.upgrade(self._db, version)
+                    machines.derive_place_keys(self._db)
         except BaseException:
             self._db.close()
             raise

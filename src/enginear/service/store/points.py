@@ -45,6 +45,7 @@ class Point:
     reported_at: float = 0  # the earliest that this report can have been made
     state_since: float = 0  # 0 until the sensor has finished starting
     alarm_since: float = 0  # when its latest alarm began
+    alarm_change: float | None = None  # the largest change that it has reported in its present alarm
     healthy_since: float = 0  # when it first heard healthy sound, or first did so again after an alarm
     report: Report | None = None
     room_db: float | None = None  # a level that a person confirmed as stopped, without a recording of it

@@ -4,17 +4,17 @@ import os
 import shutil
 import sqlite3
 import tempfile
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 from enginear.errors import BadOption, CannotWrite
-from enginear.service.store import backup
+from enginear.service.store import audit, backup
 from enginear.service.store.files import DataFolder, Files, locked
 from enginear.service.store.lockouts import BACKUP_MARKER
 
-_LOCKOUTS_SINCE = 3  # the version of the database. Before it, revoking a phone left no trace.
+_LOGGED_SINCE = 3  # an older database has no audit log, and its release kept no list of revoked phones
 
 
 @dataclass(frozen=True)
@@ -44,13 +44,15 @@ def restore(backup_folder: Path, data: Path, *, date: str | None = None) -> Rest
         ):
             try:
                 n_files, lost = _stage(copy, folder, staged, database_file)
-                # The data folder's secrets are newer than the backup's: they have the current token and
-                # revocations.
-                keeps_secrets = backup.is_same_site(folder, copy) and any(folder.secrets.folder.glob("*"))
+                is_same_site = backup.is_same_site(folder, copy)
+                if is_logged := _version(staged.database_file) >= _LOGGED_SINCE:
+                    _continue_audit_log(staged, folder if is_same_site else None, chosen)
+                # The data folder's secrets are newer: they have the current token and the revocations.
+                keeps_secrets = is_same_site and any(folder.secrets.folder.glob("*"))
                 backup.copy_secrets(copy, staged)
                 if keeps_secrets:
                     backup.copy_secrets(folder, staged, with_holds=True)
-                if not keeps_secrets or _version(staged.database_file) < _LOCKOUTS_SINCE:
+                if not (keeps_secrets and is_logged):
                     Files(folder.root).mark(BACKUP_MARKER)
                 moved_to = _swap(staged, folder)
             finally:
@@ -74,6 +76,18 @@ def _choose(copy: DataFolder, date: str | None) -> tuple[str | None, Path]:
 def _version(database_file: Path) -> int:
     with closing(sqlite3.connect(database_file)) as db:
         return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _continue_audit_log(staged: DataFolder, replaced: DataFolder | None, date: str | None) -> None:
+    """Keep the entries made after the backup, so that a restore hides nothing, and log the restore itself."""
+    with closing(sqlite3.connect(staged.database_file)) as db, db:
+        if replaced:
+            with (
+                suppress(sqlite3.DatabaseError),  # the database may be lost or damaged
+                closing(backup.connect(replaced.database_file, is_backup=False)) as newer,
+            ):
+                audit.add_missing(db, newer)
+        audit.note(db, "backup-restored", after={"date": date})
 
 
 def _stage(

@@ -1,5 +1,6 @@
 """Say in plain words why a field was refused."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -61,5 +62,5 @@ def _cause(fault: Mapping[str, Any]) -> Message:
         case ["string", *_]:
             return Message("must-be-text")
         case ["literal", "error"]:
-            return Message("must-be-one-of", choices=context["expected"])
+            return Message("must-be-one-of", choices=tuple(re.findall("'.*?'", context["expected"])))
     return Message("has-wrong-form")

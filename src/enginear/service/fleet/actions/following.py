@@ -73,7 +73,8 @@ def summarise_action(db: Db, facts: Facts, current: MachineState, next_step: Mes
     if action is None or action.ended_at or action.closed_at:
         return None
     recording, points, first = _troubling(current), 0, Message("first-close-it")
-    change = recording.latest.verdict.change if recording else None
+    changes = recording.latest.verdict.change if recording else None, current.change
+    change = max((one for one in changes if one is not None), default=None)
     if current.state in _TROUBLE:
         fault = current.fault or (heard_fault(recording) if recording else None)
         damage = recording.latest.damage if recording else None

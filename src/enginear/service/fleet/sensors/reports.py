@@ -18,7 +18,7 @@ from enginear.service.fleet.states.of_machines import DAY_S, is_behind
 from enginear.service.store import models, points
 from enginear.service.store.points import Heard, HeardStretch, Point
 
-_FOLLOWED = "report", "heard_at", "reported_at", "state_since", "alarm_since", "healthy_since"
+_FOLLOWED = "report", "heard_at", "reported_at", "state_since", "alarm_since", "alarm_change", "healthy_since"
 
 
 @dataclass(frozen=True)
@@ -110,6 +110,7 @@ def _after(point: Point, report: Report, dated: Dated) -> Point:
     else:
         since = point.state_since if is_same else at
     alarm_since = since if report.state == "alarm" else point.alarm_since
+    changes = filter(None, (report.change, point.alarm_change if is_same else None))
     is_healthy_again = report.state == "ok" and is_sure and point.healthy_since <= alarm_since
     return replace(
         point,
@@ -118,17 +119,18 @@ def _after(point: Point, report: Report, dated: Dated) -> Point:
         reported_at=at if is_sure else min(point.reported_at, now - SILENT_AFTER_S - 1),
         state_since=since,
         alarm_since=alarm_since,
+        alarm_change=max(changes, default=None) if report.state == "alarm" else None,
         healthy_since=at if is_healthy_again else point.healthy_since,
     )
 
 
 def _gist(point: Point) -> object:
-    """The parts of a sensor's report that affect a machine's state. Levels and times are left out."""
+    """The parts of a sensor's report that affect a machine's state. Most levels and times do not."""
     if (report := point.report) is None:
         return None
     told = report.epoch, report.model, report.hearing, report.trouble, report.state, report.label
     times = point.state_since, point.healthy_since, is_behind(point), math.ceil(report.stopped_s / DAY_S)
-    return told, times, report.in_bursts, report.alarm_id
+    return told, times, report.in_bursts, report.alarm_id, point.alarm_change
 
 
 def _heard(report: Report) -> Heard:

@@ -44,14 +44,14 @@ def announce(site: Site, db: Db, facts: Facts, action: ActionSummary | None, *, 
 
 
 def _note_urgency(db: Db, current: MachineState, action: ActionSummary | None) -> bool:
-    """Whether a recording has made the action due today or now. A person's own answer is not announced."""
+    """Whether the action has just become due today or now, for another reason than a person's label."""
     if action is None:
         return False
     told = actions.get(db, action.id).told_urgency
     if told and MOST_URGENT_FIRST.index(told) <= MOST_URGENT_FIRST.index(action.urgency):
         return False
     actions.change(db, action.id, told_urgency=action.urgency)
-    is_heard = current.recording is not None and current.recording.label is None and not current.by_sensor
+    is_heard = current.recording.label is None if current.recording else current.by_sensor is not None
     return told is not None and is_heard and action.urgency in ("now", "today")
 
 

@@ -48,6 +48,7 @@ class MachineState:
     since: float | None = None  # when it began, where that is known
     fault: str | None = None  # the name that a sensor gives its alarm
     wants_date: bool = False  # that recording's time is in doubt
+    change: float | None = None  # the largest distance from healthy that a sensor reported in its alarm
 
 
 def machine_state(facts: Facts, *, now: float) -> MachineState:
@@ -98,7 +99,9 @@ def sensor_state(facts: Facts, sensor: SensorFacts, *, now: float) -> MachineSta
     # An alarm does not end when the sensor fails or is removed.
     if report and report.state == "alarm" and not is_stop:
         fault = report.label or (sisters_fault(clip) if clip else None)  # the sensor's model has no sisters
-        alarm = MachineState("alarm", _sensor_alarm(report, fault), clip, None, since, fault)
+        alarm = MachineState(
+            "alarm", _sensor_alarm(report, fault), clip, None, since, fault, change=point.alarm_change
+        )
         if not point.removed:
             return replace(alarm, by_sensor=Message("next-inspect-sensor"))
         if mended_at < since:

@@ -16,6 +16,7 @@ from enginear.evidence.excerpt import Excerpt
 from enginear.evidence.explanation import Explanation, explain
 from enginear.evidence.parts import read_excerpt
 from enginear.messages import Message, in_app_words
+from enginear.model.attribution import Neighbour
 from enginear.service import limits
 from enginear.service.errors import NotFound
 from enginear.service.fleet.recordings.intake import Upload, within_limits
@@ -25,6 +26,7 @@ from enginear.service.fleet.verdicts.judging import healthy_before
 from enginear.service.fleet.verdicts.pictures import Picture, pictures
 from enginear.service.store import machines, models, points, recordings
 from enginear.service.store.machines import Figures
+from enginear.service.store.models import StoredModel
 from enginear.service.store.recordings import StoredSound
 
 # Which nameplate, baseline and model to use: those of the first judgement, of the latest, or today's.
@@ -69,6 +71,9 @@ def evidence_of(site: Site, recording_id: str, basis: Basis, zone: tzinfo | None
     )
     with site.cores:
         explained = explain(sound, nameplate=judgement.figures.nameplate(), baseline=baseline, model=model)
+    if stored and explained.drivers:
+        closest = tuple(_titled(site, one, stored, zone) for one in explained.drivers.closest)
+        explained = replace(explained, drivers=replace(explained.drivers, closest=closest))
     notes = list(explained.notes)
     if judgement.baseline_id and not baseline:
         notes.append(Message("baseline-gone"))
@@ -78,6 +83,17 @@ def evidence_of(site: Site, recording_id: str, basis: Basis, zone: tzinfo | None
     baseline_id = judgement.baseline_id if baseline else None
     explained, difference = replace(explained, notes=tuple(notes)), judgement.verdict.difference
     return Evidence(explained, judgement.model_version, baseline_id, difference, learnt or earlier)
+
+
+def _titled(site: Site, neighbour: Neighbour, model: StoredModel, zone: tzinfo | None) -> Neighbour:
+    """A model that the service trained knows its recordings by id. People know them by their time."""
+    if neighbour.name not in model.trained_on:
+        return neighbour
+    with site.database.reading() as db:
+        recording = recordings.find(db, neighbour.name)
+    return replace(
+        neighbour, name=in_app_words(recording.title(zone) if recording else Message("deleted-recording"))
+    )
 
 
 def quick_check(site: Site, upload: Upload, figures: Figures) -> Explanation:

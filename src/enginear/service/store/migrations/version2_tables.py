@@ -1,4 +1,4 @@
-"""The tables as version 2 had them. They never change: `schema.py` has today's."""
+"""The tables as version 2 had them. That version is released, so they never change."""
 
 TABLES = """
 CREATE TABLE machines (
