@@ -27,7 +27,7 @@ from enginear.service.fleet.site import Site
 from enginear.service.store import machines, models, points, recordings, signs
 from enginear.service.store.files import DataFolder
 from enginear.service.store.machines import Machine
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 
 DAY_S = 24 * 3600
 N_TIMED = 20

@@ -24,21 +24,18 @@ from enginear.service.errors import CannotServe
 from enginear.service.fleet.machines.managing import overviews
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.verdicts.live import LiveSessions
-from enginear.service.jobs.catching_up import catch_up_next
-from enginear.service.jobs.clock import follow_clock
 from enginear.service.jobs.retraining import retrain_next
 from enginear.service.jobs.thinning import thin
-from enginear.service.jobs.upkeep import keep_up, renew_models
+from enginear.service.jobs.upkeep import catch_up_next, follow_clock, keep_up, renew_models
 from enginear.service.jobs.worker import working
 from enginear.service.outputs.output import Output
 from enginear.service.outputs.warnings import Warnings
 from enginear.service.store.files import DataFolder
 from enginear.service.web import addresses, certificates
-from enginear.service.web.access import Access
 from enginear.service.web.app import create_app
-from enginear.service.web.https import Https
+from enginear.service.web.certificates import Https
 from enginear.service.web.inputs import Context
-from enginear.service.web.phones import Phones
+from enginear.service.web.phones import Access, Phones
 
 _FAREWELL_S = 5
 WATCH_EVERY_S = 10

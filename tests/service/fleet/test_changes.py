@@ -37,9 +37,8 @@ from enginear.service.fleet.states.facts import Facts
 from enginear.service.fleet.states.of_recordings import headline
 from enginear.service.fleet.states.summarising import summarise
 from enginear.service.fleet.verdicts import judging, wear
-from enginear.service.jobs.catching_up import catch_up_next
-from enginear.service.jobs.clock import follow_clock
 from enginear.service.jobs.thinning import thin
+from enginear.service.jobs.upkeep import catch_up_next, follow_clock
 from enginear.service.store import machines, points, recordings
 from enginear.service.store import models as stored_models
 from enginear.service.store.files import DataFolder

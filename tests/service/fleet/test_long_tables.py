@@ -2,7 +2,7 @@ import pytest
 
 from enginear.audio.recording import Recording
 from enginear.errors import SoundTooLong
-from enginear.service.fleet.recordings.long_tables import refuse_if_too_long
+from enginear.service.fleet.recordings.intake import refuse_if_too_long
 from enginear.service.store.files import DataFolder
 
 

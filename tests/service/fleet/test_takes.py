@@ -29,7 +29,7 @@ from enginear.service.fleet.site import Site
 from enginear.service.fleet.states.facts import Facts
 from enginear.service.fleet.states.of_machines import machine_state
 from enginear.service.fleet.verdicts import judging
-from enginear.service.outputs.timing import timing
+from enginear.service.outputs.notifications import timing
 from enginear.service.store import machines, outbox, recordings
 from enginear.service.store.files import DataFolder
 from enginear.service.store.judgements import Opinion
@@ -116,7 +116,7 @@ class Motor:
 
     def shown(self, recording=None):
         if recording:
-            return answers.recording_answer(self.site, corrections.stored(self.site, recording.id))
+            return answers.recording_answer(self.site, self.site.read(recordings.get, recording.id))
         return answers.MachineAnswer.of(overview(self.site, self.id))
 
     @property
@@ -291,7 +291,7 @@ def test_the_take_that_is_left_stands_alone(motor, way, script, gone, state):
         deleting.delete(motor.site, made[gone].id)
     else:
         assert corrections.move(motor.site, made[gone], Motor(motor.site, "Fan").id).other_take_id is None
-    left = corrections.stored(motor.site, made[1 - gone].id)
+    left = motor.site.read(recordings.get, made[1 - gone].id)
     assert (motor.state, left.other_take_id, left.latest.together_with) == (state, None, None)
 
 
@@ -370,7 +370,7 @@ def test_whatever_is_done_in_one_visit_no_ok_follows_an_unanswered_fault(motor, 
         lambda: deleting.delete(motor.site, chance.choice(made).id),
         lambda: corrections.move(
             motor.site,
-            corrections.stored(motor.site, chance.choice(made).id),
+            motor.site.read(recordings.get, chance.choice(made).id),
             chance.choice([motor, other]).id,
         ),
         motor.learn,

@@ -1,5 +1,5 @@
 from enginear.service.jobs.thinning import surplus
-from enginear.service.store.thinnable import Thinnable
+from enginear.service.store.recordings import Thinnable
 
 DAY_S, NOW = 86_400, 86_400 * 7 * 3000 - 1
 

@@ -11,8 +11,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from enginear.sensor.protocol import SILENT_AFTER_S
 from enginear.service.fleet.site import Site
-from enginear.service.jobs.clock import follow_clock
-from enginear.service.outputs.timing import timing
+from enginear.service.jobs.upkeep import follow_clock
+from enginear.service.outputs.notifications import timing
 from enginear.service.store import outbox
 from enginear.service.store.files import DataFolder
 

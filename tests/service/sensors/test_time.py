@@ -11,7 +11,7 @@ import pytest
 from enginear.datasets.simulated import RATE_HZ, simulate
 from enginear.sensor.protocol import SILENT_AFTER_S
 from enginear.service.fleet.site import Site
-from enginear.service.jobs.clock import follow_clock
+from enginear.service.jobs.upkeep import follow_clock
 from enginear.service.store import outbox
 from enginear.service.store.files import DataFolder
 from tests.processes import PATIENCE_S

@@ -118,7 +118,7 @@ def test_there_is_a_step_to_each_version_and_none_imports_todays_classes():
     assert list(migrations.STEPS) == list(range(2, migrations.VERSION + 1))
     source = "".join(file.read_text() for file in Path(migrations.__file__).parent.glob("*.py"))
     outside = re.findall(r"(?m)^ *(?:from|import) enginear(?!\.service\.store\.migrations).*", source)
-    assert set(outside) == {"from enginear.service.store.schema import Db"}  # a name for SQLite's connection
+    assert set(outside) == {"from enginear.service.store.rows import Db"}  # a name for SQLite's connection
 
 
 def test_a_migration_happens_whole_or_not_at_all(path):

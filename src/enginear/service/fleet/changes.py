@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from enginear.errors import BadModel, UnreadableSound
 from enginear.messages import Message
@@ -19,11 +19,11 @@ from enginear.service.fleet.states.summarising import summarise
 from enginear.service.fleet.verdicts.judging import judge, judge_together
 from enginear.service.fleet.verdicts.sisters import follow_lessons
 from enginear.service.fleet.verdicts.wear import follow_wear
-from enginear.service.store import discarded, lessons, machines, models, points, recordings, summaries
+from enginear.service.store import lessons, machines, models, points, recordings, summaries
 from enginear.service.store.judgements import Judgement
 from enginear.service.store.points import Point
 from enginear.service.store.recordings import StoredRecording
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 
 _MOST_JUDGED = 20  # at one change, so that no request waits for a year of recordings
 _log = logging.getLogger(__name__)
@@ -67,16 +67,6 @@ def check_unchanged(
             raise Conflict(Message("changed-meanwhile"))
 
 
-def remove_discarded(site: Site) -> None:
-    """The files of deleted recordings and models."""
-    with site.database.reading() as db:
-        files = discarded.every(db)
-    for folder, name in files:
-        {"sounds": site.folder.sounds, "models": site.folder.models}[folder].remove(name)
-    with suppress(DiskFull), site.database.transaction() as db:
-        discarded.forget(db, files)
-
-
 def settle(
     site: Site, db: Db, machine_id: str, *, skipped: Collection[str] = (), may_wait: bool = True
 ) -> StoredRecording | None:
@@ -103,11 +93,6 @@ def settle(
     if awaited is None:
         announce(site, db, facts, summary.action, now=now)
     return awaited
-
-
-def settle_now(site: Site, db: Db, machine_id: str) -> None:
-    """Like `settle`, for a sensor's report, which must not wait for a recording to be judged."""
-    settle(site, db, machine_id, may_wait=False)
 
 
 def judge_backlog(site: Site, point_id: str, *, skipped: set[str] | None = None) -> bool:
@@ -149,7 +134,7 @@ def _judge_for_state(site: Site, machine_id: str) -> None:
             failed.add(recording.id)
     with site.database.transaction() as db:
         _keep(db, judged)
-        settle_now(site, db, machine_id)
+        settle(site, db, machine_id, may_wait=False)
 
 
 def _judge_again(site: Site, recording: StoredRecording) -> Judgement | None:

@@ -4,14 +4,45 @@ import operator
 import os
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from enginear.model.model import Model
-from enginear.service.fleet.fair_semaphore import FairSemaphore
 from enginear.service.store.database import Database
 from enginear.service.store.files import DataFolder
+from enginear.service.store.rows import Db
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+
+class FairSemaphore:
+    """A semaphore that admits threads in the order in which they asked.
+
+    The standard one lets a new thread overtake those that wait, which doubles the longest waits under load.
+    """
+
+    def __init__(self, n_at_once: int) -> None:
+        self._n_free = n_at_once
+        self._waiting: deque[threading.Event] = deque()
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if self._n_free:
+                self._n_free -= 1
+                return
+            self._waiting.append(turn := threading.Event())
+        turn.wait()
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            if self._waiting:
+                self._waiting.popleft().set()
+            else:
+                self._n_free += 1
 
 
 @dataclass(frozen=True)
@@ -31,3 +62,12 @@ class Site:
     # A queue of the ids of machines that may have old recordings to judge or measure. Use it only inside a
     # transaction.
     behind: dict[str, None] = field(default_factory=dict)
+
+    def read(self, query: Callable[Concatenate[Db, _P], _T], /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
+        """Run one of the store's queries on a read-only connection."""
+        with self.database.reading() as db:
+            return query(db, *args, **kwargs)
+
+    def remove_discarded(self) -> None:
+        """Delete the files of deleted recordings and models."""
+        self.folder.remove_discarded(self.database)

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from enginear.service.errors import DiskFull, NotFound
-from enginear.service.fleet.changes import changing, remove_discarded
+from enginear.service.fleet.changes import changing
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.states.of_machines import DAY_S
 from enginear.service.fleet.states.of_recordings import recording_state
-from enginear.service.store import machines, recordings, thinnable
-from enginear.service.store.schema import Db
-from enginear.service.store.thinnable import Thinnable
+from enginear.service.store import machines, recordings
+from enginear.service.store.recordings import Thinnable
+from enginear.service.store.rows import Db
 
 _EVERY_S = 3600
 _ALL_DAYS, _DAILY_DAYS, _WEEKLY_DAYS = 2, 60, 730
@@ -21,26 +21,23 @@ _OTHER_DAYS = 30  # for gathered recordings, and those of a change that was no a
 
 def thin(site: Site, *, most_bytes: int) -> float:
     """Delete surplus recordings, and return the seconds until the next run."""
-    remove_discarded(site)  # files left by a crash
-    with site.database.reading() as db:
-        in_use = machines.every(db)
-    found: list[Thinnable] = []
-    for machine in in_use:  # one at a time, so that requests go on meanwhile
-        with site.database.reading() as db:
-            found += thinnable.of_machine(db, machine.id)
+    site.remove_discarded()  # files left by a crash
+    found = [
+        one for machine in site.read(machines.every) for one in site.read(recordings.thinnable, machine.id)
+    ]
     by_machine = defaultdict(list)
     for one in surplus(found, site.folder.sounds.size, most_bytes=most_bytes, now=time.time()):
         by_machine[one.machine_id].append(one.id)
     for machine_id, ids in by_machine.items():
         with suppress(NotFound, DiskFull), changing(site, machine_id) as db:
             _remove(db, machine_id, ids)
-        remove_discarded(site)
+        site.remove_discarded()
     return _EVERY_S
 
 
 def _remove(db: Db, machine_id: str, ids: Iterable[str]) -> None:
     """One that a person has touched since it was listed stays, and so does an alarm of any source."""
-    for recording_id in {one.id for one in thinnable.of_machine(db, machine_id)}.intersection(ids):
+    for recording_id in {one.id for one in recordings.thinnable(db, machine_id)}.intersection(ids):
         if recording_state(recordings.get(db, recording_id)) != "alarm":
             recordings.remove(db, recording_id)
 

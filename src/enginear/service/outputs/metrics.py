@@ -12,8 +12,7 @@ from enginear.sensor.protocol import SILENT_AFTER_S, Hearing
 from enginear.service.fleet.machines.managing import Overview, overviews
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.states.of_recordings import WORST_FIRST
-from enginear.service.outputs.output import Output
-from enginear.service.outputs.status import Status, statuses
+from enginear.service.outputs.output import Output, OutputHealth, health_of
 from enginear.service.store import points
 
 _Sample = tuple[Mapping[str, str], float | None]  # one without a value is left out
@@ -28,7 +27,7 @@ class SiteMetrics(Collector):
         found = overviews(self.site)
         yield from _of_machines(found)
         yield from _of_sensors(self.site)
-        yield from _of_outputs(statuses(self.site, self.outputs))
+        yield from _of_outputs(health_of(self.site, self.outputs))
         yield _gauge("disk_free_bytes", "On the data folder's disk.", [({}, self.site.folder.free_bytes())])
 
 
@@ -39,7 +38,7 @@ def _of_machines(machines: Sequence[Overview]) -> Iterator[Metric]:
         "machine_info",
         "Always 1. Join on the label machine for the name and the place.",
         (
-            (key | {"name": m.name, "place": m.place, "simulated": str(bool(m.simulated)).lower()}, 1)
+            (key | {"name": m.name, "place": m.place, "simulated": str(m.simulated).lower()}, 1)
             for key, m in ((key, one.machine) for key, one in found)
         ),
     )
@@ -67,14 +66,9 @@ def _of_machines(machines: Sequence[Overview]) -> Iterator[Metric]:
 
 def _of_sensors(site: Site) -> Iterator[Metric]:
     """A silent sensor's last report says nothing of the present, so it is left out."""
-    with site.database.reading() as db:
-        in_use = points.of_all_sensors(db)
     found = [
-        (
-            {"machine": point.machine_id, "sensor": str(point.sensor_id), "sensor_name": point.sensor_name},
-            point,
-        )
-        for point in in_use
+        ({"machine": one.machine_id, "sensor": str(one.sensor_id), "sensor_name": one.sensor_name}, one)
+        for one in site.read(points.of_all_sensors)
     ]
     since = time.time() - SILENT_AFTER_S
     current = [(key, point.report if point.heard_at >= since else None) for key, point in found]
@@ -102,7 +96,7 @@ def _of_sensors(site: Site) -> Iterator[Metric]:
     )
 
 
-def _of_outputs(outputs: Sequence[Status]) -> Iterator[Metric]:
+def _of_outputs(outputs: Iterable[OutputHealth]) -> Iterator[Metric]:
     found = [({"output": one.name}, one) for one in outputs]
     yield _gauge("output_up", "0 while it is failing.", ((key, not one.trouble) for key, one in found))
     yield _gauge("output_owed", "Changes still to be sent.", ((key, one.n_owed) for key, one in found))

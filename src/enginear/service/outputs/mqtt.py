@@ -68,8 +68,7 @@ class Mqtt(Output):
 
     def send(self, change: StateChange) -> Message | None:
         try:
-            with self.site.database.reading() as db:
-                machine = machines.get(db, change.machine_id)
+            machine = self.site.read(machines.get, change.machine_id)
         except NotFound:
             machine = None
         with self._talking():
@@ -177,9 +176,8 @@ class Mqtt(Output):
 
     def _renew_state(self, connection: Connection, machine: Machine) -> None:
         now = overview(self.site, machine.id)
-        with self.site.database.reading() as db:
-            if machine.id in outbox.machines_owed(db, self.name):  # it has just changed: keep the order
-                return
+        if machine.id in self.site.read(outbox.machines_owed, self.name):
+            return  # it has just changed, and the outbox keeps its changes in order
         urgency = now.summary.action.urgency if now.summary.action else None
         self._retain_state(connection, now.machine, now.summary.state, now.summary.headline, urgency)
 
@@ -218,7 +216,7 @@ class Mqtt(Output):
             "name": machine.name,
             "place": machine.place,
             "asset_id": machine.asset_id,
-            "simulated": bool(machine.simulated),
+            "simulated": machine.simulated,
             "url": self.links.machine_link(machine.id),
             "site": self._site_id,
         }

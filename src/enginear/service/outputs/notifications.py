@@ -1,5 +1,6 @@
 """Tell people, through Apprise: mail, ntfy, Teams and the rest. Each recipient is an output of its own."""
 
+import hashlib
 import logging
 import re
 import threading
@@ -7,10 +8,14 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from copy import deepcopy
 from datetime import datetime
+from typing import Any, Literal
 
 from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, NotifyType
 from apprise.conversion import text_to_markdown
+from apprise.plugins import url_to_dict
+from apprise.plugins.email import NotifyEmail
 
 from enginear.errors import BadOption
 from enginear.messages import Message
@@ -18,16 +23,19 @@ from enginear.service.errors import DiskFull
 from enginear.service.fleet.site import Site
 from enginear.service.outputs.events import alert_words
 from enginear.service.outputs.output import Links, Output
-from enginear.service.outputs.recipients import each_recipient
-from enginear.service.outputs.timing import timing
 from enginear.service.outputs.warnings import ServiceWarning, Warnings
-from enginear.service.store import notified, outbox
+from enginear.service.store import outbox
 from enginear.service.store.outbox import Delivery, StateChange
-from enginear.service.store.schema import Db
+from enginear.service.store.recordings import HEALTHY
+from enginear.service.store.rows import Db
 
 _TYPES = {"alarm": NotifyType.FAILURE, "ok": NotifyType.SUCCESS, "learning": NotifyType.INFO}
 # Apprise escapes the body for each service, but not the title, and chat acts on @everyone wherever it is.
 _LOOKALIKES = str.maketrans("<>[]`*@", "\u2039\u203a()'\u2217\uff20")
+Timing = Literal["now", "if-it-lasts", "known", "never"]
+_GRAVITY = {"ok": 0, "learning": 0, "retake": 1, "unchecked": 1, "check": 2, "alarm": 3}
+# These headlines usually end by themselves, as after a restart or a new model.
+_PASSING = "sensor-undecided", "sensor-awaited", "to-be-judged-again", "not-judged"
 
 
 def notifiers(urls: Sequence[str], *, settle_s: float) -> list["Notifier"]:
@@ -71,7 +79,7 @@ class Notifier(Output):
             yield
 
     def hold_back(self, db: Db, delivery: Delivery) -> bool:
-        change, told = delivery.change, notified.told_before(db, delivery)
+        change, told = delivery.change, outbox.told_before(db, delivery)
         when = timing(change, told=told)
         if when == "now":
             return False
@@ -83,12 +91,12 @@ class Notifier(Output):
                 outbox.put_off(db, delivery, until=settled_at)
                 return True
         outbox.remove(db, delivery)
-        notified.note(db, delivery, told=change.state if when == "known" else told)
+        outbox.note_told(db, delivery, told=change.state if when == "known" else told)
         return True
 
     def note_sent(self, db: Db, delivery: Delivery) -> None:
         outbox.remove(db, delivery)
-        notified.note(db, delivery, told=delivery.change.state)
+        outbox.note_told(db, delivery, told=delivery.change.state)
 
     def send(self, change: StateChange) -> Message | None:
         title = _title(change.state, change.machine_name)
@@ -145,3 +153,40 @@ def _title(state: str, name: str) -> Message:
         "learning": Message("title-learning", name=name),
         "ok": Message("title-ok", name=name),
     }[state]
+
+
+def timing(change: StateChange, *, told: str) -> Timing:
+    """`told` is the state that the receiver believes in. "known" replaces that without a message."""
+    if change.state == change.previous_state:  # a sensor's trouble, more urgency, or an alarm's name
+        return "now"
+    gravity, believed = _GRAVITY[change.state], _GRAVITY[told]
+    if gravity == believed == 0:  # setting a machine up, which a person is doing
+        return "known"
+    if gravity == believed or (told, change.headline.code) == ("learning", "not-checked"):
+        return "never"
+    if gravity > believed:
+        may_pass = change.state == "retake" or change.headline.code in _PASSING
+        return "if-it-lasts" if may_pass or change.awaits_take else "now"
+    # A person's word does not flap, and an alarm soon after it is news.
+    is_new_baseline = change.state == "learning" and told in ("alarm", "check")
+    return "now" if change.label == HEALTHY or is_new_baseline else "if-it-lasts"
+
+
+def each_recipient(url: str, whole: NotifyBase, asset: AppriseAsset) -> dict[str, NotifyBase]:
+    """In the address's order, by a digest of the recipient. Empty where there is nothing to split."""
+    settings: dict[str, Any] = url_to_dict(url)  # type: ignore[no-untyped-call]
+    targets = settings.get("targets")
+    if isinstance(whole, NotifyEmail):
+        # One refused copy fails the whole mail, so each copy becomes a mail of its own.
+        targets = [address for _, address in whole.targets] + sorted(whole.cc) + sorted(whole.bcc)
+        settings |= {"cc": None, "bcc": None}
+    if not isinstance(targets, list) or len(targets) < 2:
+        return {}
+    parts = {}
+    for target in targets:
+        part = Apprise.instantiate(deepcopy(settings) | {"targets": [target]}, asset=asset)
+        # Its length counts every try of every recipient, also of one that is named outside `targets`.
+        if part is None or len(part) > 1 + part.retry:
+            return {}
+        parts[hashlib.sha256(str(target).encode()).hexdigest()[:6]] = part
+    return parts

@@ -9,8 +9,9 @@ import ssl
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import Protocol
 
 from enginear.messages import Message
@@ -20,8 +21,8 @@ from enginear.service.fleet.site import Site
 from enginear.service.jobs.worker import working
 from enginear.service.outputs.warnings import ServiceWarning, Warnings
 from enginear.service.store import outbox
-from enginear.service.store.outbox import Delivery, StateChange
-from enginear.service.store.schema import Db
+from enginear.service.store.outbox import Delivery, OutputBacklog, StateChange
+from enginear.service.store.rows import Db
 
 TIMEOUT_S = 10
 _LONGEST_WAIT_S = 300
@@ -116,9 +117,7 @@ class Output(ABC):
 
     def _send_owed_alarms(self) -> None:
         """The outbox is stuck, but can be read. What comes before an alarm goes too, to keep the order."""
-        with self.site.database.reading() as db:
-            owed = outbox.up_to_last_alarms(db, self.name)
-        for delivery in owed:
+        for delivery in self.site.read(outbox.up_to_last_alarms, self.name):
             if self._send_once(delivery.change):
                 return
 
@@ -172,3 +171,23 @@ def unreached(cause: object) -> Message:
     if isinstance(cause, ssl.SSLCertVerificationError):
         return Message("webhook-untrusted")
     return Message("webhook-unreached")
+
+
+@dataclass(frozen=True)
+class OutputHealth(OutputBacklog):
+    name: str
+    title: str
+    trouble: Message | None
+    is_running: bool
+
+
+def health_of(site: Site, outputs: Sequence[Output]) -> Iterator[OutputHealth]:
+    """The health of each output, and of any that is no longer configured but still has deliveries."""
+    running = {output.name: output for output in outputs}
+    for name in dict.fromkeys([*running, *site.read(outbox.outputs)]):
+        backlog = site.read(outbox.backlog, name)
+        if output := running.get(name):
+            title, trouble = output.title, output.trouble or backlog.last_error or output.last_failure
+        else:
+            title, trouble = name, Message("output-left-out")
+        yield OutputHealth(**vars(backlog), name=name, title=title, trouble=trouble, is_running=bool(output))

@@ -16,7 +16,7 @@ from enginear.service.fleet.actions.urgency import urgency_of, urgency_points
 from enginear.service.fleet.sensors.reports import assignments
 from enginear.service.fleet.site import Site
 from enginear.service.store import machines
-from enginear.service.store.outbox import StateChange, naming
+from enginear.service.store.outbox import StateChange
 
 LOW_DISK_BYTES = 1_000_000_000  # some hundreds of recordings, which is time to act
 _FULL_DISK_BYTES = limits.SPARE_BYTES + 10_000_000  # uploads are refused a little above the spare room
@@ -103,14 +103,13 @@ def _new_alarm(site: Site, sensor_id: str, report: Report, at: float) -> StateCh
     assigned = next((one for one in assignments(site, sensor_id) if one.epoch == report.epoch), None)
     if assigned is None or assigned.machine_id != report.machine_id:
         return None
-    with site.database.reading() as db:
-        machine = machines.get(db, report.machine_id)
+    machine = site.read(machines.get, report.machine_id)
     if machine.announced_state == "alarm" or (assigned.last and assigned.last.sequence >= report.sequence):
         return None
     return StateChange(
         id=str(uuid.uuid4()),
         at=at,
-        **naming(machine),
+        **machine.naming(),
         urgency=urgency_of(
             urgency_points(is_alarm=True, criticality=machine.criticality, change=report.change)
         ),

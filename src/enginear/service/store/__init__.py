@@ -1,1 +1,1 @@
-"""The data folder and its database, with one module to a table. All SQL and all paths are here."""
+"""The data folder and its database, with about one module for each table. All SQL and all paths are here."""

@@ -1,12 +1,15 @@
-"""One action for each period in which a machine is at Alarm or Check, with what people did about it."""
+"""Actions, and the figures of the site summary.
+
+There is one action for each period in which a machine is at Alarm or Check, with what people did about it.
+"""
 
 import secrets
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from enginear.messages import Message
 from enginear.service.errors import NotFound
-from enginear.service.store.schema import Db, insert, update
+from enginear.service.store.rows import Db, first, insert, select, update
 
 Urgency = Literal["now", "today", "this-week", "next-round"]
 Outcome = Literal["fault", "false", "unanswered"]
@@ -52,7 +55,7 @@ class StoredAction:
 
 
 def _where(db: Db, condition: str, *values: object) -> list[StoredAction]:
-    return [StoredAction(**row) for row in db.execute(f"{_SELECT} WHERE {condition}", values)]
+    return select(db, StoredAction, f"{_SELECT} WHERE {condition}", *values)
 
 
 def get(db: Db, action_id: str) -> StoredAction:
@@ -62,7 +65,7 @@ def get(db: Db, action_id: str) -> StoredAction:
 
 
 def latest(db: Db, machine_id: str) -> StoredAction | None:
-    return next(iter(_where(db, "machine_id = ? ORDER BY rowid DESC LIMIT 1", machine_id)), None)
+    return first(_where(db, "machine_id = ? ORDER BY rowid DESC LIMIT 1", machine_id))
 
 
 def add(db: Db, machine_id: str, *, now: float, since: float) -> StoredAction:
@@ -90,3 +93,32 @@ def machines_with_one(db: Db) -> list[str]:
 
 def alarms(db: Db, *, start: float, end: float) -> list[StoredAction]:
     return _where(db, "alarmed_at >= ? AND alarmed_at < ? ORDER BY alarmed_at", start, end)
+
+
+class FoundFault(NamedTuple):
+    machine_id: str
+    name: str
+    at: float  # when it was first recorded in that time
+
+
+def covered(db: Db, *, start: float, end: float) -> set[str]:
+    """The machines with a new recording that a model or a person judged."""
+    query = """
+        SELECT id FROM machines WHERE EXISTS (
+            SELECT 1 FROM recordings WHERE machine_id = machines.id AND recorded_at >= ? AND recorded_at < ?
+            AND NOT repeated AND time_source != 'unknown' AND room_db IS NULL
+            AND json_extract(latest, '$.verdict.state') != 'retake' AND coalesce(label, version) IS NOT NULL
+        )
+    """
+    return {one for (one,) in db.execute(query, (start, end))}
+
+
+def found_faults(db: Db, *, start: float, end: float) -> list[FoundFault]:
+    """The faults that people confirmed, once for each machine, oldest first."""
+    query = """
+        SELECT faults.machine_id, name, min(at) FROM faults CROSS JOIN (
+            SELECT label AS id, recorded_at AS at FROM recordings WHERE label GLOB 'fault-*'
+            UNION ALL SELECT found, closed_at FROM actions WHERE found IS NOT NULL
+        ) USING (id) WHERE at >= ? AND at < ? GROUP BY id ORDER BY min(at)
+    """
+    return [FoundFault(*row) for row in db.execute(query, (start, end))]

@@ -1,13 +1,12 @@
 """Who changed what, and when. Rows are only added: triggers refuse to change or delete one."""
 
-import json
 import time
 from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from enginear.service.store.schema import Db, insert
+from enginear.service.store.rows import Db, insert, select
 
 Act = Literal[
     "machine-added",
@@ -81,8 +80,7 @@ def note(
     named = db.execute("SELECT name FROM machines WHERE id = ?", (machine_id,)).fetchone()
     who = {"at": time.time(), "by": actor.name, "role": actor.role, "phone_id": actor.phone_id}
     what = {"machine_id": machine_id, "machine_name": named and named["name"], "recording_id": recording_id}
-    values = {"before": json.dumps(dict(before or {})), "after": json.dumps(dict(after or {}))}
-    insert(db, "audit", {**who, "act": act, **what, **values})
+    insert(db, "audit", {**who, "act": act, **what, "before": before or {}, "after": after or {}})
 
 
 def note_difference(
@@ -102,15 +100,9 @@ def note_difference(
 
 def entries(db: Db, *, machine_id: str | None, older_than: int | None, limit: int) -> list[AuditEntry]:
     """Newest first."""
-    query = f"""
-        SELECT * FROM audit WHERE position < :position {"AND machine_id = :id" if machine_id else ""}
-        ORDER BY position DESC LIMIT :limit
-    """
-    rows = db.execute(query, {"position": older_than or 2**62, "id": machine_id, "limit": limit})
-    return [
-        AuditEntry(**dict(row) | {name: json.loads(row[name]) for name in ("before", "after")})
-        for row in rows
-    ]
+    of_machine = "machine_id = ?2" if machine_id else "TRUE"
+    query = f"SELECT * FROM audit WHERE position < ?1 AND {of_machine} ORDER BY position DESC LIMIT ?3"
+    return select(db, AuditEntry, query, older_than or 2**62, machine_id, limit)
 
 
 def add_missing(db: Db, other: Db) -> None:

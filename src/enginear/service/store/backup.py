@@ -19,7 +19,7 @@ from typing import Literal
 from enginear.errors import BadOption, CannotWrite
 from enginear.service import limits
 from enginear.service.store.files import SITE_ID, DataFolder, Files, locked, sha256_of
-from enginear.service.store.lockouts import BACKUP_MARKER, HELD
+from enginear.service.store.tokens import BACKUP_MARKER, HELD
 
 _N_TRIES = 3
 _BUSY_S = 30
@@ -46,7 +46,8 @@ def back_up(data: Path, destination: Path, *, kept_days: int = limits.BACKUP_DAY
                 _keep_dated(copy, copy.database_file, made_at)
             snapshot, n_copied = copy.incoming / "snapshot.part", 0
             for _ in range(_N_TRIES):  # a file may have been deleted just after the snapshot
-                wanted = _take_snapshot(source.database_file, snapshot)
+                copy_database(source.database_file, snapshot)
+                wanted = files_named_in(snapshot)
                 outcomes = {name: copy_file(source, copy, name, sha256) for name, sha256 in wanted.items()}
                 n_copied += sum(outcome == "copied" for outcome in outcomes.values())
                 lost, only_in_copy = (
@@ -102,7 +103,7 @@ def _forget_old(copy: DataFolder, newest: str, kept_days: int) -> None:
 
 
 def _check_folders(source: DataFolder, copy: DataFolder) -> None:
-    if not (source.database_file.exists() and source.database_file.stat().st_size):
+    if not source.has_database():
         raise BadOption(f"{source.root} holds no enginear data. Give the server's folder with --data.")
     if copy.root.is_relative_to(source.root):
         raise BadOption(f"{copy.root} is in the data folder. Choose a place on another disk.")
@@ -127,16 +128,11 @@ def locked_backup(copy: DataFolder) -> Iterator[None]:
     copy.root.mkdir(mode=0o700, parents=True, exist_ok=True)
     in_use = f"Another backup is writing to {copy.root}. Wait until it ends."
     with locked(copy.root / BACKUP_MARKER, refusal=CannotWrite(in_use)):
-        make_folders(copy)
+        copy.make_folders()
         try:
             yield
         finally:
             shutil.rmtree(copy.incoming, ignore_errors=True)
-
-
-def make_folders(copy: DataFolder) -> None:
-    for folder in (copy.root, copy.sounds.folder, copy.models.folder, copy.secrets.folder, copy.incoming):
-        folder.mkdir(mode=0o700, exist_ok=True)
 
 
 def copy_secrets(source: DataFolder, copy: DataFolder, *, with_holds: bool = False) -> None:
@@ -144,11 +140,6 @@ def copy_secrets(source: DataFolder, copy: DataFolder, *, with_holds: bool = Fal
         # A phone that is on hold now may be admitted before the restore.
         if with_holds or not secret.name.startswith(HELD):
             copy.secrets.write(secret.name, secret.read_bytes())
-
-
-def _take_snapshot(database_file: Path, snapshot: Path) -> dict[str, str | None]:
-    copy_database(database_file, snapshot)
-    return files_named_in(snapshot)
 
 
 def copy_database(database_file: Path, copy: Path, *, is_backup: bool = False) -> None:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from enginear.service.store import machines
 from enginear.service.store.points import Point
-from enginear.service.store.schema import Db, insert
+from enginear.service.store.rows import Db, insert, select
 
 # "set aside": the repair was real, but somebody later restored an older model. "undone": it was started by
 # mistake. Both are kept, because a model that was trained on one may be restored.
@@ -29,7 +29,7 @@ def add(db: Db, baseline: Baseline) -> None:
 def history(db: Db, point_id: str) -> list[Baseline]:
     """All that happened, oldest first."""
     query = "SELECT * FROM baselines WHERE point_id = ? AND status != 'undone' ORDER BY started_at"
-    return [Baseline(**row) for row in db.execute(query, (point_id,))]
+    return select(db, Baseline, query, point_id)
 
 
 def in_force(db: Db, point_id: str) -> list[Baseline]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from enginear.service.errors import CannotServe, DiskFull
 from enginear.service.store import machines, migrations
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 
 _DISK_ERRORS = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY}
 # Without fullfsync, macOS leaves what was synced in the drive's cache.

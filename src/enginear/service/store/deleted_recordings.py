@@ -7,11 +7,11 @@ from enginear.messages import Message
 from enginear.service.errors import Conflict, NotFound
 from enginear.service.store import machines, recordings
 from enginear.service.store.judgements import RecordingState
-from enginear.service.store.schema import Db, insert, update
+from enginear.service.store.rows import Db, insert, select, update
 
 _SELECT = """
-    SELECT id, machine_id, deleted_at, deleted_by, state, json_extract(columns, '$.recorded_at'),
-        json_extract(columns, '$.point_id') FROM deleted_recordings
+    SELECT *, json_extract(columns, '$.recorded_at') AS recorded_at,
+        json_extract(columns, '$.point_id') AS point_id FROM deleted_recordings
 """
 # These follow from the machine's other recordings, which may have changed meanwhile.
 _DERIVED = {"take": None, "other_take_id": None, "stage": None, "wear": None, "measured_with": ""}
@@ -33,7 +33,7 @@ def put_aside(db: Db, recording_id: str, state: RecordingState, *, at: float, by
     row = dict(db.execute(f"SELECT {names} FROM recordings WHERE id = ?", (recording_id,)).fetchone())
     remove(db, recording_id)  # a phone may have sent it again after an earlier deletion
     kept = {name: row[name] for name in ("id", "machine_id", "file", "sha256")}
-    deletion = {"deleted_at": at, "deleted_by": by, "state": state, "columns": json.dumps(row)}
+    deletion = {"deleted_at": at, "deleted_by": by, "state": state, "columns": row}
     insert(db, "deleted_recordings", kept | deletion)
     recordings.remove(db, recording_id)
 
@@ -53,11 +53,11 @@ def remove(db: Db, recording_id: str) -> None:
 
 
 def get(db: Db, recording_id: str) -> DeletedSound:
-    if row := db.execute(f"{_SELECT} WHERE id = ?", (recording_id,)).fetchone():
-        return DeletedSound(*row)
+    if found := select(db, DeletedSound, f"{_SELECT} WHERE id = ?", recording_id):
+        return found[0]
     raise NotFound(Message("no-such-recording"))
 
 
 def every(db: Db) -> list[DeletedSound]:
     """The latest deleted first."""
-    return [DeletedSound(*row) for row in db.execute(f"{_SELECT} ORDER BY deleted_at DESC")]
+    return select(db, DeletedSound, f"{_SELECT} ORDER BY deleted_at DESC")

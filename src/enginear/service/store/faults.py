@@ -3,10 +3,13 @@
 import json
 import re
 import secrets
+import sqlite3
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 from enginear.datasets.labels import label_key
-from enginear.service.store.schema import Db, insert, update
+from enginear.service.store.rows import Db, insert, update
 
 _ID = re.compile(r"fault-[0-9a-f]{12}")
 
@@ -70,10 +73,12 @@ def names_in_use(db: Db) -> list[str]:
     return [name for (name,) in db.execute(query)]
 
 
-def with_names(db: Db, stored_json: str) -> str:
-    """A copy with each fault's name in place of its id."""
-    names = {}
-    for fault_id in set(_ID.findall(stored_json)):
-        row = db.execute("SELECT name FROM faults WHERE id = ?", (fault_id,)).fetchone()
-        names[fault_id] = json.dumps(row["name"])[1:-1] if row else fault_id
-    return _ID.sub(lambda found: names[found[0]], stored_json) if names else stored_json
+def with_names(db: Db, row: sqlite3.Row, *columns: str) -> dict[str, Any]:
+    """A copy of a row, with each fault's name in place of its id in these JSON columns."""
+
+    @cache
+    def name(fault_id: str) -> str:
+        found = db.execute("SELECT name FROM faults WHERE id = ?", (fault_id,)).fetchone()
+        return json.dumps(found["name"])[1:-1] if found else fault_id
+
+    return dict(row) | {one: row[one] and _ID.sub(lambda found: name(found[0]), row[one]) for one in columns}

@@ -118,21 +118,19 @@ class DataFolder:
         self.sounds, self.models = Files(root / "sounds"), Files(root / "models")
         self.secrets = Files(root / "secrets")
         self.database_file, self.lock_file = root / "enginear.sqlite", root / "enginear.lock"
+        self._subfolders = self.sounds.folder, self.models.folder, self.secrets.folder, self.incoming
 
     @contextmanager
     def opened(self) -> Iterator[Database]:
         """Create the folder, lock it against other servers, and remove unfinished files from a crash."""
-        database_file = self.database_file
         try:
-            # The root may be a folder with other uses, so its mode is left as it was found.
-            self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-            for folder in (self.sounds.folder, self.models.folder, self.secrets.folder, self.incoming):
-                folder.mkdir(mode=0o700, exist_ok=True)
+            self.make_folders()
+            self._check_not_lost()
+            if not self.database_file.exists():
+                self.database_file.touch(mode=0o600)
+            self.database_file.chmod(0o600)
+            for folder in self._subfolders:  # the root may have other uses, so it keeps its mode
                 folder.chmod(0o700)
-            self._check_not_lost(database_file)
-            if not database_file.exists():
-                database_file.touch(mode=0o600)
-            database_file.chmod(0o600)
         except OSError as error:
             raise CannotServe(
                 f"{self.root} cannot hold the data: {error.strerror}. Give another folder with --data."
@@ -143,20 +141,32 @@ class DataFolder:
                 draft.unlink()
             with suppress(CannotWrite):  # a full disk must not stop the start
                 self.site_id()
-            with closing(Database(database_file)) as database:
+            with closing(Database(self.database_file)) as database:
                 yield database
 
-    def _check_not_lost(self, database_file: Path) -> None:
-        """Refuse to start with stored sound but no database.
+    def make_folders(self) -> None:
+        for folder in (self.root, *self._subfolders):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
-        An empty site would hide the loss from people and backups.
-        """
-        is_there = database_file.exists() and database_file.stat().st_size > 0
-        if not is_there and any(not file.name.startswith(".") for file in self.sounds.folder.iterdir()):
+    def has_database(self) -> bool:
+        return Files(self.root).size(self.database_file.name) > 0
+
+    def _check_not_lost(self) -> None:
+        """Refuse to start with stored sound but no database, since an empty site would hide the loss."""
+        if not self.has_database() and any(self.sounds.folder.glob("[!.]*")):
             raise CannotServe(
-                f"{database_file} is missing or empty, but {self.sounds.folder} holds recordings. "
+                f"{self.database_file} is missing or empty, but {self.sounds.folder} holds recordings. "
                 "Restore the database from a backup, or give another --data to start anew."
             )
+
+    def remove_discarded(self, database: Database) -> None:
+        """Delete the files whose rows were deleted. Triggers list them, so a crash leaves none behind."""
+        with database.reading() as db:
+            files = list(map(tuple, db.execute("SELECT folder, name FROM discarded")))
+        for folder, name in files:
+            Files(self.root / folder).remove(name)
+        with suppress(DiskFull), database.transaction() as db:
+            db.executemany("DELETE FROM discarded WHERE folder = ? AND name = ?", files)
 
     def site_id(self) -> str:
         """Tells this site from others, on a broker and in a backup. Made on first use."""

@@ -1,13 +1,11 @@
 """A judgement: the opinions on one recording at one time, and the inputs that they used."""
 
-import json
 from dataclasses import dataclass, field
 from typing import Literal
 
 from enginear.diagnosis.verdict import Verdict
-from enginear.messages import Message, as_message, from_stored, to_stored
+from enginear.messages import Message, as_message
 from enginear.service.store.machines import Figures
-from enginear.service.store.schema import verdict_from_stored, verdict_to_stored
 
 RecordingState = Literal["alarm", "check", "retake", "unchecked", "ok"]
 
@@ -47,25 +45,3 @@ class Judgement:
     def names_sisters_fault(self) -> bool:
         codes = (as_message(text).code for text in (*self.verdict.notes, self.verdict.reason or ""))
         return any(code in ("learnt-on-sister", "day-one-fault") for code in codes)
-
-
-def write(judgement: Judgement) -> str:
-    written = {
-        "verdict": verdict_to_stored(judgement.verdict),
-        "opinions": [vars(one) | {"finding": to_stored(one.finding)} for one in judgement.opinions],
-        "figures": judgement.figures.known(),
-        "damage": judgement.damage and [judgement.damage.code, to_stored(judgement.damage.title)],
-    }
-    return json.dumps(vars(judgement) | written)
-
-
-def read(column: str) -> Judgement:
-    stored = json.loads(column)
-    damage = stored.pop("damage", None)
-    return Judgement(
-        verdict=verdict_from_stored(stored.pop("verdict")),
-        opinions=tuple(Opinion(**o | {"finding": from_stored(o["finding"])}) for o in stored.pop("opinions")),
-        figures=Figures(**stored.pop("figures")),
-        damage=damage and Damage(damage[0], from_stored(damage[1])),
-        **stored,
-    )

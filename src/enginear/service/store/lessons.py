@@ -10,7 +10,7 @@ from enginear.datasets.labels import label_key
 from enginear.service import limits
 from enginear.service.store.machines import Machine
 from enginear.service.store.points import Point
-from enginear.service.store.schema import Db, insert
+from enginear.service.store.rows import Db, insert, select
 
 _SELECT = """
     SELECT point_id, machine_id, machines.name AS machine_name, lessons.type_id, version, faults FROM lessons
@@ -30,8 +30,7 @@ class Lesson:
 
 
 def _where(db: Db, condition: str, *values: object, limit: int = -1) -> list[Lesson]:
-    rows = db.execute(f"{_SELECT} WHERE {condition} ORDER BY points.rowid LIMIT {limit}", values)
-    return [Lesson(**dict(row) | {"faults": json.loads(row["faults"])}) for row in rows]
+    return select(db, Lesson, f"{_SELECT} WHERE {condition} ORDER BY points.rowid LIMIT {limit}", *values)
 
 
 def of_machine(db: Db, machine_id: str) -> list[Lesson]:
@@ -44,7 +43,7 @@ def keep(db: Db, machine: Machine, offered: Sequence[Lesson]) -> None:
     )
     for one in offered:
         row = {"point_id": one.point_id, "type_id": one.type_id, "version": one.version}
-        insert(db, "lessons", row | {"simulated": machine.simulated, "faults": json.dumps(one.faults)})
+        insert(db, "lessons", row | {"simulated": machine.simulated, "faults": one.faults})
 
 
 def with_faults(db: Db, type_id: str | None, simulated: bool) -> list[Lesson]:
@@ -67,12 +66,8 @@ def chosen(db: Db, type_id: str | None, simulated: bool, *, for_day_one: bool) -
             if is_wanted and len(found) < limits.TEACHERS:
                 found[lesson.point_id] = lesson
                 n_teachers.update(own)
-    if not (for_day_one and type_id):
-        return list(found.values())
-    return [
-        *found.values(),
-        *_where(db, _OF_TYPE, type_id, simulated, False, limit=limits.SISTERS_ON_DAY_ONE),
-    ]
+    n_others = limits.SISTERS_ON_DAY_ONE if for_day_one else 0
+    return [*found.values(), *_where(db, _OF_TYPE, type_id, simulated, False, limit=n_others)]
 
 
 def consulted(db: Db, machine: Machine, *, has_model: bool) -> list[Lesson]:

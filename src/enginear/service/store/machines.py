@@ -14,13 +14,15 @@ from enginear.messages import Message
 from enginear.service.errors import Conflict, NotFound
 from enginear.service.store import audit, points, types
 from enginear.service.store.points import Point
-from enginear.service.store.schema import Db, insert, update
+from enginear.service.store.rows import Db, first, from_row, insert, update
 from enginear.text import natural_order
 
 USUAL_INTERVAL_DAYS = 30
 Criticality = Literal["low", "normal", "high"]
 _SELECT = """
-    SELECT machines.*, coalesce(types.name, '') AS type, types.nameplate AS shared
+    SELECT machines.*, coalesce(types.name, '') AS type,
+        coalesce(nullif(machines.nameplate, '{}'), types.nameplate, '{}') AS figures,
+        machines.nameplate = '{}' AND types.id IS NOT NULL AS shares_nameplate
     FROM machines LEFT JOIN types ON types.id = type_id
 """
 
@@ -104,19 +106,15 @@ class Machine(Details):
     deleted_at: float | None = None
     deleted_by: str | None = None
 
+    def naming(self) -> dict[str, Any]:
+        """The fields that identify this machine in an alert or an action."""
+        own = {"machine_id": self.id, "machine_name": self.name, "machine_type": self.type}
+        return own | {name: getattr(self, name) for name in ("simulated", "place", "asset_id", "criticality")}
+
 
 @lru_cache(maxsize=4096)  # a list of machines reads them all, and few have changed
 def _machine(row: sqlite3.Row) -> Machine:
-    fields = dict(zip(row.keys(), row, strict=True))
-    own, shared, removal = fields.pop("nameplate"), fields.pop("shared"), fields.pop("cleared_by_removal")
-    del fields["place_key"], fields["asset_key"]
-    shares = own == "{}" and shared is not None
-    return Machine(
-        figures=Figures(**json.loads(shared if shares else own)),
-        shares_nameplate=shares,
-        cleared_by_removal=removal and Removal(**json.loads(removal)),
-        **fields,
-    )
+    return from_row(Machine, row)
 
 
 def create(db: Db, details: Details, *, simulated: bool = False, machine_id: str | None = None) -> Machine:
@@ -166,7 +164,7 @@ def _details_row(db: Db, machine_id: str, details: Details) -> dict[str, object]
         "asset_key": folded(details.asset_id),
         "criticality": details.criticality,
         "type_id": joined and joined.id,
-        "nameplate": json.dumps({} if joined and joined.figures == figures else figures),
+        "nameplate": {} if joined and joined.figures == figures else figures,
     }
 
 
@@ -177,17 +175,12 @@ def _where(db: Db, condition: str, *values: object) -> list[Machine]:
 def named(db: Db, name: str, place: str) -> Machine | None:
     """Find a machine by place and name. Two places may each have a machine with the same name."""
     condition = "deleted_at IS NULL AND place_key = ? AND machines.name_key = ?"
-    return next(iter(_where(db, condition, label_key(place), label_key(name))), None)
-
-
-def namesakes(db: Db, name: str) -> list[Machine]:
-    """The machines with this name, in any place."""
-    return _where(db, "deleted_at IS NULL AND machines.name_key = ?", label_key(name))
+    return first(_where(db, condition, label_key(place), label_key(name)))
 
 
 def with_asset_id(db: Db, asset_id: str) -> Machine | None:
     condition = "deleted_at IS NULL AND asset_key != '' AND asset_key = ?"
-    return next(iter(_where(db, condition, folded(asset_id))), None)
+    return first(_where(db, condition, folded(asset_id)))
 
 
 def get(db: Db, machine_id: str, *, deleted_too: bool = False) -> Machine:
@@ -238,10 +231,6 @@ def derive_place_keys(db: Db) -> None:
 def note_change(db: Db, machine_id: str, *, since: float) -> None:
     query = "UPDATE machines SET changed_since = min(coalesce(changed_since, :at), :at) WHERE id = :id"
     db.execute(query, {"id": machine_id, "at": since})
-
-
-def note_removal(db: Db, machine_id: str, removal: Removal | None) -> None:
-    change(db, machine_id, cleared_by_removal=removal and json.dumps(vars(removal)))
 
 
 def undelete(db: Db, machine: Machine) -> None:

@@ -1,21 +1,20 @@
 """The models that each listening point has had."""
 
 import json
-from collections.abc import Collection, Mapping
+import sqlite3
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
 
-from enginear.messages import Message, from_stored, to_stored
+from enginear.messages import Message
 from enginear.model.summary import Summary
 from enginear.service import limits
 from enginear.service.errors import NotFound
 from enginear.service.store import faults, recordings
 from enginear.service.store.points import Point
 from enginear.service.store.recordings import HEALTHY
-from enginear.service.store.schema import Db, insert
+from enginear.service.store.rows import Db, from_row, insert
 
 DOUBTS = "sounds-like-another", "unlike-its-label", "duplicate-with-two-labels"  # the codes of those warnings
-_JSON_COLUMNS = "healthy_labels", "trained_on", "doubts", "summary"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,25 +61,13 @@ def fault_ids(db: Db, point_id: str) -> list[tuple[bool, set[str]]]:
     ]
 
 
-def to_row(model: StoredModel) -> dict[str, Any]:
-    doubts = {one: to_stored(doubt) for one, doubt in model.doubts.items()}
-    fields = vars(model) | {"summary": model.summary.to_stored(), "doubts": doubts}
-    return fields | {name: json.dumps(fields[name]) for name in _JSON_COLUMNS}
-
-
-def from_row(row: Mapping[str, Any]) -> StoredModel:
-    fields = dict(row) | {name: json.loads(row[name]) for name in _JSON_COLUMNS}
-    doubts = {one: from_stored(doubt) for one, doubt in fields.pop("doubts").items()}
-    return StoredModel(summary=Summary.from_stored(fields.pop("summary")), doubts=doubts, **fields)
-
-
-def _named(db: Db, row: Mapping[str, Any]) -> StoredModel:
-    return from_row(dict(row) | {name: faults.with_names(db, row[name]) for name in ("summary", "doubts")})
+def _named(db: Db, row: sqlite3.Row) -> StoredModel:
+    return from_row(StoredModel, faults.with_names(db, row, "summary", "doubts"))
 
 
 def add(db: Db, model: StoredModel) -> None:
     """Store a model, whose faults must be named by id."""
-    insert(db, "models", to_row(model))
+    insert(db, "models", vars(model))
 
 
 def remove_unneeded(db: Db, newest: StoredModel) -> None:
@@ -100,7 +87,7 @@ def find(db: Db, point_id: str, version: int | None, *, by_id: bool = False) -> 
     query = "SELECT * FROM models WHERE point_id = ? AND version = ?"
     if (row := db.execute(query, (point_id, version)).fetchone()) is None:
         return None
-    return from_row(row) if by_id else _named(db, row)
+    return from_row(StoredModel, row) if by_id else _named(db, row)
 
 
 def get(db: Db, point_id: str, version: int) -> StoredModel:

@@ -4,21 +4,17 @@ Each is written together with its change.
 """
 
 import json
-import sqlite3
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from enginear.diagnosis.verdict import Verdict
-from enginear.messages import Message, from_stored, to_stored
-from enginear.service.store.machines import Machine
-from enginear.service.store.schema import (
+from enginear.messages import Message
+from enginear.service.store.rows import (
     Db,
+    first,
     insert,
-    read_message,
-    verdict_from_stored,
-    verdict_to_stored,
-    write_message,
+    select,
+    to_column,
 )
 
 WEBHOOK = "webhook"  # the name of that output
@@ -62,19 +58,6 @@ class StateChange:
         return self.state == self.previous_state and self.fault is None and not self.is_more_urgent
 
 
-def naming(machine: Machine) -> dict[str, Any]:
-    """The fields of a StateChange that say which machine it is."""
-    return {
-        "machine_id": machine.id,
-        "machine_name": machine.name,
-        "simulated": bool(machine.simulated),
-        "place": machine.place,
-        "asset_id": machine.asset_id,
-        "machine_type": machine.type,
-        "criticality": machine.criticality,
-    }
-
-
 @dataclass(frozen=True)
 class Delivery:
     output: str
@@ -92,22 +75,11 @@ def add(db: Db, delivery: Delivery) -> None:
         f"UPDATE outbox SET due_at = min(due_at, ?) WHERE {_OWED} AND machine_id = ? AND n_attempts = 0",
         (change.at, delivery.output, change.machine_id),
     )
-    stored = vars(change) | {
-        "headline": to_stored(change.headline),
-        "first_check": to_stored(change.first_check),
-        "verdict": change.verdict and verdict_to_stored(change.verdict),
-    }
-    written = {"change": json.dumps(stored), "last_error": write_message(delivery.last_error)}
-    insert(db, "outbox", vars(delivery) | written | {"machine_id": change.machine_id})
+    insert(db, "outbox", vars(delivery) | {"machine_id": change.machine_id})
 
 
-def _delivery(row: sqlite3.Row) -> Delivery:
-    stored = json.loads(row["change"])
-    verdict = stored["verdict"] and verdict_from_stored(stored["verdict"])
-    messages = {name: from_stored(stored.get(name)) for name in ("headline", "first_check")}
-    change = StateChange(**stored | messages | {"verdict": verdict})
-    last_error = read_message(row["last_error"])
-    return Delivery(row["output"], change, row["due_at"], row["n_attempts"], last_error, row["position"])
+def _where(db: Db, condition: str, *values: object) -> list[Delivery]:
+    return select(db, Delivery, f"SELECT * FROM outbox WHERE {condition}", *values)
 
 
 def soonest(db: Db, output: str, *, but_machines: Sequence[str] = ()) -> Delivery | None:
@@ -116,15 +88,13 @@ def soonest(db: Db, output: str, *, but_machines: Sequence[str] = ()) -> Deliver
     A machine's deliveries go in order, so the last has its present state.
     """
     firsts = f"SELECT min(position) FROM outbox WHERE {_OWED} GROUP BY machine_id"
-    query = f"SELECT * FROM outbox WHERE position IN ({firsts}) AND machine_id NOT IN {_LIST} ORDER BY due_at"
-    row = db.execute(f"{query} LIMIT 1", (output, json.dumps(but_machines))).fetchone()
-    return _delivery(row) if row else None
+    condition = f"position IN ({firsts}) AND machine_id NOT IN {_LIST} ORDER BY due_at LIMIT 1"
+    return first(_where(db, condition, output, json.dumps(but_machines)))
 
 
 def up_to_last_alarms(db: Db, output: str) -> list[Delivery]:
     """Each machine's waiting deliveries in order, up to and including its last alarm."""
-    query = f"SELECT * FROM outbox WHERE {_OWED} ORDER BY position"
-    owed = list(map(_delivery, db.execute(query, (output,))))
+    owed = _where(db, f"{_OWED} ORDER BY position", output)
     last = {one.change.machine_id: at for at, one in enumerate(owed) if one.change.state == "alarm"}
     return [one for at, one in enumerate(owed) if at <= last.get(one.change.machine_id, -1)]
 
@@ -135,8 +105,7 @@ def outputs(db: Db) -> list[str]:
 
 def share_out(db: Db, output: str, heirs: Sequence[str]) -> None:
     """Replace each waiting delivery of one output with a copy for each of several others."""
-    query = f"SELECT * FROM outbox WHERE {_OWED} ORDER BY position"
-    for delivery in list(map(_delivery, db.execute(query, (output,)))):
+    for delivery in _where(db, f"{_OWED} ORDER BY position", output):
         remove(db, delivery)
         for heir in heirs:
             add(db, Delivery(heir, delivery.change, due_at=delivery.change.at))
@@ -144,9 +113,8 @@ def share_out(db: Db, output: str, heirs: Sequence[str]) -> None:
 
 def next_after(db: Db, delivery: Delivery) -> Delivery | None:
     """The next delivery for the same machine and the same output."""
-    query = f"SELECT * FROM outbox WHERE {_OWED} AND machine_id = ? AND position > ? ORDER BY position"
-    row = db.execute(query, (delivery.output, delivery.change.machine_id, delivery.position)).fetchone()
-    return _delivery(row) if row else None
+    condition = f"{_OWED} AND machine_id = ? AND position > ? ORDER BY position LIMIT 1"
+    return first(_where(db, condition, delivery.output, delivery.change.machine_id, delivery.position))
 
 
 def machines_owed(db: Db, output: str) -> set[str]:
@@ -166,7 +134,7 @@ def make_due(db: Db, output: str) -> None:
 def note_failure(db: Db, delivery: Delivery, error: Message, *, due_at: float | None) -> None:
     db.execute(
         "UPDATE outbox SET due_at = ?, last_error = ?, n_attempts = n_attempts + 1 WHERE position = ?",
-        (due_at, write_message(error), delivery.position),
+        (due_at, to_column(error), delivery.position),
     )
 
 
@@ -177,8 +145,8 @@ def remove(db: Db, delivery: Delivery) -> None:
 def undelivered(db: Db, running: Collection[str]) -> list[Delivery]:
     """The deliveries that failed, wait behind one that did, or have no running output. Newest first."""
     held_up = "SELECT output, machine_id FROM outbox WHERE last_error IS NOT NULL AND due_at IS NOT NULL"
-    query = f"SELECT * FROM outbox WHERE {_ABANDONED} OR (output, machine_id) IN ({held_up})"
-    found = map(_delivery, db.execute(f"{query} ORDER BY position DESC", (json.dumps(list(running)),)))
+    condition = f"{_ABANDONED} OR (output, machine_id) IN ({held_up}) ORDER BY position DESC"
+    found = _where(db, condition, json.dumps(list(running)))
     left_out = Message("output-left-out")
     return [one if one.output in running else replace(one, due_at=None, last_error=left_out) for one in found]
 
@@ -192,10 +160,9 @@ class OutputBacklog:
 
 def backlog(db: Db, output: str) -> OutputBacklog:
     counts = "SELECT count(due_at), count(*) - count(due_at) FROM outbox WHERE output = ?"
-    errors = f"SELECT last_error FROM outbox WHERE {_OWED} AND last_error IS NOT NULL ORDER BY position DESC"
     n_owed, n_given_up = db.execute(counts, (output,)).fetchone()
-    failing = db.execute(errors, (output,)).fetchone()
-    return OutputBacklog(n_owed, n_given_up, read_message(failing and failing["last_error"]))
+    failing = first(_where(db, f"{_OWED} AND last_error IS NOT NULL ORDER BY position DESC LIMIT 1", output))
+    return OutputBacklog(n_owed, n_given_up, failing.last_error if failing else None)
 
 
 def dismiss(db: Db, change_id: str, running: Collection[str]) -> bool:
@@ -206,3 +173,22 @@ def dismiss(db: Db, change_id: str, running: Collection[str]) -> bool:
 
 def dismiss_all(db: Db, output: str, running: Collection[str]) -> None:
     db.execute(f"DELETE FROM outbox WHERE {_ABANDONED} AND output = ?", (json.dumps(list(running)), output))
+
+
+def told_before(db: Db, delivery: Delivery) -> str:
+    """The last notification, if it is still valid.
+
+    After missed changes, an old alarm must not count as this one.
+    """
+    change = delivery.change
+    query = "SELECT told_state FROM notified WHERE output = ? AND machine_id = ? AND last_state = ?"
+    row = db.execute(query, (delivery.output, change.machine_id, change.previous_state)).fetchone()
+    return str(row["told_state"]) if row else change.previous_state
+
+
+def note_told(db: Db, delivery: Delivery, *, told: str) -> None:
+    """Store what was sent, unless the machine has been deleted."""
+    db.execute(
+        "INSERT OR REPLACE INTO notified SELECT ?, id, ?, ? FROM machines WHERE id = ?",
+        (delivery.output, told, delivery.change.state, delivery.change.machine_id),
+    )

@@ -4,18 +4,16 @@ Each has its own baselines and models. A sensor's point also has that sensor's l
 history.
 """
 
-import json
 import secrets
-import sqlite3
 import time
-from dataclasses import asdict, dataclass
-from typing import Any, Literal, NamedTuple, get_args
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, get_args
 
-from enginear.messages import Message, from_stored
-from enginear.sensor.protocol import Report, read_report
+from enginear.messages import Message
+from enginear.sensor.protocol import Report
 from enginear.service.errors import NotFound
 from enginear.service.store import faults
-from enginear.service.store.schema import Db, insert, update, write_message
+from enginear.service.store.rows import Db, first, from_row, insert, to_column, update
 
 Heard = Literal["stopped", "ok", "learning", "deaf", "check", "alarm"]
 _BY_GRAVITY: tuple[Heard, ...] = get_args(Heard)
@@ -61,33 +59,24 @@ class HeardStretch(NamedTuple):
     change: float | None
 
 
-def _row(fields: dict[str, Any]) -> dict[str, Any]:
-    row = {name: value for name, value in fields.items() if name != "baseline_at"}
-    return row | ({"report": json.dumps(asdict(row["report"]))} if row.get("report") else {})
-
-
-def _point(db: Db, row: sqlite3.Row) -> Point:
-    report: Any = row["report"] and read_report(json.loads(row["report"]))
-    error = row["training_error"] and from_stored(json.loads(faults.with_names(db, row["training_error"])))
-    return Point(**dict(row) | {"report": report, "training_error": error})
-
-
 def _where(db: Db, condition: str, *values: object) -> list[Point]:
     query = f"SELECT *, ({BASELINE_AT} points.id) AS baseline_at FROM points WHERE {condition}"
-    return [_point(db, row) for row in db.execute(query, values)]
+    return [
+        from_row(Point, faults.with_names(db, row, "training_error")) for row in db.execute(query, values)
+    ]
 
 
 def add(db: Db, point: Point) -> None:
-    insert(db, "points", _row(vars(point)))
+    insert(db, "points", {name: value for name, value in vars(point).items() if name != "baseline_at"})
 
 
 def change(db: Db, point_id: str, **changes: object) -> None:
-    update(db, "points", point_id, _row(changes))
+    update(db, "points", point_id, changes)
 
 
 def find(db: Db, point_id: str) -> Point | None:
     """Find a point, even if its machine is deleted."""
-    return next(iter(_where(db, "id = ?", point_id)), None)
+    return first(_where(db, "id = ?", point_id))
 
 
 def get(db: Db, point_id: str, *, deleted_too: bool = False) -> Point:
@@ -124,7 +113,7 @@ def remove_sensor(db: Db, sensor_id: str) -> None:
 def next_to_train(db: Db) -> Point | None:
     """A first model goes first, since somebody may stand waiting for it. Then the longest wait does."""
     owed = f"training_ticket IS NOT NULL AND {_NOT_DELETED}"
-    return next(iter(_where(db, f"{owed} ORDER BY model_version IS NOT NULL, waiting_since LIMIT 1")), None)
+    return first(_where(db, f"{owed} ORDER BY model_version IS NOT NULL, waiting_since LIMIT 1"))
 
 
 def ask_for_training(db: Db, point_id: str, *, renewed_version: int | None = None) -> None:
@@ -141,7 +130,7 @@ def end_training(db: Db, point_id: str, ticket: str, error: Message | None) -> N
     change(db, point_id, waiting_since=time.time())
     db.execute(
         "UPDATE points SET training_ticket = NULL, training_error = ? WHERE id = ? AND training_ticket = ?",
-        (write_message(error), point_id, ticket),
+        (to_column(error), point_id, ticket),
     )
 
 

@@ -5,15 +5,15 @@ import sqlite3
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from enginear.messages import Message
 from enginear.sensor.protocol import Purpose
 from enginear.service.errors import NotFound
-from enginear.service.store import faults, judgements, machines
+from enginear.service.store import faults, machines
 from enginear.service.store.judgements import Judgement
 from enginear.service.store.points import BASELINE_AT, Point
-from enginear.service.store.schema import Db, insert, read_message, update, write_message
+from enginear.service.store.rows import Db, first, from_row, insert, update
 from enginear.wear.stages import Stage
 
 HEALTHY = "healthy"
@@ -40,6 +40,12 @@ _LIST = "SELECT value FROM json_each"
 _ROWS = "SELECT rowid FROM recordings WHERE point_id = :point"
 _LESSONS = "coalesce(json_extract(latest, '$.lessons'), '')"
 _MARKED = f"{_ROWS} AND (withdrawn OR name_withdrawn)"
+# A sensor's recordings that are no alarm, and that no person has touched.
+_THINNABLE = """
+    sensor_id IS NOT NULL AND purpose != 'alarm' AND label IS NULL AND room_db IS NULL
+    AND json_remove(signatures, '$.sound') = '{}'
+    AND json_extract(first, '$.verdict.state') IS NOT 'alarm'
+"""
 
 
 def written_time(at: float, zone: tzinfo | None = None) -> str:
@@ -135,29 +141,9 @@ class StoredRecording(StoredSound):
         return self.latest.together_with != self.first_take_id
 
 
-def _row(fields: Mapping[str, Any]) -> dict[str, Any]:
-    writers: dict[str, Any] = {
-        "first": judgements.write,
-        "again": lambda judgement: judgement and judgements.write(judgement),
-        "capture": json.dumps,
-        "signatures": lambda signed: json.dumps({what: vars(one) for what, one in signed.items()}),
-        "wear": write_message,
-    }
-    return {name: writers[name](value) if name in writers else value for name, value in fields.items()}
-
-
 def _recording(db: Db, row: sqlite3.Row) -> StoredRecording:
-    fields: dict[str, Any] = dict(
-        zip(row.keys(), row, strict=True),
-        label=row["fault_name"] or row["label"],
-        fault_id=row["fault_name"] and row["label"],
-        first=judgements.read(faults.with_names(db, row["first"])),
-        again=row["again"] and judgements.read(faults.with_names(db, row["again"])),
-        wear=read_message(row["wear"]),
-        capture=json.loads(row["capture"]),
-        signatures={what: Signature(**one) for what, one in json.loads(row["signatures"]).items()},
-    )
-    return StoredRecording(**{name: fields[name] for name in StoredRecording.__dataclass_fields__})
+    named = {"label": row["fault_name"], "fault_id": row["label"]} if row["fault_name"] else {}
+    return from_row(StoredRecording, faults.with_names(db, row, "first", "again") | named)
 
 
 def _where(db: Db, condition: str, *values: object) -> list[StoredRecording]:
@@ -170,7 +156,7 @@ def condition_for(db: Db, machine_id: str, label: str | None) -> str | None:
 
 
 def add(db: Db, recording: StoredRecording) -> None:
-    row = _row(vars(recording)) | {"label": condition_for(db, recording.machine_id, recording.label)}
+    row = vars(recording) | {"label": condition_for(db, recording.machine_id, recording.label)}
     del row["fault_id"], row["baseline_at"], row["guess"]
     insert(db, "recordings", row)
     note_change(db, recording.id)
@@ -179,9 +165,9 @@ def add(db: Db, recording: StoredRecording) -> None:
 def change(db: Db, recording_id: str, **changes: object) -> None:
     """Update columns. A `label` and the faults in a judgement must be given by id."""
     if changes.keys() <= {"note", "signatures", "stage", "wear"}:  # nothing else follows from these
-        return update(db, "recordings", recording_id, _row(changes)) if changes else None
+        return update(db, "recordings", recording_id, changes) if changes else None
     note_change(db, recording_id)
-    update(db, "recordings", recording_id, _row(changes))
+    update(db, "recordings", recording_id, changes)
     return note_change(db, recording_id)
 
 
@@ -206,7 +192,7 @@ def n_labelled(db: Db, fault_id: str) -> int:
 
 def find(db: Db, recording_id: str | None) -> StoredRecording | None:
     """Find a recording, even if its machine is deleted."""
-    return next(iter(_where(db, "id = ?", recording_id)), None)
+    return first(_where(db, "id = ?", recording_id))
 
 
 def get(db: Db, recording_id: str) -> StoredRecording:
@@ -295,11 +281,6 @@ def awaiting_judgement(db: Db, point: Point, *, lessons: str) -> list[str]:
     return [one for (one,) in db.execute(query, values)]
 
 
-def latest_changes(db: Db, point: Point, *, limit: int) -> list[float]:
-    """Their distances from healthy, oldest first."""
-    return [change for _, change in dated_changes(db, point.id, since=point.baseline_at, limit=limit)]
-
-
 def dated_changes(db: Db, point_id: str, *, since: float, limit: int) -> list[tuple[float, float]]:
     """The times and the distances from healthy of the latest ones, oldest first."""
     query = (
@@ -330,7 +311,7 @@ def latest_usable(db: Db, machine_id: str) -> StoredRecording | None:
         machine_id = ? AND NOT repeated AND room_db IS NULL AND recorded_at >= baseline_at
         AND json_extract(first, '$.verdict.status') != 'unusable' ORDER BY {_NEWEST_FIRST} LIMIT 1
     """
-    return next(iter(_where(db, condition, machine_id)), None)
+    return first(_where(db, condition, machine_id))
 
 
 def points_that_named(db: Db, type_id: str, fault_id: str) -> list[tuple[str, str]]:
@@ -416,3 +397,18 @@ def _distinct(db: Db, point_id: str, column: Literal["guess", "excused_by"]) -> 
     query, last = f"SELECT min({column}) FROM recordings WHERE point_id = ? AND {column} > ?", ""
     while last := db.execute(query, (point_id, last)).fetchone()[0]:
         yield last
+
+
+class Thinnable(NamedTuple):
+    id: str
+    machine_id: str
+    sensor_id: str
+    purpose: Purpose
+    recorded_at: float
+    file: str
+
+
+def thinnable(db: Db, machine_id: str) -> list[Thinnable]:
+    """Recordings that may be deleted automatically, newest first."""
+    query = f"SELECT {', '.join(Thinnable._fields)} FROM recordings WHERE machine_id = ? AND {_THINNABLE}"
+    return [Thinnable(*row) for row in db.execute(f"{query} ORDER BY recorded_at DESC", (machine_id,))]

@@ -12,7 +12,7 @@ from pathlib import Path
 from enginear.errors import BadOption, CannotWrite
 from enginear.service.store import audit, backup
 from enginear.service.store.files import DataFolder, Files, locked
-from enginear.service.store.lockouts import BACKUP_MARKER
+from enginear.service.store.tokens import BACKUP_MARKER
 
 _LOGGED_SINCE = 3  # an older database has no audit log, and its release kept no list of revoked phones
 
@@ -95,7 +95,7 @@ def _stage(
 ) -> tuple[int, list[str]]:
     """A file that is damaged in the backup may still be whole in the data folder."""
     shutil.rmtree(staged.root, ignore_errors=True)
-    backup.make_folders(staged)
+    staged.make_folders()
     backup.copy_database(database_file, draft := staged.incoming / "database.part", is_backup=True)
     Files(staged.root).keep(draft, staged.database_file.name)
     wanted = backup.files_named_in(staged.database_file)

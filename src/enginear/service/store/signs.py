@@ -7,7 +7,7 @@ from typing import NamedTuple
 from enginear.service.store import recordings
 from enginear.service.store.machines import Figures
 from enginear.service.store.points import Point
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db, to_column
 from enginear.wear.signs import WearSigns
 
 # A sensor's recording may be of a stop, unless it is routine or labelled.
@@ -40,8 +40,8 @@ def keep(db: Db, recording_id: str, figures: Figures, signs: WearSigns | None) -
     A recording that was just deleted is skipped.
     """
     query = "INSERT OR REPLACE INTO signs SELECT id, ? FROM recordings WHERE id = ?"
-    db.execute(query, (signs and json.dumps(signs.as_dict()), recording_id))
-    recordings.change(db, recording_id, measured_with=json.dumps(figures.known()))
+    db.execute(query, (signs and to_column(signs.as_dict()), recording_id))
+    recordings.change(db, recording_id, measured_with=figures)
 
 
 def forget(db: Db, recording_id: str) -> None:
@@ -79,7 +79,7 @@ def owed(db: Db, point: Point, figures: Figures, *, n_latest: int = -1) -> list[
         SELECT id FROM ({some} AND measured_with < :figures UNION ALL {some} AND measured_with > :figures)
         ORDER BY recorded_at DESC LIMIT :n
     """
-    values = _values(point, n=n_latest, figures=json.dumps(figures.known()))
+    values = _values(point, n=n_latest, figures=to_column(figures))
     return [one for (one,) in db.execute(query, values)]
 
 

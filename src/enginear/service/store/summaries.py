@@ -2,17 +2,16 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Literal
 
-from enginear.messages import Message, from_stored, to_stored
+from enginear.messages import Message
 from enginear.sensor.protocol import SILENT_AFTER_S
-from enginear.service.store import models
 from enginear.service.store.actions import Urgency
 from enginear.service.store.baselines import Baseline
 from enginear.service.store.models import StoredModel
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db, from_json, to_column
 
 State = Literal["alarm", "check", "retake", "unchecked", "learning", "ok"]
 # A report with no change does not update the summary, so a summary stores how many sensors are silent, and
@@ -89,51 +88,18 @@ class MachineSummary:
     points: list[PointSummary]  # the phones' first
 
 
-def _write_point(point: PointSummary) -> dict[str, Any]:
-    return {name: to_stored(value) for name, value in vars(point).items()} | {
-        "baseline": point.baseline and vars(point.baseline),
-        "model": point.model and models.to_row(replace(point.model, trained_on={}, doubts={})),
-        "doubts": {one: to_stored(doubt) for one, doubt in point.doubts.items()},
-    }
-
-
-def _read_point(stored: dict[str, Any]) -> PointSummary:
-    fields: dict[str, Any] = stored | {
-        "trouble": from_stored(stored["trouble"]),
-        "training_error": from_stored(stored["training_error"]),
-        "baseline": stored["baseline"] and Baseline(**stored["baseline"]),
-        "model": stored["model"] and models.from_row(stored["model"]),
-        "doubts": {one: from_stored(doubt) for one, doubt in stored["doubts"].items()},
-    }
-    return PointSummary(**fields)
-
-
 @lru_cache(maxsize=4096)  # a list of machines would spend most of its time wording the same messages
 def _read(column: str) -> MachineSummary:
-    stored = json.loads(column)
-    action = stored["action"]
-    fields: dict[str, Any] = stored | {
-        "headline": from_stored(stored["headline"]),
-        "next_step": from_stored(stored["next_step"]),
-        "visit": stored["visit"] and Visit(**stored["visit"]),
-        "action": action and ActionSummary(**action | {"first_check": from_stored(action["first_check"])}),
-        "points": list(map(_read_point, stored["points"])),
-    }
-    return MachineSummary(**fields)
+    return from_json(MachineSummary, column)
 
 
 def keep(db: Db, machine_id: str, summary: MachineSummary, *, now: float, lapses_at: float | None) -> None:
-    written = {name: to_stored(value) for name, value in vars(summary).items()} | {
-        "visit": summary.visit and vars(summary.visit),
-        "action": summary.action and {name: to_stored(value) for name, value in vars(summary.action).items()},
-        "points": list(map(_write_point, summary.points)),
-    }
     query = f"""
         INSERT INTO summaries SELECT id, :lapses_at, {_N_SILENT}, :summary FROM machines WHERE id = :id
         ON CONFLICT (machine_id) DO UPDATE SET
             (lapses_at, n_silent, summary) = (excluded.lapses_at, excluded.n_silent, excluded.summary)
     """
-    db.execute(query, {"id": machine_id, "now": now, "lapses_at": lapses_at, "summary": json.dumps(written)})
+    db.execute(query, {"id": machine_id, "now": now, "lapses_at": lapses_at, "summary": to_column(summary)})
 
 
 def current(db: Db, machine_ids: Sequence[str] | None = None, *, now: float) -> dict[str, MachineSummary]:
@@ -145,7 +111,7 @@ def current(db: Db, machine_ids: Sequence[str] | None = None, *, now: float) -> 
 
 
 def lapse(db: Db, machine_id: str) -> None:
-    """Expire a summary. It is then derived on reading, until `jobs/clock.py` stores a new one."""
+    """Expire a summary. It is then derived on reading, until `jobs/upkeep.py` stores a new one."""
     db.execute("UPDATE summaries SET lapses_at = 0 WHERE machine_id = ?", (machine_id,))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from enginear.service.store.judgements import RecordingState
 from enginear.service.store.recordings import Take
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 
 
 class TakeFacts(NamedTuple):

@@ -1,6 +1,5 @@
 """The types of machine. Machines of one type are sisters: they share its nameplate and its faults."""
 
-import json
 import secrets
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from enginear.datasets.labels import label_key
 from enginear.messages import Message
 from enginear.service.errors import Conflict, NotFound
-from enginear.service.store.schema import Db, insert, update
+from enginear.service.store.rows import Db, first, insert, select, update
 from enginear.text import natural_order
 
 
@@ -20,8 +19,7 @@ class MachineType:
 
 
 def _where(db: Db, condition: str, *values: object) -> list[MachineType]:
-    rows = db.execute(f"SELECT id, name, nameplate FROM types WHERE {condition}", values)
-    return [MachineType(type_id, name, json.loads(nameplate)) for type_id, name, nameplate in rows]
+    return select(db, MachineType, f"SELECT *, nameplate AS figures FROM types WHERE {condition}", *values)
 
 
 def get(db: Db, type_id: str) -> MachineType:
@@ -31,7 +29,7 @@ def get(db: Db, type_id: str) -> MachineType:
 
 
 def named(db: Db, name: str) -> MachineType | None:
-    return next(iter(_where(db, "name_key = ?", label_key(name))), None)
+    return first(_where(db, "name_key = ?", label_key(name)))
 
 
 def in_use(db: Db) -> list[MachineType]:
@@ -63,4 +61,4 @@ def describe(db: Db, described: MachineType) -> None:
 
 
 def _row(one: MachineType) -> dict[str, object]:
-    return {"name": one.name, "name_key": label_key(one.name), "nameplate": json.dumps(one.figures)}
+    return {"name": one.name, "name_key": label_key(one.name), "nameplate": one.figures}

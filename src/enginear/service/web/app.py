@@ -17,7 +17,7 @@ from enginear.messages import Message
 from enginear.service.errors import DiskFull, NotFound, Refused
 from enginear.service.web import languages
 from enginear.service.web.answers import Problem
-from enginear.service.web.faults import describe_faults
+from enginear.service.web.bad_fields import describe_faults
 from enginear.service.web.guard import OPENAPI_PATH, Guard, refusal
 from enginear.service.web.inputs import Context
 from enginear.service.web.routes import (
@@ -87,9 +87,9 @@ def create_app(context: Context) -> FastAPI:
 
     @app.get("/certificate.crt", include_in_schema=False)
     def authority() -> Response:
-        if not (context.tls and context.tls.authority_der):
+        if not (context.tls and context.tls.current.authority_der):
             raise NotFound(Message("no-own-certificate"))
-        return Response(context.tls.authority_der, media_type="application/x-x509-ca-cert")
+        return Response(context.tls.current.authority_der, media_type="application/x-x509-ca-cert")
 
     @app.get("/shell.json", include_in_schema=False)
     def shell() -> list[str]:

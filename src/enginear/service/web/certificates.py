@@ -1,9 +1,11 @@
 """A given certificate, or the service's own under an authority that a phone can be told to trust."""
 
 import ipaddress
+import logging
+import math
 import re
 import ssl
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -13,6 +15,8 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
+from enginear.errors import EnginearError
+from enginear.messages import Message
 from enginear.service.errors import CannotServe
 from enginear.service.store.files import Files
 from enginear.service.web.addresses import is_ip
@@ -24,6 +28,8 @@ _AUTHORITY_LIFE = timedelta(days=3650)
 _RENEW_WITHIN = timedelta(days=90)
 _PRIVATE_NETWORKS = "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "127.0.0.0/8"
 _PEM = serialization.Encoding.PEM
+_WARN_WITHIN = timedelta(days=14)  # a public authority's client has renewed it well before that
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -172,3 +178,42 @@ def _pem(cert: x509.Certificate, key: ec.EllipticCurvePrivateKey) -> bytes:
     """One file for both, so that a crash cannot leave a certificate with another's key."""
     secret = key.private_bytes(_PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     return cert.public_bytes(_PEM) + secret
+
+
+class Https:
+    """The certificate in use, which is renewed or read again while the server runs."""
+
+    def __init__(self, load: Callable[[], Tls]) -> None:
+        self._load, self.current = load, load()
+        self._n_failures = 0
+
+    @property
+    def fingerprint(self) -> str | None:
+        return self.current.fingerprint
+
+    def listening_context(self) -> ssl.SSLContext:
+        """It hands each connection to the newest context, since one in use cannot safely be changed."""
+
+        def hand_over(connection: ssl.SSLSocket | ssl.SSLObject, *_: object) -> None:
+            connection.context = self.current.context
+
+        context = self.current.context
+        context.sni_callback = hand_over  # also called for a client that names no host
+        return context
+
+    def renew(self) -> list[Message]:
+        """Gives what a person must see to. A certificate that cannot be used never replaces the old one."""
+        try:
+            self.current, self._n_failures = self._load(), 0
+        except (EnginearError, OSError) as error:
+            if not self._n_failures:
+                _log.warning("%s", error)
+            self._n_failures += 1
+        # The first failure may have fallen between the writing of the certificate and of its key.
+        warnings = [Message("certificate-not-renewed")] if self._n_failures > 1 else []
+        left = self.current.expires_at - datetime.now(UTC)
+        if left <= timedelta(0):
+            warnings.append(Message("certificate-ended"))
+        elif left < _WARN_WITHIN:
+            warnings.append(Message("certificate-ending", n_days=math.ceil(left / timedelta(days=1))))
+        return warnings

@@ -26,7 +26,7 @@ from enginear.service.errors import (
 from enginear.service.store import audit
 from enginear.service.store.files import DataFolder
 from enginear.service.web.addresses import Address
-from enginear.service.web.faults import by_field
+from enginear.service.web.bad_fields import by_field
 from enginear.service.web.languages import language_of
 from enginear.service.web.phones import Caller, Phones
 

@@ -14,7 +14,7 @@ from enginear.service import limits
 from enginear.service.errors import Refused, TooLarge
 from enginear.service.fleet.machines.exports import machines_csv
 from enginear.service.fleet.machines.importing import Row
-from enginear.service.web.faults import describe_faults
+from enginear.service.web.bad_fields import describe_faults
 from enginear.service.web.inputs import MachineInput
 from enginear.service.web.list_cells import EMPTY, QUANTITIES, Unclear, criticality_of, value_of
 from enginear.service.web.list_columns import (

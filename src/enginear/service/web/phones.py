@@ -1,6 +1,8 @@
 """Who is calling: the holder of the site's own token, a phone under a person's name, or a sensor."""
 
 import hashlib
+import hmac
+import re
 import secrets
 import threading
 import time
@@ -8,14 +10,59 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from enginear.errors import BadOption
 from enginear.messages import Message
 from enginear.service.errors import Conflict, DiskFull, NotFound, NotPaired
 from enginear.service.store import audit, tokens
 from enginear.service.store.database import Database
-from enginear.service.store.files import DataFolder
-from enginear.service.store.lockouts import Lockouts
-from enginear.service.store.tokens import Role, Token
-from enginear.service.web.access import Access
+from enginear.service.store.files import DataFolder, Files
+from enginear.service.store.tokens import Lockouts, Role, Token
+
+_LEAST_LAN_CHARS = 16
+
+
+@dataclass(frozen=True, repr=False)
+class Access:
+    token: str
+
+    @classmethod
+    def of(cls, kept: Files, *, given: str | None, renew: bool, lan: bool) -> "Access":
+        """The given token, or else the kept one, which is made on first use."""
+        if given:
+            if renew:
+                raise BadOption("ENGINEAR_TOKEN is set, so --new-token has nothing to replace. Change that.")
+            if not re.fullmatch(r"[!-~]+", given):
+                raise BadOption("ENGINEAR_TOKEN cannot go in a header. Use ASCII, without spaces.")
+            if lan and len(given) < _LEAST_LAN_CHARS:
+                raise BadOption(
+                    f"ENGINEAR_TOKEN is short enough to guess over the network. Use {_LEAST_LAN_CHARS} "
+                    "characters or more, or unset it to have one made."
+                )
+            return cls(given)
+        if renew or not kept.read("token").strip():
+            kept.write("token", f"{secrets.token_urlsafe(24)}\n".encode())
+        return cls(kept.read("token").decode().strip())
+
+    def _derived(self, purpose: bytes) -> str:
+        return hmac.new(self.token.encode(), purpose, "sha256").hexdigest()
+
+    @property
+    def cookie_name(self) -> str:
+        """Cookies ignore ports, so two sites on one computer need two names."""
+        return f"enginear-{self._derived(b'name')[:8]}"
+
+    @property
+    def cookie(self) -> str:
+        """Follows from the token, so that replacing the token unpairs every browser."""
+        return self._derived(b"cookie")
+
+    @property
+    def issuer(self) -> str:
+        """Marks the phones that were added under this token."""
+        return self._derived(b"issuer")[:16]
+
+    def is_cookie(self, text: str) -> bool:
+        return hmac.compare_digest(text.encode(), self.cookie.encode())
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,15 +1,14 @@
 """Open and end each machine's action as its state changes, and derive its entry in the list."""
 
 from enginear.messages import Message
-from enginear.service.fleet.actions.first_checks import first_check
-from enginear.service.fleet.actions.urgency import grows_fast, urgency_of, urgency_points
+from enginear.service.fleet.actions.urgency import first_check, grows_fast, urgency_of, urgency_points
 from enginear.service.fleet.states.facts import Facts
 from enginear.service.fleet.states.of_machines import DAY_S, MachineState, cleared_at
 from enginear.service.fleet.states.of_recordings import heard_fault, recording_state, worst_opinion
 from enginear.service.store import actions, recordings
 from enginear.service.store.actions import StoredAction
 from enginear.service.store.recordings import StoredRecording
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 from enginear.service.store.summaries import ActionSummary
 
 _TROUBLE = "alarm", "check"

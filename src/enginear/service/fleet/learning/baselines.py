@@ -5,23 +5,21 @@ import time
 from enginear.messages import Message
 from enginear.service.errors import Conflict
 from enginear.service.fleet.changes import changing, judge_backlog
-from enginear.service.fleet.learning.models import point_of, renew_models_of
+from enginear.service.fleet.learning.models import renew_models_of
 from enginear.service.fleet.learning.teaching import follow_labels
 from enginear.service.fleet.recordings.dating import in_milliseconds
 from enginear.service.fleet.site import Site
 from enginear.service.store import audit, baselines, models, points
 from enginear.service.store.baselines import Baseline
 from enginear.service.store.points import Point
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 
 
 def start(site: Site, point_id: str, *, note: str = "", by: str | None = None) -> None:
-    with changing(site, point_of(site, point_id).machine_id) as db:
-        now, concerned = time.time(), _concerned(db, point_id)
-        audit.note(
-            db, "baseline-started", concerned[0].machine_id, after={"note": note, "point_id": point_id}
-        )
-        for point in concerned:
+    with changing(site, machine_id := site.read(points.get, point_id).machine_id) as db:
+        now = time.time()
+        audit.note(db, "baseline-started", machine_id, after={"note": note, "point_id": point_id})
+        for point in _concerned(db, point_id):
             baselines.add(db, Baseline(point.id, now, by, note, point.model_version))
             points.use_model(db, point.id, None)
 
@@ -31,7 +29,7 @@ def undo(site: Site, point_id: str, *, seen_at: float | None = None) -> None:
 
     `seen_at` is the start of the baseline that the person means.
     """
-    with changing(site, machine_id := point_of(site, point_id).machine_id) as db:
+    with changing(site, machine_id := site.read(points.get, point_id).machine_id) as db:
         started_at = points.get(db, point_id).baseline_at
         if seen_at is not None and seen_at != in_milliseconds(started_at):
             raise Conflict(Message("baseline-changed"))

@@ -12,7 +12,7 @@ from enginear.messages import Message
 from enginear.model.model import Model, load
 from enginear.model.summary import Summary
 from enginear.service.errors import Conflict, Refused
-from enginear.service.fleet.changes import changing, judge_backlog, remove_discarded
+from enginear.service.fleet.changes import changing, judge_backlog
 from enginear.service.fleet.learning.teaching import HEALTHY_NEEDED, healthy_sounds, labels_by_id, trainable
 from enginear.service.fleet.recordings.intake import Upload
 from enginear.service.fleet.site import Site
@@ -20,12 +20,7 @@ from enginear.service.store import audit, baselines, faults, models, points
 from enginear.service.store.models import StoredModel
 from enginear.service.store.points import Point
 from enginear.service.store.recordings import HEALTHY, StoredSound
-from enginear.service.store.schema import Db
-
-
-def point_of(site: Site, point_id: str) -> Point:
-    with site.database.reading() as db:
-        return points.get(db, point_id)
+from enginear.service.store.rows import Db
 
 
 def wide_baseline(model: StoredModel) -> Message | None:
@@ -41,12 +36,12 @@ def _within(value: object, code: str) -> Message | None:
 
 
 def ask_for_training(site: Site, point_id: str) -> None:
-    with changing(site, point_of(site, point_id).machine_id) as db:
+    with changing(site, machine_id := site.read(points.get, point_id).machine_id) as db:
         n_healthy = len(healthy_sounds(trainable(db, points.get(db, point_id))))
         if n_healthy < HEALTHY_NEEDED:
             raise Conflict(Message("too-few-healthy", n_needed=HEALTHY_NEEDED, n=n_healthy))
         points.ask_for_training(db, point_id)
-        audit.note(db, "model-retrained", points.get(db, point_id).machine_id, after={"point_id": point_id})
+        audit.note(db, "model-retrained", machine_id, after={"point_id": point_id})
 
 
 def _renew_if_outdated(site: Site, point_id: str) -> None:
@@ -67,7 +62,7 @@ def _renew_if_outdated(site: Site, point_id: str) -> None:
             return
     except BadModel:
         return
-    with changing(site, point_of(site, point_id).machine_id) as db:
+    with changing(site, point.machine_id) as db:
         now = points.get(db, point_id)
         if now.model_version == in_use.version and not now.training_ticket:
             restored = None if in_use.version == latest.version else in_use.version
@@ -76,9 +71,7 @@ def _renew_if_outdated(site: Site, point_id: str) -> None:
 
 def renew_models_of(site: Site, machine_id: str) -> None:
     """Renew outdated models. Called at a start, and when a model comes back into use."""
-    with site.database.reading() as db:
-        every = points.of_machine(db, machine_id)
-    for point in every:
+    for point in site.read(points.of_machine, machine_id):
         _renew_if_outdated(site, point.id)
 
 
@@ -117,7 +110,7 @@ def _install(
     doubts: Mapping[str, Message],
     ticket: str | None,
 ) -> None:
-    machine_id = point_of(site, point_id).machine_id
+    machine_id = site.read(points.get, point_id).machine_id
     with site.folder.models.keeping(draft, ".enginear") as name, changing(site, machine_id) as db:
         point = points.get(db, point_id)
         if ticket and ticket != point.training_ticket:
@@ -144,7 +137,7 @@ def _install(
         # The machine counts as training until its recordings are judged, so that its state is final by then.
         points.change(db, point_id, last_version=stored.version, training_ticket=ticket)
         models.remove_unneeded(db, stored)
-    remove_discarded(site)
+    site.remove_discarded()
     judge_backlog(site, point_id)
 
 
@@ -159,13 +152,12 @@ def _by_id(db: Db, machine_id: str, summary: Summary, healthy_labels: Sequence[s
 
 def restore(site: Site, point_id: str, version: int) -> None:
     """Restore a model together with its baseline. Otherwise new labels would not be used for it."""
-    with site.database.reading() as db:
-        stored = models.get(db, points.get(db, point_id).id, version)
+    machine_id, stored = site.read(points.get, point_id).machine_id, site.read(models.get, point_id, version)
     try:
         site.folder.model(stored)
     except BadModel as error:
         raise Conflict(Message("version-damaged", version=version)) from error
-    with changing(site, point_of(site, point_id).machine_id) as db:
+    with changing(site, machine_id) as db:
         if version in models.withdrawn_versions(db, point_id):
             raise Conflict(Message("version-withdrawn", version=version))
         point = points.get(db, point_id)

@@ -7,7 +7,7 @@ from enginear.service.store import lessons, machines, models, points, recordings
 from enginear.service.store.models import StoredModel
 from enginear.service.store.points import Point
 from enginear.service.store.recordings import HEALTHY, StoredSound
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 
 HEALTHY_NEEDED = 3
 _DAYS_NEEDED = 3

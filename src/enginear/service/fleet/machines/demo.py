@@ -51,8 +51,8 @@ def _add(site: Site, details: Details, history: Sequence[_Day], *, first_seed: i
     machine_id = add(site, details, simulated=True)
     # The labelled ones last, so that training starts when all are in.
     for day, (condition, label) in reversed(list(enumerate(history))):
-        at = time.time() - (len(history) - day) * DAY_S
-        _record(site, machine_id, condition, seed=first_seed + day, at=at, label=label)
+        upload = _simulated(condition, seed=first_seed + day, at=time.time() - (len(history) - day) * DAY_S)
+        accept(site, machine_id, replace(upload, label=Naming(label, confirmed=True) if label else None))
     return machine_id
 
 
@@ -60,33 +60,15 @@ def record_simulated(site: Site, machine_id: str, condition: str) -> StoredRecor
     """Add a simulated recording. After a Check that needs a second take, it is that take."""
     if not (motor := overview(site, machine_id)).machine.simulated:
         raise Conflict(Message("not-simulated"))
-    seed, first_id = _N_DAYS + secrets.randbits(32), None
-    if (visit := motor.summary.visit) and visit.wants_second_take:
-        first_id = visit.recording_id
-    return _record(site, machine_id, condition, seed=seed, at=time.time(), second_take_of=first_id)
+    visit = motor.summary.visit
+    first_id = visit.recording_id if visit and visit.wants_second_take else None
+    upload = _simulated(condition, seed=_N_DAYS + secrets.randbits(32), at=time.time())
+    return accept(site, machine_id, replace(upload, second_take_of=first_id))[0]
 
 
-def _record(
-    site: Site,
-    machine_id: str,
-    condition: str,
-    *,
-    seed: int,
-    at: float,
-    label: str | None = None,
-    second_take_of: str | None = None,
-) -> StoredRecording:
-    content = io.BytesIO()
-    soundfile.write(
-        content, simulated.simulate(condition, seed=seed, duration_s=10), simulated.RATE_HZ, format="WAV"
-    )
+def _simulated(condition: str, *, seed: int, at: float) -> Upload:
+    content, samples = io.BytesIO(), simulated.simulate(condition, seed=seed, duration_s=10)
+    soundfile.write(content, samples, simulated.RATE_HZ, format="WAV")
     content.seek(0)
-    upload = Upload(
-        content=content,
-        name="simulated.wav",
-        times=Times(time.time(), at),
-        label=Naming(label, confirmed=True) if label else None,
-        note=tr("Simulated: {condition!t}", condition=condition.replace("-", " ")),
-        second_take_of=second_take_of,
-    )
-    return accept(site, machine_id, upload)[0]
+    note = tr("Simulated: {condition!t}", condition=condition.replace("-", " "))
+    return Upload(content=content, name="simulated.wav", times=Times(time.time(), at), note=note)

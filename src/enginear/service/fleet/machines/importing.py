@@ -14,7 +14,7 @@ from enginear.service.fleet.machines.managing import follow_type
 from enginear.service.fleet.site import Site
 from enginear.service.store import machines, summaries
 from enginear.service.store.machines import Details, Machine
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 
 Action = Literal["add", "update", "keep"]
 _N_SHOWN = 10

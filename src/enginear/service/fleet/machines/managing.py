@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from enginear.service.fleet.changes import changing, check_unchanged, refresh, remove_discarded, settle
+from enginear.service.fleet.changes import changing, check_unchanged, refresh, settle
 from enginear.service.fleet.learning.models import renew_models_of
 from enginear.service.fleet.learning.teaching import mark_withdrawn
 from enginear.service.fleet.site import Site
@@ -16,7 +16,7 @@ from enginear.service.fleet.states.summarising import summarise
 from enginear.service.fleet.verdicts.sisters import follow_lessons
 from enginear.service.store import audit, machines, points, summaries
 from enginear.service.store.machines import Details, Machine
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 from enginear.service.store.summaries import MachineSummary, PointSummary
 
 
@@ -117,4 +117,4 @@ def purge(site: Site, machine_id: str) -> None:
         audit.note(db, "machine-purged", machine_id, before={"state": machine.announced_state})
         follow_lessons(site, db, replace(machine, deleted_at=time.time()))
         machines.remove(db, machine_id)
-    remove_discarded(site)
+    site.remove_discarded()

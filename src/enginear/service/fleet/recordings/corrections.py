@@ -16,13 +16,13 @@ from enginear.service.fleet.site import Site
 from enginear.service.fleet.states.facts import Facts
 from enginear.service.fleet.states.of_machines import machine_state
 from enginear.service.fleet.states.of_recordings import worst_opinion
-from enginear.service.fleet.verdicts.day_one import warning_against_healthy
 from enginear.service.fleet.verdicts.judging import judge
+from enginear.service.fleet.verdicts.sisters import warning_against_healthy
 from enginear.service.store import audit, faults, machines, points, recordings
 from enginear.service.store.judgements import Judgement
 from enginear.service.store.machines import Removal
 from enginear.service.store.recordings import HEALTHY, Signature, StoredRecording
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 from enginear.service.store.summaries import State
 
 
@@ -42,7 +42,7 @@ def correct(
     """`changes` has any of `label` (a Naming or None), `note` and `recorded_at`; `seen`, their old values."""
     naming: Naming | None = changes.get("label")
     room_db = None
-    if naming and stops.means_stopped(naming, recording := stored(site, recording_id)):
+    if naming and stops.means_stopped(naming, recording := site.read(recordings.get, recording_id)):
         changes, naming, room_db = {**changes, "label": None}, None, stops.room_level_db(site, recording)
     with editing(site, recording_id, keep_model=keep_model) as (db, before):
         new = dict(changes) | ({"label": labels.usual_label(db, naming)} if naming else {})
@@ -60,20 +60,14 @@ def correct(
             faults.rename(db, before.fault_id, label)
         recordings.change(db, recording_id, **_columns(db, before, new, room_db, by))
         after = recordings.get(db, recording_id)
-        audit.note_difference(
-            db,
-            "recording-changed",
-            after.machine_id,
-            after.id,
-            before=_audited(before),
-            after=_audited(after),
-        )
+        difference = {"before": _audited(before), "after": _audited(after)}
+        audit.note_difference(db, "recording-changed", after.machine_id, after.id, **difference)
         if after.condition != before.condition or (after.label and after.recorded_at != before.recorded_at):
             follow_labels(db, after.point_id)
     # Only the capitals differ.
     if naming and naming.name != after.label and after.label == before.label != HEALTHY:
         labels.rename_everywhere(site, naming.name, naming)
-    return stored(site, recording_id)
+    return site.read(recordings.get, recording_id)
 
 
 def _audited(recording: StoredRecording) -> dict[str, object]:
@@ -134,19 +128,16 @@ def move(
         }
         # After a move, it counts as a person's recording and no longer as a sensor's.
         dropped = "again", "sensor_id", "purpose", "alarm_id", "room_db", "take", "other_take_id", "action_id"
-        names = (
-            {"machine": origin.name, "machine_id": origin.id},
-            {"machine": target.name, "machine_id": target.id},
-        )
+        old, new = ({"machine": one.name, "machine_id": one.id} for one in (origin, target))
         for concerned in (origin, target):
-            audit.note(db, "recording-moved", concerned.id, now.id, before=names[0], after=names[1])
+            audit.note(db, "recording-moved", concerned.id, now.id, before=old, after=new)
         with _keeping_model(db, now.point_id, keep_model), taking_away(site, db, origin.id, is_moved=True):
             recordings.change(db, now.id, **moved, **dict.fromkeys(dropped))
             if now.label:
                 follow_labels(db, now.point_id)
                 follow_labels(db, machine_id)
         mark_withdrawn(db, machine_id, only=now.id)
-    return stored(site, recording.id)
+    return site.read(recordings.get, recording.id)
 
 
 @contextmanager
@@ -155,7 +146,8 @@ def taking_away(site: Site, db: Db, machine_id: str, *, is_moved: bool) -> Itera
     before = _state(site, db, machine_id)
     yield
     if before in ("alarm", "check") and _state(site, db, machine_id) not in ("alarm", before):
-        machines.note_removal(db, machine_id, Removal(time.time(), audit.acting.get().name, before, is_moved))
+        removal = Removal(time.time(), audit.acting.get().name, before, is_moved)
+        machines.change(db, machine_id, cleared_by_removal=removal)
 
 
 def _state(site: Site, db: Db, machine_id: str) -> State | None:
@@ -166,7 +158,7 @@ def _state(site: Site, db: Db, machine_id: str) -> State | None:
 
 @contextmanager
 def editing(site: Site, recording_id: str, *, keep_model: bool) -> Iterator[tuple[Db, StoredRecording]]:
-    seen = stored(site, recording_id)
+    seen = site.read(recordings.get, recording_id)
     with changing(site, seen.machine_id) as db, _keeping_model(db, seen.point_id, keep_model):
         if (recording := recordings.get(db, recording_id)).point_id != seen.point_id:
             raise Conflict(Message("changed-meanwhile"))
@@ -180,8 +172,3 @@ def _keeping_model(db: Db, point_id: str, is_asked: bool) -> Iterator[None]:
     yield
     if is_asked and had_one and points.get(db, point_id, deleted_too=True).model_version is None:
         raise Conflict(Message("would-lose-model", n_needed=HEALTHY_NEEDED))
-
-
-def stored(site: Site, recording_id: str) -> StoredRecording:
-    with site.database.reading() as db:
-        return recordings.get(db, recording_id)

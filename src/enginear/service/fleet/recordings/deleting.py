@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from enginear.service import limits
 from enginear.service.errors import NotFound
-from enginear.service.fleet.changes import changing, remove_discarded
+from enginear.service.fleet.changes import changing
 from enginear.service.fleet.learning.teaching import follow_labels, mark_withdrawn
 from enginear.service.fleet.recordings.corrections import editing, taking_away
 from enginear.service.fleet.recordings.dating import iso_time
@@ -32,13 +32,11 @@ def delete(site: Site, recording_id: str, *, keep_model: bool = False) -> None:
 
 
 def undelete(site: Site, recording_id: str) -> None:
-    with site.database.reading() as db:
-        machine_id = deleted_recordings.get(db, recording_id).machine_id
-    with changing(site, machine_id) as db:
+    with changing(site, machine_id := site.read(deleted_recordings.get, recording_id).machine_id) as db:
         deleted_recordings.bring_back(db, deleted := deleted_recordings.get(db, recording_id))
         audit.note(db, "recording-restored", machine_id, recording_id)
         if (removal := machines.get(db, machine_id).cleared_by_removal) and removal.state == deleted.state:
-            machines.note_removal(db, machine_id, None)
+            machines.change(db, machine_id, cleared_by_removal=None)
         if recordings.get(db, recording_id).label:
             follow_labels(db, deleted.point_id)
         else:
@@ -56,4 +54,4 @@ def purge_deleted(site: Site, recording_id: str) -> None:
     with site.database.transaction() as db:
         audit.note(db, "recording-purged", deleted_recordings.get(db, recording_id).machine_id, recording_id)
         deleted_recordings.remove(db, recording_id)
-    remove_discarded(site)
+    site.remove_discarded()

@@ -1,15 +1,19 @@
 """Accept an uploaded recording. It is stored only once, and before the upload is acknowledged."""
 
+import io
+import math
 import time
 import uuid
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path, PurePath
 from typing import Any, BinaryIO
 
+from enginear.audio.formats import HEAD_BYTES, Format, identify
 from enginear.audio.recording import Recording
 from enginear.datasets.strays import claims_recording
 from enginear.diagnosis.verdict import Verdict
-from enginear.errors import UnreadableSound
+from enginear.errors import SoundTooLong, UnreadableSound
 from enginear.messages import Message
 from enginear.sensor.protocol import Purpose
 from enginear.service import limits
@@ -19,18 +23,20 @@ from enginear.service.fleet.learning.teaching import follow_labels, mark_withdra
 from enginear.service.fleet.recordings.corrections import can_be_labelled, move
 from enginear.service.fleet.recordings.dating import Times
 from enginear.service.fleet.recordings.labels import Naming, usual_label
-from enginear.service.fleet.recordings.long_tables import refuse_if_too_long
 from enginear.service.fleet.site import Site
-from enginear.service.fleet.verdicts.day_one import warning_against_healthy
 from enginear.service.fleet.verdicts.judging import judge
+from enginear.service.fleet.verdicts.sisters import warning_against_healthy
 from enginear.service.fleet.verdicts.wear import measure_owed
 from enginear.service.store import audit, machines, recordings, signs
-from enginear.service.store.files import sha256_of
+from enginear.service.store.files import DataFolder, sha256_of
 from enginear.service.store.recordings import DOUBTFUL, HEALTHY, WITHHELD, Signature, StoredRecording
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 from enginear.wear.signs import WearSigns
 
 _MOST_MEASURED = 8  # earlier recordings that are measured while the sender waits
+_QUICK_BYTES = 4_000_000  # parsed in under a second
+_SAMPLE_BYTES = 250_000
+_MARGIN = 1.05  # nearer to the limit than this, the reader decides
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +95,7 @@ def accept(site: Site, machine_id: str, upload: Upload) -> tuple[StoredRecording
                 received_at=time.time(),
                 time_source=time_source,
                 file=name,
-                original_name=upload.name,
+                original_name=str(upload.name),
                 sha256=sha256,
                 repeated=bool(recordings.copies(db, machine_id, sha256)),
                 capture=upload.capture,
@@ -108,8 +114,7 @@ def accept(site: Site, machine_id: str, upload: Upload) -> tuple[StoredRecording
                 _add(db, recording, wear_signs)
     if earlier:
         site.folder.sounds.remove(name)
-    with site.database.reading() as db:
-        return recordings.get(db, upload.id), not earlier
+    return site.read(recordings.get, upload.id), not earlier
 
 
 def diagnose(site: Site, upload: Upload, *, rate_hz: float | None, channel: str | None) -> Verdict:
@@ -174,3 +179,23 @@ def _suffix(name: str) -> str:
     """No other part of a user's file name reaches the disk."""
     suffix = PurePath(name).suffix.lower()
     return suffix if suffix.isascii() and (claims_recording(suffix) or suffix == ".csv") else ".dat"
+
+
+def refuse_if_too_long(folder: DataFolder, draft: Path, sound: Recording) -> None:
+    """Estimate a text export's length from its first lines, which is faster than parsing it all."""
+    if draft.stat().st_size < _QUICK_BYTES:
+        return
+    with draft.open("rb") as file:
+        head = file.read(_SAMPLE_BYTES)
+        if identify(head[:HEAD_BYTES]) is not Format.TEXT or b"\n" not in head:
+            return
+        n_lines = head.count(b"\n") + sum(part.count(b"\n") for part in iter(partial(file.read, 2**20), b""))
+    end = head.rindex(b"\n") + 1
+    whole_lines = head[: end + head.startswith(b"\0", end)]  # UTF-16 has one more byte to a line's end
+    with folder.draft(io.BytesIO(whole_lines)) as start:
+        try:
+            samples, rate_hz = replace(sound, source=start, longest_s=None).read(first_s=math.inf)
+        except UnreadableSound:
+            return  # the complete file may resolve the refusal
+    if len(samples) / rate_hz * n_lines / whole_lines.count(b"\n") > _MARGIN * limits.SOUND_S:
+        raise SoundTooLong(Message("over-length-limit", name=sound.name, limit_s=limits.SOUND_S))

@@ -13,7 +13,7 @@ from enginear.service.fleet.site import Site
 from enginear.service.store import audit, faults, models, points, recordings
 from enginear.service.store.faults import Fault
 from enginear.service.store.recordings import HEALTHY
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from enginear.service.fleet.recordings.labels import Naming
 from enginear.service.fleet.site import Site
 from enginear.service.store import models, points, recordings
 from enginear.service.store.recordings import StoredRecording
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 
 
 def means_stopped(naming: Naming, recording: StoredRecording) -> bool:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from enginear.service import limits
 from enginear.service.store import baselines, recordings, takes
 from enginear.service.store.recordings import HEALTHY, Take
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 from enginear.service.store.takes import TakeFacts
 
 # The codes of a Check that another spot can settle.

@@ -3,7 +3,7 @@
 from enginear.sensor.protocol import Assignment, ModelId
 from enginear.service.store import machines, points, recordings
 from enginear.service.store.points import Point
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 
 
 def epoch(phones: Point, point: Point) -> str:

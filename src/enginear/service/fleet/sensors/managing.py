@@ -21,7 +21,7 @@ from enginear.service.store import audit, points, recordings, tokens
 from enginear.service.store.machines import Machine
 from enginear.service.store.points import HeardStretch, Point
 from enginear.service.store.recordings import HEALTHY, Signature, StoredRecording
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 from enginear.service.store.tokens import Token
 
 MOST_GATHERED = 50  # as many as training takes of one condition
@@ -42,24 +42,19 @@ class PointOverview:
 def add(site: Site, token: Token, machine_ids: Sequence[str]) -> None:
     with changing(site, *machine_ids) as db:
         tokens.add(db, token)
+        now = token.created_at
         audit.note(db, "sensor-added", after={"name": token.holder, "machine_ids": machine_ids})
         for machine_id in machine_ids:
             point = Point(
-                id=secrets.token_hex(6),
-                machine_id=machine_id,
-                sensor_id=token.id,
-                sensor_name=token.holder,
-                added_at=token.created_at,
-                heard_at=token.created_at,
-                reported_at=token.created_at,
+                id=secrets.token_hex(6), machine_id=machine_id, sensor_id=token.id, sensor_name=token.holder
             )
-            points.add(db, point)
+            points.add(db, replace(point, added_at=now, heard_at=now, reported_at=now))
 
 
 def remove(site: Site, sensor_id: str) -> None:
     with site.database.transaction() as db:
         audit.note(db, "sensor-removed", before={"name": tokens.sensor(db, sensor_id).holder})
-        tokens.remove_sensor(db, sensor_id)
+        tokens.remove(db, sensor_id)
         machine_ids = [point.machine_id for point in points.of_sensor(db, sensor_id)]
         points.remove_sensor(db, sensor_id)
     for machine_id in machine_ids:

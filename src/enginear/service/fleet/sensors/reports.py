@@ -9,7 +9,7 @@ from enginear.errors import BadModel
 from enginear.messages import Message
 from enginear.sensor.protocol import SILENT_AFTER_S, Assignment, ModelId, Report
 from enginear.service.errors import Conflict, NotFound
-from enginear.service.fleet.changes import settle_now
+from enginear.service.fleet.changes import settle
 from enginear.service.fleet.recordings.dating import Dated, Times, checked
 from enginear.service.fleet.recordings.intake import Upload, accept
 from enginear.service.fleet.sensors.assignments import assignment
@@ -62,8 +62,7 @@ def take_recording(site: Site, sensor_id: str, arrival: Arrival, content: Binary
     It joins the phones' point only if that model recognises this microphone.
     """
     report = arrival.report
-    with site.database.reading() as db:
-        point = points.of_sensor_at(db, sensor_id, report.machine_id)
+    point = site.read(points.of_sensor_at, sensor_id, report.machine_id)
     is_shared = report.model is not None and report.model.owner_id == point.machine_id
     at, source = arrival.date(point)
     upload = Upload(
@@ -96,7 +95,7 @@ def take_report(site: Site, sensor_id: str, arrival: Arrival) -> Assignment:
             points.change(db, point.id, **{name: getattr(point, name) for name in _FOLLOWED})
             was_silent = point.heard_at - before.heard_at > SILENT_AFTER_S
             if _gist(point) != _gist(before) or was_silent or report.hearing == "deaf":
-                settle_now(site, db, point.machine_id)
+                settle(site, db, point.machine_id, may_wait=False)
         return assignment(db, point)
 
 

@@ -3,6 +3,7 @@
 import time
 import uuid
 from dataclasses import replace
+from typing import Any
 
 from enginear.service.fleet.actions.urgency import MOST_URGENT_FIRST
 from enginear.service.fleet.site import Site
@@ -11,7 +12,7 @@ from enginear.service.fleet.states.of_machines import MachineState, awaited_take
 from enginear.service.store import actions, machines, outbox, points
 from enginear.service.store.machines import Machine
 from enginear.service.store.outbox import Delivery, StateChange
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 from enginear.service.store.summaries import ActionSummary
 
 _OUTAGES_APART_S = 600  # a loose cable that comes and goes is one message
@@ -19,28 +20,28 @@ _OUTAGES_APART_S = 600  # a loose cable that comes and goes is one message
 
 def announce(site: Site, db: Db, facts: Facts, action: ActionSummary | None, *, now: float) -> None:
     machine, current = facts.machine, machine_state(facts, now=now)
+
+    def post(news: MachineState, **details: Any) -> None:
+        change = _change(machine, news, action, **details)
+        for output, wake in site.outputs.items():
+            outbox.add(db, Delivery(output, change, due_at=change.at))
+            wake.set()  # the output then waits for this transaction to end
+
     # Just after a start, a sensor has had no time to report. Announce it only if it stays silent.
     is_awaited = current.headline.code == "sensor-awaited" and machine.announced_state in ("ok", "learning")
     is_named = current.fault is not None and machine.announced_fault is None
     if is_changed := (current.state != machine.announced_state and not is_awaited) or is_named:
         machines.change(db, machine.id, announced_state=current.state, announced_fault=current.fault)
         is_open = awaited_take(facts, current, now=now) is not None
-        _post(site, db, machine, current, action, previous_state=machine.announced_state, awaits_take=is_open)
+        post(current, previous_state=machine.announced_state, awaits_take=is_open)
     if _note_urgency(db, current, action) and not is_changed:
-        _post(site, db, machine, current, action, previous_state=current.state, is_more_urgent=True)
+        post(current, previous_state=current.state, is_more_urgent=True)
     # Announce a failed sensor even if the state does not change, as during a Check that lasts for weeks.
     for sensor in facts.sensors:
         if deaf := deafness(facts, sensor, now=now):
             is_told = is_changed and deaf.headline == current.headline
             if points.note_deafness(db, sensor.point.id, now=now, apart_s=_OUTAGES_APART_S) and not is_told:
-                _post(
-                    site,
-                    db,
-                    machine,
-                    replace(deaf, state=current.state),
-                    action,
-                    previous_state=current.state,
-                )
+                post(replace(deaf, state=current.state), previous_state=current.state)
 
 
 def _note_urgency(db: Db, current: MachineState, action: ActionSummary | None) -> bool:
@@ -55,36 +56,23 @@ def _note_urgency(db: Db, current: MachineState, action: ActionSummary | None) -
     return told is not None and is_heard and action.urgency in ("now", "today")
 
 
-def _post(
-    site: Site,
-    db: Db,
-    machine: Machine,
-    news: MachineState,
-    action: ActionSummary | None,
-    *,
-    previous_state: str,
-    awaits_take: bool = False,
-    is_more_urgent: bool = False,
-) -> None:
+def _change(
+    machine: Machine, news: MachineState, action: ActionSummary | None, **details: Any
+) -> StateChange:
     recording = news.recording
-    change = StateChange(
+    return StateChange(
         id=str(uuid.uuid4()),
         at=time.time(),
         since=None if news.state in ("ok", "learning") else news.since,
         fault=news.fault,
-        **outbox.naming(machine),
+        **machine.naming(),
         state=news.state,
-        previous_state=previous_state,
         headline=news.headline,
         recording_id=recording.id if recording else None,
         label=recording.label if recording else None,
         verdict=recording.latest.verdict if recording else None,
-        awaits_take=awaits_take,
-        is_more_urgent=is_more_urgent,
         action_id=action.id if action else None,
         urgency=action.urgency if action else None,
         first_check=action.first_check if action else None,
+        **details,
     )
-    for output, owed in site.outputs.items():
-        outbox.add(db, Delivery(output, change, due_at=change.at))
-        owed.set()  # the sender then waits for this transaction to end

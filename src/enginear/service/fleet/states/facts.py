@@ -10,7 +10,7 @@ from enginear.service.store import lessons, machines, models, points, recordings
 from enginear.service.store.machines import Machine
 from enginear.service.store.points import Point
 from enginear.service.store.recordings import StoredRecording
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 
 
 @dataclass(frozen=True)

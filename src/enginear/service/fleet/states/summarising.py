@@ -1,5 +1,7 @@
 """Derive what the pages say of a machine: how it is, what to do next, and how far each point has learnt."""
 
+from dataclasses import replace
+
 from enginear.messages import Message
 from enginear.service import limits
 from enginear.service.fleet.actions.following import summarise_action
@@ -18,7 +20,7 @@ from enginear.service.fleet.states.of_machines import (
 from enginear.service.fleet.states.of_recordings import recording_state, ruling_opinion
 from enginear.service.store import baselines, models, recordings
 from enginear.service.store.points import Point
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 from enginear.service.store.summaries import MachineSummary, PointSummary, Visit
 
 _N_TREND_POINTS = 12
@@ -29,6 +31,8 @@ def summarise(db: Db, facts: Facts, *, now: float) -> MachineSummary:
     phones, visit = _of_point(db, facts.phones, None), _visit(facts, current, now=now)
     sensors = [_of_point(db, one.point, deafness(facts, one, now=now)) for one in facts.sensors]
     next_step = current.by_sensor or _next_step(current, visit, phones)
+    trend = recordings.dated_changes(db, phones.id, since=phones.baseline_at, limit=_N_TREND_POINTS)
+    last = last_dated(usable)
     return MachineSummary(
         state=current.state,
         headline=current.headline,
@@ -38,14 +42,12 @@ def summarise(db: Db, facts: Facts, *, now: float) -> MachineSummary:
         wants_date=current.wants_date,
         last_recorded_at=max((one.recorded_at for one in facts.recordings), default=None),
         last_visited_at=max((one.received_at for one in usable), default=None),
-        due_at=last.recorded_at + facts.machine.interval_days * DAY_S
-        if (last := last_dated(usable))
-        else None,
+        due_at=last.recorded_at + facts.machine.interval_days * DAY_S if last else None,
         wants_sound=current.state in ("retake", "unchecked") or not (phones.model or phones.is_training),
         is_watched=current.by_sensor is not None and current.state == "ok",
         visit=visit,
         action=summarise_action(db, facts, current, next_step),
-        changes=recordings.latest_changes(db, facts.phones, limit=_N_TREND_POINTS),
+        changes=[change for _, change in trend],
         points=[phones, *sensors],
     )
 
@@ -57,10 +59,10 @@ def _of_point(db: Db, point: Point, deaf: MachineState | None) -> PointSummary:
         id=point.id,
         sensor_id=point.sensor_id,
         sensor_name=point.sensor_name,
-        is_removed=bool(point.removed),
+        is_removed=point.removed,
         trouble=deaf.headline if deaf else None,
         baseline=next(reversed(baselines.in_force(db, point.id)), None),
-        model=model,
+        model=replace(model, trained_on={}, doubts={}) if model else None,  # keeps the stored summary small
         model_is_withdrawn=models.is_withdrawn(trained_on, recordings.vouched_for(db, point.id)),
         n_healthy=len(healthy_sounds(sounds)),
         doubts={s.id: doubts[s.id] for s in sounds if s.id in doubts and s.condition == trained_on[s.id]},

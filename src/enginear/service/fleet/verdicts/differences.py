@@ -140,9 +140,7 @@ def _band(difference: Difference) -> Message:
 def _envelope(sound: Excerpt, difference: Difference) -> Floats:
     """The amplitude of the band at each sample."""
     low_hz, high_hz = _widened(difference)
-    n_fft = fft.next_fast_len(
-        len(sound.samples) + round(sound.rate_hz)
-    )  # so that the end does not wrap round
+    n_fft = fft.next_fast_len(len(sound.samples) + round(sound.rate_hz))  # padding prevents wrap-around
     hz = fft.rfftfreq(n_fft, 1 / sound.rate_hz)
     band = fft.rfft(sound.samples, n_fft) * ((hz >= low_hz) & (hz <= high_hz))
     return np.asarray(np.abs(fft.ifft(band, n_fft))[: len(sound.samples)] + np.finfo(np.float32).eps)

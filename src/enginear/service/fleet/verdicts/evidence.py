@@ -89,8 +89,7 @@ def _titled(site: Site, neighbour: Neighbour, model: StoredModel, zone: tzinfo |
     """A model that the service trained knows its recordings by id. People know them by their time."""
     if neighbour.name not in model.trained_on:
         return neighbour
-    with site.database.reading() as db:
-        recording = recordings.find(db, neighbour.name)
+    recording = site.read(recordings.find, neighbour.name)
     return replace(
         neighbour, name=in_app_words(recording.title(zone) if recording else Message("deleted-recording"))
     )
@@ -128,8 +127,7 @@ def _excerpts(site: Site, sounds: Sequence[StoredSound]) -> dict[str, Excerpt]:
 
 def playable(site: Site, recording_id: str) -> bytes:
     """The channel that was judged, at full volume: many are too quiet for a phone's speaker."""
-    with site.database.reading() as db:
-        recording = recordings.get(db, recording_id)
+    recording = site.read(recordings.get, recording_id)
     with site.cores:
         samples, rate_hz = site.folder.recording(recording).read(first_s=limits.SOUND_S)
     content = io.BytesIO()

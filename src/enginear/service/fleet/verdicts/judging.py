@@ -23,15 +23,14 @@ from enginear.service.errors import NotFound
 from enginear.service.fleet.learning.teaching import healthy_sounds, trainable
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.states.of_recordings import WORST_FIRST, worst_opinion
-from enginear.service.fleet.verdicts.day_one import by_sisters
-from enginear.service.fleet.verdicts.sisters import Sisters
+from enginear.service.fleet.verdicts.sisters import Sisters, by_sisters
 from enginear.service.store import baselines, machines, models, points
 from enginear.service.store.files import DataFolder
 from enginear.service.store.judgements import Damage, Judgement, Opinion
 from enginear.service.store.machines import Figures
 from enginear.service.store.points import Point
 from enginear.service.store.recordings import StoredRecording, StoredSound
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 from enginear.wear.signs import WearSigns, signs_of, worse
 from enginear.wear.stages import LEAST_BASELINE
 

@@ -35,12 +35,8 @@ class _Judges(NamedTuple):
     @property
     def key(self) -> object:
         """A key that changes whenever a verdict could."""
-        return (
-            self.model.version,
-            self.model.labels,
-            self.sisters.stamp,
-            [one[2] for one in self.sisters.taught],
-        )
+        fault_names = [names for *_, names in self.sisters.taught]
+        return self.model.version, self.model.labels, self.sisters.stamp, fault_names
 
 
 @dataclass

@@ -8,20 +8,23 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Self
 
+from enginear.audio.recording import Recording
 from enginear.diagnosis.sisters import Sister
 from enginear.errors import BadModel
 from enginear.features.feature_set import FeatureSet
+from enginear.messages import Message
 from enginear.model.model import Model
-from enginear.model.sisters import as_sister, telling_faults
+from enginear.model.sisters import as_sister, compare_with_sisters, telling_faults
 from enginear.service.fleet.learning.teaching import labels_by_id, mark_withdrawn, trainable
 from enginear.service.fleet.site import Site
 from enginear.service.store import baselines, faults, lessons, models, points, recordings, summaries
 from enginear.service.store.files import DataFolder
+from enginear.service.store.judgements import Judgement, Opinion
 from enginear.service.store.lessons import Lesson
 from enginear.service.store.machines import Machine
 from enginear.service.store.models import StoredModel
 from enginear.service.store.points import Point
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 
 
 @dataclass(frozen=True)
@@ -97,3 +100,30 @@ def _lesson(db: Db, machine: Machine, point: Point) -> Lesson | None:
     if point.sensor_id and not lent:  # a phone's first recording cannot be compared with a fixed microphone's
         return None
     return Lesson(point.id, machine.id, machine.name, str(machine.type_id), model.version, lent)
+
+
+def by_sisters(judgement: Judgement, sound: Recording, loaded: Sequence[tuple[Model, Sister]]) -> Judgement:
+    """Compare a usable sound with the sisters' models, for a machine that has no model of its own.
+
+    The result is never an OK or an Alarm.
+    """
+    if not loaded:
+        return judgement
+    fault, is_alike = compare_with_sisters(sound, *zip(*loaded, strict=True))
+    if fault is None:
+        finding = Message("like-its-sisters") if is_alike else Message("unlike-its-sisters")
+        verdict = replace(judgement.verdict, reason=Message("day-one"))
+        opinion = Opinion("sisters", "unchecked", finding)
+    else:
+        reason = Message("day-one-fault", label=fault.label, sister=fault.sister)
+        verdict = replace(judgement.verdict, label=fault.label, reason=reason)
+        opinion = Opinion("sisters", "check", Message("like-sisters-fault", label=fault.label))
+    return replace(judgement, verdict=verdict, opinions=(opinion,))
+
+
+def warning_against_healthy(judgement: Judgement) -> Message | None:
+    """Why a person must be asked before this sound is learnt as healthy."""
+    if judgement.names_sisters_fault:
+        return Message("may-be-faulty", finding=Message("like-sisters-fault", label=judgement.verdict.label))
+    findings = [one.finding for one in judgement.opinions if one.state == "check" and one.finding]
+    return Message("may-be-faulty", finding=findings[0]) if findings and not judgement.model_version else None

@@ -11,7 +11,7 @@ from enginear.service.store import machines, points, recordings, signs
 from enginear.service.store.machines import Figures
 from enginear.service.store.points import Point
 from enginear.service.store.recordings import HEALTHY, StoredRecording
-from enginear.service.store.schema import Db, write_message
+from enginear.service.store.rows import Db, to_column
 from enginear.service.store.signs import StoredSigns
 from enginear.wear.signs import WearSigns, measure_wear
 from enginear.wear.stages import LEAST_BASELINE, Assessment, Entry, assess
@@ -37,7 +37,7 @@ def follow_wear(db: Db, point: Point, *, since: float) -> None:
         # A recording that was not measured cannot show that the wear has gone.
         own = latest if one.id in assessed or (latest and latest.drivers) else None
         stage, wear = (own.stage, own.message) if own else (None, None)
-        if one.recorded_at >= since and (stage, write_message(wear)) != (one.stage, one.wear):
+        if one.recorded_at >= since and (stage, to_column(wear)) != (one.stage, one.wear):
             recordings.change(db, one.id, stage=stage, wear=wear)
 
 
@@ -69,8 +69,7 @@ def measure_owed(site: Site, point_id: str, *, n_latest: int = -1) -> bool:
         return False
     measured = {}
     for recording_id in owed:
-        with site.database.reading() as db:
-            recording = recordings.find(db, recording_id)
+        recording = site.read(recordings.find, recording_id)
         measured[recording_id] = _measure(site, recording, machine.figures) if recording else None
     with site.database.transaction() as db:
         for recording_id, found in measured.items():

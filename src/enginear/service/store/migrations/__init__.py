@@ -5,7 +5,7 @@ released, neither do its tables. To change them, copy the newest file of tables,
 """
 
 from enginear.service.store.migrations import to_version2, to_version3, version3_tables
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 
 STEPS = {2: to_version2.migrate, 3: to_version3.migrate}  # by the version that each one reaches
 VERSION = max(STEPS)

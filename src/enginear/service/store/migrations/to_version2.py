@@ -6,7 +6,7 @@ from typing import Any
 
 from enginear.service.store.migrations.version1_sentences import Stored, message
 from enginear.service.store.migrations.version2_tables import TABLES
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 
 _OLD_TABLES = "takes", "versions", "outbox", "machines"  # each table comes before those that it refers to
 _HEALTHY = "healthy"

@@ -5,7 +5,7 @@ import secrets
 from typing import Any
 
 from enginear.service.store.migrations.version3_tables import TABLES
-from enginear.service.store.schema import Db
+from enginear.service.store.rows import Db
 
 # Each table comes before those that it refers to.
 _REBUILT = "signs", "hours", "notified", "recordings", "models", "baselines", "points", "machines"

@@ -2,22 +2,21 @@
 
 import re
 from datetime import date, datetime
-from typing import Annotated, Self
+from typing import Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, Field
 
-from enginear.messages import Message, in_app_words
-from enginear.service.errors import Refused
+from enginear.messages import Message
 from enginear.service.fleet.actions import work
-from enginear.service.fleet.actions.month import month_of
+from enginear.service.fleet.actions.work import month_of
 from enginear.service.fleet.machines.managing import Overview, overview
-from enginear.service.fleet.recordings.dating import iso_time
-from enginear.service.fleet.recordings.labels import Naming
+from enginear.service.store import actions
 from enginear.service.store.actions import Outcome, Urgency
-from enginear.service.store.machines import Criticality, Machine
+from enginear.service.store.machines import Criticality
 from enginear.service.store.summaries import ActionSummary, State
-from enginear.service.web.inputs import Input, Label, Note, OptionalName, TheCaller, TheSite, Zone
+from enginear.service.web.answers import Answer, Change, Time, Words
+from enginear.service.web.inputs import Input, LabelInput, OptionalName, TheCaller, TheSite, Zone, naming
 
 router = APIRouter(tags=["actions"])
 
@@ -31,130 +30,107 @@ def _year_and_month(text: str) -> str:
 YearAndMonth = Annotated[str, AfterValidator(_year_and_month)]
 
 
-class NamedMachine(BaseModel):
+class NamedMachine(Answer):
     machine_id: str
     machine_name: str
     place: str
     asset_id: str
 
 
-def _named(machine: Machine) -> dict[str, str]:
-    return {
-        "machine_id": machine.id,
-        "machine_name": machine.name,
-        "place": machine.place,
-        "asset_id": machine.asset_id,
-    }
-
-
 class OpenAction(NamedMachine):
     id: str
-    urgency: Urgency = Field(description="An order of work, and no forecast of remaining life.")
+    urgency: Urgency = Field(description="It puts the work in order, and is no forecast of remaining life.")
     criticality: Criticality
     simulated: bool
     state: State
-    headline: str = Field(description="What was heard.")
-    since: str
-    change: float | None = Field(description="The distance from healthy, where 1 is the alarm.")
-    first_check: str
-    recording_id: str | None = Field(description="The latest that sounded wrong. Closing labels it.")
+    headline: Words = Field(description="What was heard.")
+    since: Time
+    change: Change
+    first_check: Words
+    recording_id: str | None = Field(description="The latest abnormal recording, which closing labels.")
     taken_by: str | None
-    taken_at: str | None
+    taken_at: Time | None
     work_order: str
-
-    @classmethod
-    def of(cls, owner: Overview, action: ActionSummary) -> Self:
-        machine, summary = owner.machine, owner.summary
-        return cls.model_validate(
-            vars(action)
-            | _named(machine)
-            | {
-                "criticality": machine.criticality,
-                "simulated": machine.simulated,
-                "state": summary.state,
-                "headline": in_app_words(summary.headline),
-                "since": iso_time(action.since),
-                "first_check": in_app_words(action.first_check),
-                "taken_at": action.taken_at and iso_time(action.taken_at),
-            }
-        )
 
 
 class ActionChanges(Input):
     """Keys that are left out stay as they are."""
 
-    taken: bool = Field(False, description="True gives it to the caller, and false gives it back.")
+    taken: bool = Field(False, description="True assigns the action to the caller. False releases it.")
     work_order: OptionalName = ""
 
 
-class Closing(Input):
-    """With neither `label` nor `fault`, it teaches nothing."""
+class Closing(LabelInput):
+    """What was found. With neither `label` nor `fault`, the model learns nothing."""
 
-    label: Label | None = Field(None, description="`healthy` where nothing was wrong, or a fault's name.")
-    fault: Label | None = Field(None, description="In place of `label`, never taken as healthy.")
-    confirm: bool = Field(False, description="As for a recording's label.")
-    note: Note = ""
-    recording_id: str | None = Field(None, description="As it was shown. 409 if there is a newer one.")
+    recording_id: str | None = Field(
+        None, description="The recording that was shown. 409 if there is a newer one."
+    )
 
 
 class FaultOfMonth(NamedMachine):
     name: str
-    at: str
+    at: Time
 
 
 class AlarmOfMonth(NamedMachine):
-    at: str
+    at: Time
     outcome: Outcome
     work_order: str
     closed_by: str | None
     note: str
 
 
-class MonthSummary(BaseModel):
+class MonthSummary(Answer):
     month: str
     simulated: bool
     n_machines: int
-    n_covered: int = Field(description="Machines with a recording that a model or a person judged.")
+    n_covered: int = Field(description="How many machines have a recording that a model or a person judged.")
     uncovered: list[NamedMachine]
-    faults: list[FaultOfMonth] = Field(description="Those that people confirmed.")
+    faults: list[FaultOfMonth] = Field(description="The faults that people confirmed.")
     alarms: list[AlarmOfMonth]
     n_true: int
     n_false: int
     n_unanswered: int
-    false_share: float | None = Field(description="Of the alarms that have an answer, from 0 to 1.")
+    false_share: float | None = Field(description="The share of answered alarms that were false, 0 to 1.")
+
+
+def _open_action(owner: Overview, action: ActionSummary) -> OpenAction:
+    return OpenAction.of(owner.summary, action, **owner.machine.naming())
 
 
 @router.get("/actions")
 def list_actions(site: TheSite) -> list[OpenAction]:
-    """The open ones, most urgent first."""
-    return [OpenAction.of(owner, action) for owner, action in work.to_do(site)]
+    """List the open actions, most urgent first."""
+    return [_open_action(owner, action) for owner, action in work.to_do(site)]
 
 
 @router.patch("/actions/{action_id}")
 def change_action(site: TheSite, caller: TheCaller, action_id: str, body: ActionChanges) -> OpenAction | None:
-    """Take it, or note a work order's number. It then stays until it is closed. Null if it is over."""
+    """Take an action, or note its work order. It then stays open until a person closes it.
+
+    The answer is null if the action has ended.
+    """
     work.assign(site, action_id, body.model_dump(exclude_unset=True), by=caller.name)
-    owner = overview(site, work.stored(site, action_id).machine_id)
+    owner = overview(site, site.read(actions.get, action_id).machine_id)
     action = owner.summary.action
-    return OpenAction.of(owner, action) if action and action.id == action_id else None
+    return _open_action(owner, action) if action and action.id == action_id else None
 
 
 @router.post("/actions/{action_id}/close", status_code=204)
 def close_action(site: TheSite, caller: TheCaller, action_id: str, body: Closing) -> None:
-    """What was found teaches the model."""
-    if body.label and body.fault:
-        raise Refused(Message("label-and-fault"))
-    name = body.fault or body.label
-    found = Naming(name, as_fault=bool(body.fault), confirmed=body.confirm) if name else None
+    """Close an action. What was found becomes the label of its recording, and the model learns from it."""
+    found = naming(body.label, body.fault, body.confirm)
     work.close(site, action_id, found, note=body.note, seen_id=body.recording_id, by=caller.name)
 
 
 @router.get("/summary")
 def get_summary(
     site: TheSite,
-    month: Annotated[YearAndMonth | None, Query(description="Such as 2026-03. By default this one.")] = None,
+    month: Annotated[YearAndMonth | None, Query(description="As in 2026-03. The default is today's.")] = None,
     tz: Zone = None,
 ) -> MonthSummary:
+    """Summarise a month: the machines covered, the faults found, and the share of false alarms."""
     day = date.fromisoformat(f"{month}-01") if month else datetime.now(tz).date()
     found = month_of(site, day, tz)
     return MonthSummary(
@@ -162,15 +138,11 @@ def get_summary(
         simulated=found.is_simulated,
         n_machines=found.n_machines,
         n_covered=found.n_machines - len(found.uncovered),
-        uncovered=[NamedMachine(**_named(machine)) for machine in found.uncovered],
+        uncovered=[NamedMachine.of(**machine.naming()) for machine in found.uncovered],
         faults=[
-            FaultOfMonth(**_named(machine), name=one.name, at=iso_time(one.at))
-            for machine, one in found.faults
+            FaultOfMonth.of(name=one.name, at=one.at, **machine.naming()) for machine, one in found.faults
         ],
-        alarms=[
-            AlarmOfMonth.model_validate(vars(one) | _named(machine) | {"at": iso_time(one.alarmed_at or 0)})
-            for machine, one in found.alarms
-        ],
+        alarms=[AlarmOfMonth.of(one, at=one.alarmed_at, **machine.naming()) for machine, one in found.alarms],
         n_true=found.outcomes["fault"],
         n_false=found.outcomes["false"],
         n_unanswered=found.outcomes["unanswered"],

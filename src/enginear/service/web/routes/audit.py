@@ -3,24 +3,24 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from enginear.service.fleet.recordings.dating import iso_time
 from enginear.service.store import audit
+from enginear.service.web.answers import Answer, Time
 from enginear.service.web.inputs import TheSite
 
 router = APIRouter(tags=["audit"])
 
 
-class Logged(BaseModel):
+class Logged(Answer):
     position: int = Field(description="It rises by one with each entry.")
-    at: str
-    by: str | None = Field(description="Null for the site's own token, and for the service itself.")
-    role: str = Field(description="The caller's, or `service` for what comes with time.")
+    at: Time
+    by: str | None = Field(description="The person's name. It is null for the site's token and the service.")
+    role: str = Field(description="The caller's role, or `service` for what the service did by itself.")
     phone_id: str | None
     act: audit.Act
     machine_id: str | None
-    machine_name: str | None = Field(description="As it was then.")
+    machine_name: str | None = Field(description="The name that the machine had at that time.")
     recording_id: str | None
     before: dict[str, Any]
     after: dict[str, Any]
@@ -33,7 +33,6 @@ def list_audit_log(
     older_than: Annotated[int | None, Query(ge=1, le=2**53, description="An entry's `position`.")] = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
 ) -> list[Logged]:
-    """Who changed or deleted what. Newest first."""
-    with site.database.reading() as db:
-        entries = audit.entries(db, machine_id=machine_id, older_than=older_than, limit=limit)
-    return [Logged.model_validate(vars(entry) | {"at": iso_time(entry.at)}) for entry in entries]
+    """List who added, changed or deleted what, newest first."""
+    entries = site.read(audit.entries, machine_id=machine_id, older_than=older_than, limit=limit)
+    return list(map(Logged.of, entries))

@@ -1,4 +1,4 @@
-"""One file in, one answer out, and nothing kept."""
+"""Diagnose or explain a single file, without storing anything."""
 
 from typing import Annotated, Any
 
@@ -24,11 +24,14 @@ def diagnose(
     response: Response,
     file: UploadFile,
     rate: Annotated[
-        float | None, Form(gt=0, allow_inf_nan=False, description="If the file stores none.")
+        float | None,
+        Form(gt=0, allow_inf_nan=False, description="The sample rate in Hz, if the file stores none."),
     ] = None,
-    channel: Annotated[str | None, Form(max_length=200, description="A number from 1, or a name.")] = None,
+    channel: Annotated[
+        str | None, Form(max_length=200, description="Its name, or its number from 1.")
+    ] = None,
 ) -> Diagnosis:
-    """The object that `enginear diagnose --json` prints, by the server's `--model`.
+    """Diagnose a file with the server's `--model`. The answer is that of `enginear diagnose --json`.
 
     A file that cannot be read gets 422, and this same object with the status `error`.
     """
@@ -42,11 +45,11 @@ def diagnose(
 def explain(
     site: TheSite,
     file: UploadFile,
-    engine: Annotated[bool, Form(description="A piston engine.")] = False,
-    cylinders: Annotated[int | None, Form(description="Implies `engine`.")] = None,
-    rpm: Annotated[float | None, Form(allow_inf_nan=False, description="The nameplate's speed.")] = None,
+    engine: Annotated[bool, Form(description="It is a piston engine.")] = False,
+    cylinders: Annotated[int | None, Form(description="This implies `engine`.")] = None,
+    rpm: Annotated[float | None, Form(allow_inf_nan=False, description="The speed on the nameplate.")] = None,
 ) -> dict[str, Any]:
-    """The object that `enginear explain --json` prints, with `pictures`. It needs no machine and no model."""
+    """Explain a file without a model. The answer is that of `enginear explain --json`, with `pictures`."""
     upload = intake.Upload(content=file.file, name=name_of(file))
     explained = quick_check(site, upload, Figures(rpm=rpm, cylinders=cylinders, engine=engine))
     return evidence_answer(explained) | {"pictures": pictures(explained)}

@@ -1,4 +1,4 @@
-"""Hearing a recording, and seeing why it was judged so."""
+"""A recording's sound, and the evidence behind its verdict."""
 
 from pathlib import PurePath
 from typing import Annotated, Any
@@ -8,7 +8,6 @@ from fastapi.responses import FileResponse, HTMLResponse
 
 from enginear.messages import Message
 from enginear.service.errors import Forbidden
-from enginear.service.fleet.recordings import corrections
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.verdicts.evidence import Basis, evidence_of, pictures_of, playable
 from enginear.service.store import recordings
@@ -22,21 +21,23 @@ _REPORT_POLICY = (
 )
 TheBasis = Annotated[
     Basis,
-    Query(description="As it was first judged, as last judged, or with today's nameplate and baseline."),
+    Query(description="Use the nameplate and baseline of the first verdict, of the latest, or of today."),
 ]
 
 
 def _check_may_hear(site: Site, caller: Caller, *recording_ids: str | None) -> None:
-    with site.database.reading() as db:
-        if caller.role == "viewer" and recordings.with_talk(db, list(filter(None, recording_ids))):
-            raise Forbidden(Message("talk-not-for-viewers"))
+    if caller.role == "viewer" and site.read(recordings.with_talk, list(filter(None, recording_ids))):
+        raise Forbidden(Message("talk-not-for-viewers"))
 
 
 @router.get("/evidence")
 def get_evidence(
     site: TheSite, recording_id: str, basis: TheBasis = "first", tz: Zone = None
 ) -> dict[str, Any]:
-    """That of `enginear explain --json`, with `model_version`, `baseline_recording_id` and `pictures`."""
+    """Get the evidence behind a verdict.
+
+    It is that of `enginear explain --json`, with `model_version`, `baseline_recording_id` and `pictures`.
+    """
     evidence = evidence_of(site, recording_id, basis, tz)
     return evidence_answer(evidence.explained) | {
         "model_version": evidence.model_version,
@@ -49,7 +50,7 @@ def get_evidence(
 def get_report(
     site: TheSite, caller: TheCaller, recording_id: str, basis: TheBasis = "first", tz: Zone = None
 ) -> Response:
-    """The evidence as one page to print."""
+    """Get the evidence as one printable HTML page."""
     from enginear.report.explanation import explanation_page  # matplotlib would slow every start
 
     evidence = evidence_of(site, recording_id, basis, tz)
@@ -60,16 +61,16 @@ def get_report(
 
 @router.get("/sound", response_class=Response)
 def get_sound(site: TheSite, caller: TheCaller, recording_id: str) -> Response:
-    """For listening: a 16-bit mono WAV at full volume."""
+    """Get the sound for listening, as a 16-bit mono WAV file at full volume."""
     _check_may_hear(site, caller, recording_id)
     return Response(playable(site, recording_id), media_type="audio/wav")
 
 
 @router.get("/original", response_class=Response)
 def get_original(site: TheSite, caller: TheCaller, recording_id: str) -> Response:
-    """The file as it was sent."""
+    """Download the file as it was uploaded."""
     _check_may_hear(site, caller, recording_id)
-    recording = corrections.stored(site, recording_id)
+    recording = site.read(recordings.get, recording_id)
     path = site.folder.sound_path(recording)
     headers = attachment(PurePath(recording.original_name).stem, path.suffix)
     return FileResponse(path, headers=headers, media_type="application/octet-stream")

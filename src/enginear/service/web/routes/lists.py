@@ -3,43 +3,41 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, UploadFile
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
-from enginear.messages import Message, in_app_words
+from enginear.messages import Message
 from enginear.service.errors import Refused
 from enginear.service.fleet.machines import importing as plant
-from enginear.service.web.answers import MachineDetails
+from enginear.service.web.answers import Answer, MachineDetails, Words
 from enginear.service.web.inputs import ADMIN, STRICT_FORM, TheSite
 from enginear.service.web.machine_list import open_list, read_list
 from enginear.text import printable
 
 router = APIRouter(tags=["machines"], dependencies=[*ADMIN, *STRICT_FORM])
-SheetName = Annotated[
-    str | None, Form(description="Of a workbook. By default the one with the best headings.")
-]
+SheetName = Annotated[str | None, Form(description="A workbook's sheet. By default the headings decide.")]
 _CHOICES = TypeAdapter(dict[str, int | str | None])
 _SHOWN_CHARS = 40
 
 
 class ListedMachine(MachineDetails):
-    line: int | None = Field(description="Null for one that is not listed, but changes with its type.")
+    line: int | None = Field(description="It is null for an unlisted machine that changes with its type.")
     action: plant.Action
     replaces: dict[str, Any] = Field(description="The earlier values of the details that change.")
 
 
-class ImportedList(BaseModel):
+class ImportedList(Answer):
     machines: list[ListedMachine]
     unused_columns: list[str]
-    notes: list[str] = Field(description="The rows, values and sheets that are left out, and why.")
+    notes: list[Words] = Field(description="The rows, values and sheets that are left out, and why.")
 
 
-class ColumnHeading(BaseModel):
+class ColumnHeading(Answer):
     number: int
     heading: str
     example: str
 
 
-class ListLayout(BaseModel):
+class ListLayout(Answer):
     sheet: str
     sheets: list[str]
     columns: list[ColumnHeading]
@@ -52,10 +50,10 @@ def import_machines(
     file: UploadFile,
     sheet: SheetName = None,
     columns: Annotated[
-        str, Form(description="JSON: for a detail, its column's heading or number, or null for none.")
+        str, Form(description="A JSON object with each detail's column, as a heading, a number or null.")
     ] = "{}",
-    update: Annotated[bool, Form(description="Give the list's details to machines that exist.")] = False,
-    dry_run: Annotated[bool, Form(description="Only say what would be done.")] = False,
+    update: Annotated[bool, Form(description="Also update machines that already exist.")] = False,
+    dry_run: Annotated[bool, Form(description="Show the result without storing it.")] = False,
 ) -> ImportedList:
     """Add the machines of a CSV file or a workbook. If any row is wrong, none is added."""
     try:
@@ -71,12 +69,12 @@ def import_machines(
         ListedMachine(line=step.line, action=step.action, replaces=step.replaced, **step.after.flat())
         for step in steps
     ]
-    return ImportedList(machines=machines, unused_columns=listed.unused, notes=list(map(in_app_words, notes)))
+    return ImportedList(machines=machines, unused_columns=listed.unused, notes=list(notes))
 
 
 @router.post("/machines/import/columns")
 def list_columns(file: UploadFile, sheet: SheetName = None) -> ListLayout:
-    """A list's sheets and columns, for a person to say which is which. Nothing is imported."""
+    """List a file's sheets and columns, so that a person can choose among them. Nothing is imported."""
     listed = open_list(file.file.read(), sheet=sheet)
     columns = [
         ColumnHeading(number=one.number, heading=_shown(one.heading), example=_shown(one.example))

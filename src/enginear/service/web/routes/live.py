@@ -4,11 +4,12 @@ from typing import Annotated, Any
 
 import numpy as np
 from fastapi import APIRouter, Body, Query
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from enginear.audio.samples import MAX_PEAK
 from enginear.messages import Message, in_app_words
 from enginear.service.errors import Refused
+from enginear.service.web.answers import Answer
 from enginear.service.web.inputs import ID_PATTERN, Input, TheContext
 
 router = APIRouter(tags=["live"])
@@ -16,17 +17,16 @@ router = APIRouter(tags=["live"])
 
 class LiveStart(Input):
     rate_hz: float = Field(ge=4000, le=192_000)
-    id: str | None = Field(
-        None, pattern=ID_PATTERN, description="Starting again with it resumes the session."
-    )
+    id: str | None = Field(None, pattern=ID_PATTERN, description="Repeat it to resume the session.")
 
 
-class Session(BaseModel):
+class Session(Answer):
     id: str
 
 
 @router.post("/machines/{machine_id}/live", status_code=201)
 def start_live(context: TheContext, machine_id: str, start: LiveStart) -> Session:
+    """Start a live session with the machine's model. Its sound is not stored."""
     return Session(id=context.live.start(context.site, machine_id, rate_hz=start.rate_hz, key=start.id))
 
 
@@ -36,12 +36,12 @@ def send_live_sound(
     session_id: str,
     samples: Annotated[bytes, Body(media_type="application/octet-stream")],
     offset: Annotated[
-        int | None, Query(ge=0, description="Samples before these. Makes retries safe.")
+        int | None, Query(ge=0, description="The number of samples sent before these. It makes retries safe.")
     ] = None,
 ) -> list[dict[str, Any]]:
     """Send the next mono samples, as little-endian 32-bit floats.
 
-    The answer has an object for each window that they complete: that of `enginear listen --json`, with
+    For each window that they complete, the answer has the object of `enginear listen --json`, with
     `state`, `headline` and `advice`.
     """
     session = context.live.get(session_id)
@@ -61,4 +61,5 @@ def send_live_sound(
 
 @router.delete("/live/{session_id}", status_code=204)
 def end_live(context: TheContext, session_id: str) -> None:
+    """End a live session."""
     context.live.end(session_id)

@@ -12,7 +12,7 @@ from enginear.service.fleet.learning.models import ask_for_training, install_imp
 from enginear.service.fleet.recordings.intake import Upload
 from enginear.service.fleet.verdicts.sisters import Sisters
 from enginear.service.store import machines, models, points
-from enginear.service.web.answers import MachineAnswer, ModelVersion, attachment, point_name
+from enginear.service.web.answers import MachineAnswer, ModelVersion, attachment, model_answer, point_name
 from enginear.service.web.inputs import ADMIN, STRICT_FORM, TheSite, name_of
 from enginear.service.web.routes.machines import get_machine
 
@@ -22,12 +22,12 @@ Number = Annotated[int, Path(ge=1, le=10**9)]
 
 @router.get("/models")
 def list_models(site: TheSite, machine_id: str) -> list[ModelVersion]:
-    """Newest first."""
+    """List the latest model versions, newest first."""
     with site.database.reading() as db:
         point, withdrawn = points.get(db, machine_id), models.withdrawn_versions(db, machine_id)
         latest = models.every(db, machine_id)[: limits.MODEL_VERSIONS]
     return [
-        ModelVersion.of(model, baseline_at=point.baseline_at, is_withdrawn=model.version in withdrawn)
+        model_answer(model, baseline_at=point.baseline_at, is_withdrawn=model.version in withdrawn)
         for model in latest
     ]
 
@@ -38,10 +38,11 @@ def import_model(
     machine_id: str,
     file: UploadFile | None = None,
     healthy_label: Annotated[
-        list[str] | None, Form(description="Unless `healthy`, `normal` or the like. May be repeated.")
+        list[str] | None,
+        Form(description="A condition that means healthy, if the model does not know. May be repeated."),
     ] = None,
 ) -> MachineAnswer:
-    """Use a model made by `enginear train`: the file, or without one the server's `--model`."""
+    """Use a model file that `enginear train` made. Without a file, the server's `--model` is used."""
     upload = Upload(content=file.file, name=name_of(file)) if file else None
     install_imported(site, machine_id, upload, healthy=healthy_label or ())
     return get_machine(site, machine_id)
@@ -49,7 +50,7 @@ def import_model(
 
 @router.get("/models/{version}", response_class=Response)
 def download_model(site: TheSite, machine_id: str, version: Number) -> Response:
-    """A file for `enginear diagnose`. It names the faults of the machine's sisters too."""
+    """Download a model file for `enginear diagnose`. It also knows the faults of the machine's sisters."""
     with site.database.reading() as db:
         point, stored = points.get(db, machine_id), models.get(db, machine_id, version)
         machine = machines.get(db, point.machine_id)
@@ -73,6 +74,6 @@ def restore_model(site: TheSite, machine_id: str, version: Number) -> MachineAns
 
 @router.post("/retrain", status_code=202)
 def retrain(site: TheSite, machine_id: str) -> MachineAnswer:
-    """Train on the labelled recordings in the background, also in place of an imported model."""
+    """Train on the labelled recordings in the background. The new model also replaces an imported one."""
     ask_for_training(site, machine_id)
     return get_machine(site, machine_id)

@@ -1,4 +1,4 @@
-"""For the programs that watch the service itself. Both routes are outside /api/v1, where those look."""
+"""Routes for programs that monitor the service. They are at the usual paths, outside /api/v1."""
 
 from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse, Response
@@ -22,11 +22,10 @@ def metrics(context: TheContext) -> Response:
 
 @router.api_route("/healthz", methods=["GET", "HEAD"])
 def health(site: TheSite) -> Response:
-    """Whether it can take a recording. It is public, so it says no more."""
+    """Say whether the service can store a recording. It needs no token, so it gives no details."""
     try:
         site.folder.check_room(0)
-        with site.database.reading() as db:
-            points.next_to_train(db)  # any read shows that the database answers
+        site.read(points.next_to_train)  # any read shows that the database answers
     except DiskFull:
         return PlainTextResponse("failing\n", 503)
     return PlainTextResponse("ok\n")

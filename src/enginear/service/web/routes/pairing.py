@@ -1,16 +1,14 @@
 """Pairing a browser, and the phones that have a token of their own."""
 
-from typing import Self
-
 import segno
 from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from enginear.messages import Message
 from enginear.service.errors import Forbidden
-from enginear.service.fleet.recordings.dating import iso_time
 from enginear.service.store.tokens import Role, Token
-from enginear.service.web.inputs import ADMIN, Input, Name, TheCaller, TheContext
+from enginear.service.web.answers import Answer, Time
+from enginear.service.web.inputs import ADMIN, Context, Input, Name, TheCaller, TheContext
 
 router = APIRouter(tags=["pairing"])
 _COOKIE_S = 400 * 24 * 3600  # the most that browsers allow
@@ -24,33 +22,35 @@ class PhoneInput(Holder):
     role: Role = "technician"
 
 
-class Pairing(BaseModel):
+class Pairing(Answer):
     link: str
-    qr_code: str = Field(description="The link as a data: address of an SVG.")
-
-    @classmethod
-    def of(cls, link: str) -> Self:
-        return cls(link=link, qr_code=segno.make(link).svg_data_uri(omitsize=True, light="white"))
+    qr_code: str = Field(description="The link's QR code, as an SVG image in a `data:` URL.")
 
 
-class Phone(BaseModel):
+class Phone(Answer):
     id: str
     person: str
     role: Role
-    added_at: str
+    added_at: Time
     added_by: str | None
-    on_hold: bool = Field(False, description="Since a backup was restored, until an admin lets it in.")
-
-    @classmethod
-    def of(cls, token: Token, *, on_hold: bool = False) -> Self:
-        added = {"added_at": iso_time(token.created_at), "added_by": token.created_by, "on_hold": on_hold}
-        return cls.model_validate({"id": token.id, "person": token.holder, "role": token.role, **added})
+    on_hold: bool = Field(False, description="A backup was restored, and an admin must let it in again.")
 
 
 class NewPhone(Phone):
     link: str
     qr_code: str
-    token: str = Field(description="Shown this once.")
+    token: str = Field(description="It is shown only this once.")
+
+
+def _pairing(link: str) -> Pairing:
+    return Pairing(link=link, qr_code=segno.make(link).svg_data_uri(omitsize=True, light="white"))
+
+
+def _phone(context: Context, token: Token) -> Phone:
+    on_hold = context.phones.is_on_hold(token)
+    return Phone.of(
+        token, person=token.holder, added_at=token.created_at, added_by=token.created_by, on_hold=on_hold
+    )
 
 
 @router.post("/pairing", status_code=204)
@@ -76,38 +76,38 @@ def pair(
 
 @router.delete("/pairing", status_code=204)
 def unpair(context: TheContext, response: Response) -> None:
-    """Take the cookie from this browser."""
+    """Remove the cookie from this browser."""
     response.delete_cookie(context.access.cookie_name, path="/api/v1")
 
 
 @router.get("/pairing")
 def get_pairing_code(context: TheContext, caller: TheCaller) -> Pairing:
-    """It holds the site's own token, so a phone that could be revoked is not shown it."""
+    """Get the link that pairs a browser. It contains the site's own token, so only that token may ask."""
     if caller.phone_id:
         raise Forbidden(Message("site-token-only"))
-    return Pairing.of(context.address.pairing_link(context.access.token))
+    return _pairing(context.address.pairing_link(context.access.token))
 
 
 @router.get("/phones", dependencies=ADMIN)
 def list_phones(context: TheContext) -> list[Phone]:
-    return [Phone.of(token, on_hold=context.phones.is_on_hold(token)) for token in context.phones.every()]
+    """List the phones and scripts that have a token of their own."""
+    return [_phone(context, token) for token in context.phones.every()]
 
 
 @router.post("/phones", status_code=201, dependencies=ADMIN)
 def add_phone(context: TheContext, caller: TheCaller, phone: PhoneInput) -> NewPhone:
-    """A token for one phone or script, with the link that pairs it."""
+    """Make a token for one phone or script, and the link that pairs a phone with it."""
     token, secret = context.phones.add(phone.person, phone.role, by=caller.name)
-    return NewPhone(
-        **dict(Phone.of(token)), **dict(Pairing.of(context.address.pairing_link(secret))), token=secret
-    )
+    return NewPhone.of(_phone(context, token), _pairing(context.address.pairing_link(secret)), token=secret)
 
 
 @router.delete("/phones/{phone_id}", status_code=204, dependencies=ADMIN)
 def revoke_phone(context: TheContext, phone_id: str) -> None:
+    """Revoke a phone's token."""
     context.phones.revoke(phone_id)
 
 
 @router.delete("/phones/{phone_id}/hold", status_code=204, dependencies=ADMIN)
 def let_phone_in(context: TheContext, phone_id: str) -> None:
-    """After a restore. The backup cannot know whether the phone was revoked later."""
+    """Let a phone in again after a restore. It was on hold because it might have been revoked meanwhile."""
     context.phones.let_in(phone_id)

@@ -1,4 +1,4 @@
-"""What a sensor's own token may do. The guard lets no other token in here, and that one nowhere else."""
+"""The routes that a sensor calls. The guard admits only sensors' tokens here, and those nowhere else."""
 
 from typing import Annotated
 
@@ -10,7 +10,7 @@ from enginear.sensor.protocol import Assignment, ModelId, Report
 from enginear.service import limits
 from enginear.service.errors import Refused
 from enginear.service.fleet.sensors import reports
-from enginear.service.web.faults import describe_faults
+from enginear.service.web.bad_fields import describe_faults
 from enginear.service.web.inputs import STRICT_FORM, Input, TheCaller, TheContext, TheSite
 from enginear.text import printable
 
@@ -20,7 +20,7 @@ _MOST_CHARS = 4 * limits.NAME_CHARS
 
 class Sent(Input):
     report: Report
-    sent_at: float = Field(description="By the sensor's clock, in seconds since 1970, as the report's `at`.")
+    sent_at: float = Field(description="The sensor's clock at sending, in seconds since 1970.")
 
     @field_validator("report")
     @classmethod
@@ -40,6 +40,7 @@ class Sent(Input):
 
 @router.get("/machines")
 def list_assignments(site: TheSite, caller: TheCaller) -> list[Assignment]:
+    """List the machines that this sensor listens to, each with the model to use."""
     return reports.assignments(site, str(caller.phone_id))
 
 
@@ -51,13 +52,14 @@ def fetch_model(
     owner_id: str,
     version: Annotated[int, Query(ge=1, le=10**9)],
 ) -> Response:
+    """Download the model that an assignment names."""
     content = reports.model_bytes(site, str(caller.phone_id), machine_id, ModelId(owner_id, version))
     return Response(content, media_type="application/octet-stream")
 
 
 @router.post("/reports")
 def add_report(context: TheContext, caller: TheCaller, request: Request, sent: Sent) -> Assignment:
-    """Answers once it is on the disk. It may be repeated."""
+    """Send a report. The answer comes once it is on the disk. It is safe to repeat a report."""
     site, sensor_id, arrival = context.site, str(caller.phone_id), sent.arrival(request)
     with context.warnings.saving(site, sensor_id, sent.report, at=arrival.arrived_at):
         return reports.take_report(site, sensor_id, arrival)
@@ -71,6 +73,7 @@ def add_report_with_sound(
     file: UploadFile,
     sent: Annotated[str, Form(max_length=8000, description="The JSON that /sensor/reports takes.")],
 ) -> Assignment:
+    """Send a report together with a recording."""
     try:
         parsed = Sent.model_validate_json(sent)
     except ValidationError as error:

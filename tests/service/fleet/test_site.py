@@ -1,6 +1,6 @@
 import threading
 
-from enginear.service.fleet.fair_semaphore import FairSemaphore
+from enginear.service.fleet.site import FairSemaphore
 
 
 def test_nobody_overtakes_those_who_wait(until):
