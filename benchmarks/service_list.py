@@ -51,7 +51,7 @@ def teach(api: httpx.Client) -> None:
 
 
 def add_copy(db: Db, original: Machine, name: str, n_recordings: int, *, every_s: float) -> Machine:
-    """With the original's labelled recordings first, then mostly healthy ones. One in 50 has a label."""
+    """Copy a machine: first its labelled recordings, then mostly healthy ones, of which 2% have a label."""
     chance, point = random.Random(name), points.get(db, original.id)
     history, model = recordings.history(db, original.id)[::-1], models.in_use(db, point)
     measured = {one.id: one.signs for one in signs.series(db, point)}
@@ -78,7 +78,7 @@ def add_copy(db: Db, original: Machine, name: str, n_recordings: int, *, every_s
 
 
 def _add_copies(data: Path, sizes: Sequence[int], *, every_s: float) -> list[str]:
-    """Of the one machine in a data folder, each with that many recordings. Gives their ids."""
+    """Copy the only machine in a data folder once for each number of recordings, and return the new ids."""
     with (folder := DataFolder(data)).opened() as database, database.transaction() as db:
         (original,) = machines.every(db)
         ids = [add_copy(db, original, f"Motor {at}", n, every_s=every_s).id for at, n in enumerate(sizes)]
@@ -100,7 +100,7 @@ def large_site(sizes: Sequence[int], *, every_s: float) -> Iterator[tuple[Connec
 
 
 def spread_a_fault(api: httpx.Client, teacher: str) -> None:
-    """Some of its sisters last heard this fault, which none of them knew."""
+    """Teach one machine a new fault, and time how soon the sisters that last heard it get its name."""
     versions = {one["id"]: one["model"]["version"] for one in api.get("/machines").json()}
     for seed in range(100, 103):
         sent = api.post(

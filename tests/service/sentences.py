@@ -11,6 +11,11 @@ def words(code, /, **values):
     return in_app_words(Message(code, **values))
 
 
+def titles(name, *states):
+    """The titles of the notifications that a machine is in these states."""
+    return [words(f"title-{state}", name=name) for state in states]
+
+
 def says(text, code):
     """Whether the text contains this message, with any values."""
     parts = Formatter().parse(CATALOGUE[code].template(in_app=True))

@@ -1,1 +1,1 @@
-"""The diagnosis service and its phone app. All that it knows of sound, it asks of the library."""
+"""The diagnosis service and its phone app. It leaves all analysis of sound to the library."""

@@ -13,7 +13,7 @@ class NotPaired(EnginearError):
 
 
 class Forbidden(EnginearError):
-    """The request comes from another site, is meant for another host, or goes past the caller's role."""
+    """The request comes from another site, is meant for another host, or needs a higher role."""
 
 
 class NotFound(EnginearError):
@@ -29,11 +29,11 @@ class Conflict(EnginearError):
 
 
 class TooLarge(EnginearError):
-    """More bytes than the limit."""
+    """The request is larger than the limit."""
 
 
 class Busy(EnginearError):
-    """Too much at once."""
+    """Too many requests of this kind are running."""
 
 
 class DiskFull(EnginearError):

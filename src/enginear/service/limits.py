@@ -2,7 +2,7 @@
 
 UPLOAD_BYTES = 100_000_000
 SENSOR_UPLOAD_BYTES = 20_000_000
-BODY_BYTES = 1_000_000  # of anything but an upload
+BODY_BYTES = 1_000_000  # for any request that is not an upload
 SPARE_BYTES = 50_000_000  # kept free on the disk, so that labels and deletions still work when it fills
 SOUND_S = 120
 SOUND_SAMPLES = 100_000_000  # of all channels together
@@ -19,9 +19,9 @@ LIVE_RESUME_S = 600
 
 NAME_CHARS, LABEL_CHARS, NOTE_CHARS = 80, 60, 2000
 IMPORTED_MACHINES = 2000  # in one list
-MODEL_VERSIONS = 10  # of each machine, besides those that judged a recording
-TEACHERS, TEACHERS_OF_A_FAULT = 12, 3  # sisters whose faults one machine is compared with
-SISTERS_ON_DAY_ONE = 5  # further sisters, which have no taught fault
+MODEL_VERSIONS = 10  # kept for each machine, besides any that judged a recording
+TEACHERS, TEACHERS_OF_A_FAULT = 12, 3  # the most sisters that a machine consults: in all, and per fault
+SISTERS_ON_DAY_ONE = 5  # sisters without a taught fault, for a machine that has no model yet
 TRAINING_S = 1800
 UNDELETE_DAYS = 30
 SENSOR_MACHINES = 256  # of one sensor

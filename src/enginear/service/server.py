@@ -70,7 +70,7 @@ def run(settings: Settings, *, on_ready: Callable[[Context], None]) -> None:
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         listener = stack.enter_context(_listen(settings))
         context = _open(settings, folder, listener.getsockname()[1], stack)
-        tempfile.tempdir = str(folder.incoming)  # larger uploads wait on the disk whose room is checked
+        tempfile.tempdir = str(folder.incoming)  # buffer large uploads on the disk whose space is checked
 
         site, stop = context.site, threading.Event()
         stack.enter_context(working(partial(retrain_next, site, stop), wake=site.training_owed, stop=stop))
@@ -100,7 +100,7 @@ def run(settings: Settings, *, on_ready: Callable[[Context], None]) -> None:
 
 
 def _watch(context: Context) -> float:
-    """Renew the certificate, and warn of what needs a person. Gives the seconds to wait."""
+    """Renew the certificate, update the service's warnings, and return the seconds until the next run."""
     of_certificate = context.tls.renew() if context.tls else []
     context.warnings.replace([context.warnings.of_disk(context.site.folder.free_bytes()), *of_certificate])
     return WATCH_EVERY_S
@@ -110,7 +110,7 @@ def _warm_up(site: Site) -> None:
     """Do the slow one-time loading now, so that the first requests are fast."""
     import_module("enginear.audio.compressed")  # reads every upload's tags
     overviews(site)
-    gc.freeze()  # or the collector would pause requests to go through all that was imported
+    gc.freeze()  # otherwise the garbage collector pauses requests to scan all imported objects
 
 
 def _listen(settings: Settings) -> socket.socket:
@@ -120,7 +120,7 @@ def _listen(settings: Settings) -> socket.socket:
         raise CannotServe(
             f"Port {settings.port} cannot be used: {os.strerror(error.errno or 0)}. Give another with --port."
         ) from error
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or small answers wait 40 ms
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # otherwise small answers wait 40 ms
     return listener
 
 

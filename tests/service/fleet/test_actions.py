@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from enginear.service.fleet.actions.urgency import grows_fast, urgency_of, urgency_points
+from tests.service.sentences import words
 
 DAY_S = 24 * 3600
 
@@ -56,7 +57,10 @@ def test_an_action_says_what_and_since_when_and_ends_with_the_trouble(judged):
     first = judged.record("bearing", 2, recorded_at=days_ago(2))
     action = action_of(judged)
     assert (action["since"], action["recording_id"]) == (first["recorded_at"], latest["id"])
-    assert (action["headline"], action["first_check"]) == ("Sounds like bearing", "Look for “bearing” first.")
+    assert (action["headline"], action["first_check"]) == (
+        words("sounds-like", label="bearing"),
+        words("first-named-fault", label="bearing"),
+    )
     assert action["urgency"] == judged.get()["urgency"] == "now"
     judged.record("healthy", 4)
     assert (action_of(judged), judged.get()["urgency"]) == (None, None)

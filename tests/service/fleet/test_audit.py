@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from enginear.service.fleet.recordings.healthy_words import may_mean_healthy, only_means_healthy
+from tests.service.sentences import words
 
 
 def log_of(machine):
@@ -19,7 +20,9 @@ def test_an_alarm_that_ends_by_deletion_says_so_and_can_be_brought_back(server, 
     alarms = [judged.record("bearing", seed, note="loud") for seed in (2, 3)]
     for recording in alarms:
         ana.delete(f"/recordings/{recording['id']}").raise_for_status()
-    assert judged.get()["headline"] == "Sounds healthy. Its Alarm ended because Ana deleted a recording"
+    assert judged.get()["headline"] == words(
+        "after-deletion", headline=words("sounds-healthy"), ended=words("its-alarm"), person="Ana"
+    )
     deletions = [(one["by"], one["recording_id"], one["before"]["state"]) for one in log_of(judged)[-2:]]
     assert deletions == [("Ana", recording["id"], "alarm") for recording in alarms]
     deleted = ana.get("/deleted-recordings", params={"machine_id": judged.id}).json()
@@ -30,15 +33,17 @@ def test_an_alarm_that_ends_by_deletion_says_so_and_can_be_brought_back(server, 
     assert judged.get()["state"] == "alarm"
     assert ana.get(f"/recordings/{alarms[0]['id']}/original").status_code == 200
     judged.label(alarms[0], "healthy").raise_for_status()
-    assert judged.get()["headline"] == "Confirmed healthy"
+    assert judged.get()["headline"] == words("confirmed-healthy")
 
 
 def test_an_alarm_that_ends_by_a_move_says_so_until_the_next_recording(server, judged, machine):
     alarm = judged.record("bearing", 2)
     server.api.post(f"/recordings/{alarm['id']}/move", json={"machine_id": server.add_machine().id})
-    assert judged.get()["headline"] == "Not checked yet. Its Alarm ended because somebody moved a recording"
+    assert judged.get()["headline"] == words(
+        "after-move", headline=words("not-checked"), ended=words("its-alarm"), person=words("somebody")
+    )
     judged.record("healthy", 1)
-    assert judged.get()["headline"] == "Sounds healthy"
+    assert judged.get()["headline"] == words("sounds-healthy")
 
 
 def test_only_an_admin_deletes_for_good(server, judged):

@@ -9,6 +9,7 @@ import soundfile
 
 from enginear.datasets.simulated import RATE_HZ, simulate
 from enginear.service.fleet.recordings.dating import Times
+from tests.service.sentences import says
 
 NOON = datetime(2025, 3, 1, 12, tzinfo=UTC).timestamp()
 
@@ -36,7 +37,7 @@ def test_a_file_is_dated_by_its_own_tags(alarmed):
 def test_an_undated_file_clears_nothing_until_a_person_dates_it(alarmed):
     memo = alarmed.record("healthy", 1, modified_at=ago())
     assert (memo["state"], memo["time_source"], alarmed.get()["state"]) == ("ok", "unknown", "alarm")
-    assert "Give its date" in memo["caveat"]
+    assert says(memo["caveat"], "undated-file")
     assert alarmed.correct(memo, recorded_at=ago(days=-9)).json()["code"] == "in-the-future"
     dated = alarmed.correct(memo, recorded_at=ago(), seen={"recorded_at": memo["recorded_at"]}).json()
     assert (dated["recorded_at"], dated["caveat"], alarmed.get()["state"]) == (
@@ -122,7 +123,7 @@ def test_a_time_in_the_future_is_unknown_and_clears_nothing(alarmed, fields):
 @pytest.mark.parametrize("fields", [{}, {"label": "healthy"}], ids=str)
 def test_the_same_file_again_clears_nothing(alarmed, fields):
     again = alarmed.record("healthy", 9, **fields)
-    assert (again["repeated"], "sent before" in again["caveat"], alarmed.get()["state"]) == (
+    assert (again["repeated"], says(again["caveat"], "repeated-file"), alarmed.get()["state"]) == (
         True,
         True,
         "alarm",

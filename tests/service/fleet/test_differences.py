@@ -8,6 +8,7 @@ from enginear.audio.recording import as_recording
 from enginear.diagnosis.verdict import Difference
 from enginear.evidence.parts import read_excerpt
 from enginear.service.fleet.verdicts.differences import nearest, picture_of
+from tests.service.sentences import says, words
 
 RATE_HZ = 48_000
 TIME_S = np.arange(4 * RATE_HZ) / RATE_HZ
@@ -38,7 +39,7 @@ KNOCKING = noise(1) + 12 * noise(2, (2000, 4000)) * (TIME_S % 0.2 < 0.005)
 def test_a_tone_stands_out_in_its_band_whatever_the_gain(hz):
     loud, band_hz = excerpt(noise(1) + tone(hz), gain=0.1), (0.99 * hz, 1.01 * hz)
     new = picture_of(Difference("new-tone", *band_hz), loud, HEALTHY)
-    assert (new.kind, new.band_hz, new.caption) == ("spectrum", band_hz, f"A new tone at {hz:,} Hz")
+    assert (new.kind, new.band_hz, new.caption) == ("spectrum", band_hz, words("shows-new-tone", hz=hz))
     assert new.hz[rise(new).argmax()] == pytest.approx(hz, rel=0.01, abs=3)
     assert rise(new).max() > 20 > 1 > abs(np.median(rise(new)))
     assert rise(picture_of(Difference("lost-tone", *band_hz), HEALTHY, loud)).min() < -20
@@ -48,8 +49,8 @@ def test_a_band_is_captioned_with_the_way_that_it_went():
     hissing, band = excerpt(noise(1) + 4 * noise(2, (2000, 4000))), Difference("spectrum", 2000, 4000)
     more = picture_of(band, hissing, HEALTHY)
     assert np.interp([700, 3000, 12_000], more.hz, rise(more)) == pytest.approx([0, 12, 0], abs=1.5)
-    assert more.caption == "More sound from 2,000 to 4,000 Hz"
-    assert picture_of(band, HEALTHY, hissing).caption.startswith("Less sound")
+    assert more.caption == words("shows-louder-band", band=words("shown-band", low_hz=2000, high_hz=4000))
+    assert says(picture_of(band, HEALTHY, hissing).caption, "shows-quieter-band")
 
 
 def test_knocks_rise_above_the_baseline_on_one_scale():

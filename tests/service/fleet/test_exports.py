@@ -6,6 +6,7 @@ import pytest
 
 import enginear
 from enginear.datasets.simulated import RATE_HZ, simulate
+from tests.service.sentences import words
 
 
 def test_history_keeps_names_and_notes_as_text(server, model_file):
@@ -49,7 +50,7 @@ def test_exports_name_their_time_zone(judged):
     assert judged.fetch(recording, "/evidence?tz=Europe/Berlin")["path"].endswith("00:30:00 UTC+02:00")
     for zone in ("Mars/Olympus", "../x", "Europe"):
         refused = judged.api.get(f"{judged.path}/history.csv", params={"tz": zone})
-        assert refused.json()["detail"] == "tz: it must be a time zone, such as Europe/Berlin."
+        assert refused.json()["fields"] == {"tz": words("must-be-zone")}
 
 
 @pytest.mark.slow
@@ -75,4 +76,4 @@ def test_the_table_has_the_latest_verdict_as_the_screen_does(judged, wav, tmp_pa
     )
     assert (row["model_version"], row["first_model_version"]) == ("2", "1")
     assert (old["local_time"], old["time_source"]) == ("", "unknown")
-    assert judged.fetch(undated, "/evidence")["path"].endswith("Recording of an unknown date")
+    assert judged.fetch(undated, "/evidence")["path"].endswith(words("undated-recording"))

@@ -21,7 +21,7 @@ def test_a_fault_in_the_lines_is_not_ok_until_a_person_accepts_it(server, tmp_pa
 
     recording = machine.record("bearing", 2)
     assert (recording["verdict"]["status"], recording["state"]) == ("match", "check")
-    assert recording["measured_fault"] == "Signs of damage to the bearing's outer race"
+    assert machine.fetch(recording, "/evidence")["findings"][0]["code"] == "outer-race"
     assert (machine.get()["state"], machine.get()["headline"]) == ("check", recording["measured_fault"])
 
     machine.label(recording, "healthy").raise_for_status()

@@ -11,6 +11,7 @@ import soundfile
 
 import enginear
 from enginear.datasets.simulated import RATE_HZ, simulate
+from tests.service.sentences import says, words
 
 
 def learnt(machine):
@@ -26,7 +27,7 @@ def file_of(server, query, key):
 def test_a_machine_learns_alarms_is_taught_a_fault_and_starts_anew(machine):
     early = machine.record("healthy", 9)
     assert (early["state"], machine.get()["state"]) == ("unchecked", "learning")
-    assert "3 recordings" in machine.get()["next_step"]
+    assert machine.get()["next_step"] == words("next-record-healthy", n=3)
     machine.teach()
     assert learnt(machine) == {"healthy": 3}  # not the recording that nobody labelled
     assert (machine.get()["state"], machine.get()["model"]["provisional"]) == ("ok", True)
@@ -68,17 +69,17 @@ def test_one_file_sent_three_times_counts_once(machine):
     ("samples", "rate_hz", "reason"),
     [
         (np.zeros(80_000), RATE_HZ, "silent"),
-        (np.clip(100 * simulate("healthy", seed=0), -1, 1), RATE_HZ, "further away"),
-        (simulate("healthy", seed=0, duration_s=0.4), RATE_HZ, "Too short"),
-        (simulate("healthy", seed=0), 8000, "without a headset"),
+        (np.clip(100 * simulate("healthy", seed=0), -1, 1), RATE_HZ, "clipped"),
+        (simulate("healthy", seed=0, duration_s=0.4), RATE_HZ, "too-short"),
+        (simulate("healthy", seed=0), 8000, "low-rate"),
     ],
 )
 def test_a_flawed_recording_must_be_made_again_and_teaches_nothing(
     machine, encoded, samples, rate_hz, reason
 ):
     recording = machine.send(encoded(samples, rate_hz), label="healthy").json()
-    assert (recording["headline"], recording["label"]) == ("Record again", None)
-    assert reason in recording["advice"]
+    assert (recording["headline"], recording["label"]) == (words("record-again"), None)
+    assert says(recording["advice"], reason)
     assert machine.label(recording, "healthy").status_code == 409
 
 
@@ -90,12 +91,12 @@ def test_damaged_files_are_left_out_and_a_failed_retraining_keeps_the_model(serv
     machine.api.post(f"{machine.path}/retrain").raise_for_status()
     assert learnt(machine) == {"healthy": 3}
     good = machine.get()["model"]
-    assert "left out" in good["warnings"][0]
+    assert says(good["warnings"][0], "left-out-damaged")
 
     sounds[1].unlink()
     machine.api.post(f"{machine.path}/retrain").raise_for_status()
     after = machine.trained()
-    assert "Too few healthy recordings" in after["training_error"]
+    assert says(after["training_error"], "too-few-usable")
     assert after["model"] == good
     assert machine.record("bearing")["state"] == "alarm"
 
@@ -122,7 +123,7 @@ def test_labels_leave_an_imported_model_until_a_retraining_is_asked_for(judged):
 def test_an_imported_model_must_say_which_condition_is_healthy(machine, tmp_path):
     sounds = {"running": [simulate("healthy", seed=1)], "rattling": [simulate("bearing", seed=1)]}
     enginear.train(sounds, rate=RATE_HZ).save(path := tmp_path / "m")
-    assert "running" in machine.use(path).json()["detail"]
+    assert machine.use(path).json()["code"] == "which-is-healthy"
     assert machine.use(path, healthy_label="idle").status_code == 422
     assert machine.use(path, healthy_label="Running").json()["model"]["healthy_labels"] == ["running"]
     assert machine.record("healthy", 1)["verdict"]["state"] == "ok"
@@ -133,7 +134,7 @@ def test_an_imported_model_must_say_which_condition_is_healthy(machine, tmp_path
 def test_a_file_that_is_no_model_changes_nothing(server, judged, tmp_path, wav):
     (path := tmp_path / "m").write_bytes(wav())
     detail = judged.use(path).json()["detail"]
-    assert "not an enginear model" in detail
+    assert says(detail, "not-a-model")
     assert str(server.data) not in detail
     assert judged.get()["model"]["version"] == 1
 
@@ -214,7 +215,7 @@ def test_a_fault_that_is_marked_as_healthy_is_doubted_on_its_recording_and_machi
     wrong = machine.record("bearing", label="healthy")
     (doubt,) = machine.trained()["doubts"]
     assert (doubt["recording_id"], doubt["warning"]) == (wrong["id"], machine.fetch(wrong)["doubt"])
-    assert doubt["warning"].startswith("Recording of")
+    assert says(doubt["warning"], "recording-of")
     assert machine.fetch(good[0])["doubt"] is None
     assert machine.label(wrong, "rub").json()["doubt"] is None
 
@@ -242,7 +243,7 @@ def test_every_ok_that_lost_its_grounds_is_judged_again_in_the_background(machin
     waiting = [point for point in machine.get("/trend")["points"] if point["state"] == "unchecked"]
     assert {point["change"] for point in waiting} == {None}
     until(lambda: "unchecked" not in [one["state"] for one in machine.get("/recordings")])
-    assert "To be judged again" not in [one["headline"] for one in machine.get("/recordings")]
+    assert words("to-be-judged-again") not in [one["headline"] for one in machine.get("/recordings")]
 
 
 @pytest.mark.slow
@@ -251,10 +252,10 @@ def test_a_name_that_is_taken_back_leaves_the_history(machine, until):
     named = machine.record("bearing", 0, label="Loose guard")
     machine.trained()
     heard = machine.record("bearing", 1)
-    assert heard["headline"] == "Sounds like Loose guard"
+    assert heard["headline"] == words("sounds-like", label="Loose guard")
     machine.record("healthy", 5, label="healthy")  # so that it no longer bears on the state
     machine.label(named, None).raise_for_status()
-    assert machine.fetch(heard)["headline"] == "The sound has changed"
+    assert machine.fetch(heard)["headline"] == words("sound-changed")
     assert "Loose guard" not in machine.api.get(f"{machine.path}/history.csv").text
     until(lambda: (again := machine.fetch(heard)["judged_again"]) and not again["verdict"]["label"])
 

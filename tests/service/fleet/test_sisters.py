@@ -7,6 +7,7 @@ import pytest
 
 import enginear
 from enginear.datasets.simulated import RATE_HZ, simulate
+from tests.service.sentences import words
 
 PLATE = {"rpm": 1750, "supply_hz": 60, "poles": 4, "bearing": "6205"}
 
@@ -72,7 +73,7 @@ def test_a_fault_reaches_the_sisters_and_so_does_each_correction(family, server,
     assert (early["state"], early["verdict"]["label"], early["learnt_on"]) == ("alarm", None, None)
 
     teacher = family.add_teacher()
-    until(lambda: sister.get()["headline"] == f"Sounds like {family.fault}")
+    until(lambda: sister.get()["headline"] == words("sounds-like", label=family.fault))
     named = sister.record("bearing", 41)
     assert (named["verdict"]["status"], named["verdict"]["label"]) == ("match", family.fault)
     assert named["learnt_on"]["machine_id"] == teacher.id
@@ -88,19 +89,19 @@ def test_a_fault_reaches_the_sisters_and_so_does_each_correction(family, server,
     )
     heard = server.api.post(f"/live/{session['id']}", content=samples.tobytes(), headers=binary).json()
     server.api.delete(f"/live/{session['id']}")
-    assert heard[-1]["headline"] == f"Sounds like {family.fault}"
+    assert heard[-1]["headline"] == words("sounds-like", label=family.fault)
     assert sister.label(named, "healthy").json()["code"] == "may-be-faulty"
 
     renamed = f"{family.fault} race"
     server.api.post("/faults/rename", json={"name": family.fault, "new_name": renamed}).raise_for_status()
     assert (sister.get()["headline"], sister.fetch(named)["verdict"]["label"]) == (
-        f"Sounds like {renamed}",
+        words("sounds-like", label=renamed),
         renamed,
     )
 
     for recording in family.taught:
         teacher.label(recording, None).raise_for_status()
-    assert (sister.get()["state"], sister.get()["headline"]) == ("alarm", "The sound has changed")
+    assert (sister.get()["state"], sister.get()["headline"]) == ("alarm", words("sound-changed"))
     assert until(lambda: sister.fetch(named)["judged_again"])["verdict"]["label"] is None
     assert sister.fetch(named)["learnt_on"] is None
 
@@ -133,7 +134,7 @@ def test_on_day_one_sisters_give_no_ok_and_no_alarm_and_guard_the_baseline(famil
     fine = new.record("healthy", 50)
     assert (fine["state"], fine["headline"], new.get()["state"]) == (
         "unchecked",
-        "Like its sisters",
+        words("like-its-sisters"),
         "learning",
     )
     faulty = new.record("bearing", 51, label="healthy")

@@ -35,6 +35,7 @@ from enginear.service.store.files import DataFolder
 from enginear.service.store.judgements import Opinion
 from enginear.service.web import answers
 from enginear.service.web.routes.history import export_history, get_trend
+from tests.service.sentences import says
 
 KNOCKING = Difference("knocking", 2000, 4000)
 # "spot" and "fault" sound alike in one take. Only a fault is still there when two are judged together.
@@ -196,7 +197,7 @@ def test_a_third_take_is_no_second_take_of_the_second(motor):
     _, second = motor.play("fault +spot")
     third = motor.record("ok", second)
     assert (motor.state, motor.shown(third).take) == ("check", "extra")
-    assert "clears nothing" in motor.shown(third).caveat
+    assert says(motor.shown(third).caveat, "extra-take")
     assert motor.shown().next_step.startswith("Inspect")
 
 
@@ -221,7 +222,7 @@ def test_a_take_of_another_machine_stands_alone(motor):
 def test_the_pair_has_one_state_everywhere(motor):
     first = motor.record("spot")
     assert motor.shown(first).difference == KNOCKING
-    assert "hand's width" in motor.shown().next_step
+    assert says(motor.shown().next_step, "next-second-take")
     second = motor.record("spot", first)
     shown = [motor.shown(one) for one in (first, second)]
     assert [(one.take, one.other_take_id, one.state, one.heard_as) for one in shown] == [

@@ -11,6 +11,7 @@ from enginear.service.store import machines, points
 from enginear.service.store.database import Database
 from enginear.service.store.files import DataFolder
 from tests import training_spies
+from tests.service.sentences import says
 
 
 def test_the_longest_wait_trains_first_and_a_busy_machine_starves_no_other():
@@ -33,7 +34,7 @@ def test_talk_that_is_marked_as_healthy_is_left_out(machine, real_data):
     machine.teach()
     model = machine.get()["model"]
     assert [condition["n_recordings"] for condition in model["conditions"]] == [3]
-    assert "holds talk" in model["warnings"][0]
+    assert says(model["warnings"][0], "left-out-talk")
 
 
 def test_a_training_that_crashes_is_told_with_its_exit_code(tmp_path, monkeypatch):

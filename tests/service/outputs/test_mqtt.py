@@ -17,6 +17,7 @@ from enginear.service.outputs.broker import Broker, BrokerTrouble, Connection
 from enginear.service.outputs.configure import configure_outputs
 from enginear.service.outputs.home_assistant import discovery
 from enginear.service.store.machines import Machine
+from tests.service.sentences import words
 
 STATUS = "enginear/status"
 
@@ -168,10 +169,14 @@ def test_a_topic_that_the_broker_forbids_is_no_delivery(start, broker, until):
     broker.start(f"acl_file {rights}")
     server = start(env=broker.env | {"ENGINEAR_MQTT": f"{broker.url}/plant/2?discovery=off"})
     answer = server.api.post("/outputs/mqtt/test").json()
-    assert answer == {"delivered": False, "trouble": "it refused a message to plant/2/test"}
+    assert answer == {"delivered": False, "trouble": words("broker-refused-topic", topic="plant/2/test")}
     machine = server.add_machine()
     machine.record("bearing", label="rub")
-    until(lambda: status_of(server)["trouble"] == f"it refused a message to plant/2/{machine.id}/state")
+    until(
+        lambda: (
+            status_of(server)["trouble"] == words("broker-refused-topic", topic=f"plant/2/{machine.id}/state")
+        )
+    )
     assert status_of(server)["n_owed"] == 1
 
     broker.kill()
@@ -186,13 +191,13 @@ def test_what_keeps_it_from_connecting_is_told_in_plain_words(broker):
     def trouble(url=broker.url, password=broker.password, authority=broker.authority):
         with pytest.raises(BrokerTrouble) as raised:
             Connection(Broker.parse(url, password=password, authority=authority), "test", lambda: None)
-        return str(raised.value)
+        return raised.value.code
 
-    assert trouble(password="wrong") == "it refused the user name or the password"
-    assert trouble(authority=None) == "its certificate is not trusted"
-    assert trouble(broker.url.replace("mqtts", "mqtt"), authority=None) == "it closed the connection"
+    assert trouble(password="wrong") == "broker-wrong-password"
+    assert trouble(authority=None) == "webhook-untrusted"
+    assert trouble(broker.url.replace("mqtts", "mqtt"), authority=None) == "broker-hung-up"
     broker.kill()
-    assert trouble() == "it could not be reached"
+    assert trouble() == "webhook-unreached"
 
 
 @pytest.mark.parametrize("refusal", [b"\x20\x02\x00\x01", b"\x20\x02\x00\x02", "hangs up", "says nothing"])

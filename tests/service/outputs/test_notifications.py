@@ -19,6 +19,7 @@ from enginear.service.store.files import DataFolder
 from enginear.service.store.outbox import Delivery, StateChange
 from enginear.service.web.addresses import Address
 from tests.peers import serving
+from tests.service.sentences import says, words
 
 ADDRESS = Address("https://motors.example:8000", is_shared=True, names=frozenset())
 MARKUP = "<b>P_1</b> [x](y) `z` @everyone"
@@ -152,7 +153,7 @@ def test_ntfy_gets_plain_words_and_a_link(receiver):
     (sent,) = receiver.taken()
     title, headline, since, link = sent["message"].splitlines()
     assert (sent["topic"], sent["title"], title) == ("motors", "Alarm: Lüfter 3", "Alarm: Lüfter 3")
-    assert (headline, since[:6]) == ("Sounds like Lüfter 3", "Since ")
+    assert (headline, says(since, "line-since")) == (words("sounds-like", label="Lüfter 3"), True)
     assert link == "https://motors.example:8000/#/machines/5f4c60295001"
     assert "github" not in json.dumps(sent)
 
@@ -169,7 +170,7 @@ def test_a_name_is_never_markup(receiver, form):
 def test_a_chat_that_takes_only_markdown_gets_a_link_to_follow(receiver):
     assert send(f"{receiver.apprise}?format=markdown", "_P1_") is None
     _, headline, _, link = receiver.taken()[0]["message"].split("\n\n")
-    assert headline == r"Sounds like \_P1\_"
+    assert headline == words("sounds-like", label=r"\_P1\_")
     assert link.endswith("](https://motors.example:8000/#/machines/5f4c60295001)")
 
 
@@ -254,7 +255,7 @@ def test_what_is_owed_follows_a_change_of_recipients_and_is_never_hidden(start, 
     server = start()
     (output,), (alert,) = (server.api.get(path).json() for path in ("/outputs", "/alerts"))
     assert (output["n_owed"], output["is_running"]) == (1, False)
-    assert alert["trouble"] == output["trouble"] == "the server was started without it"
+    assert alert["trouble"] == output["trouble"] == words("output-left-out")
     assert server.api.get("/site").json()["n_undelivered"] == 1
     server.kill()
 
@@ -303,7 +304,7 @@ def test_a_dead_receiver_holds_up_no_other_and_gets_its_own_after_a_crash(start,
         machine.record("bearing", label="rub")
         until(lambda: [one["n_owed"] for one in first.api.get("/outputs").json()] == [1, 0])
         (alert,) = until(lambda: first.api.get("/alerts").json())
-        assert (alert["output"], alert["trouble"]) == ("notify-json-1", "it did not take the message")
+        assert (alert["output"], alert["trouble"]) == ("notify-json-1", words("notification-failed"))
         assert first.api.post("/outputs/notify-json-1/test").json()["delivered"] is False
         shown = first.api.get("/outputs").text + first.api.get(f"{first.url}/metrics").text
         first.kill()
@@ -327,7 +328,7 @@ def test_an_admin_can_test_each_output(start, receiver):
     for name in names:
         assert server.api.post(f"/outputs/{name}/test").json() == {"delivered": True, "trouble": None}
     call, notification = receiver.taken()
-    assert (call["event"], notification["title"]) == ("test", "Test from enginear")
+    assert (call["event"], notification["title"]) == ("test", words("test-title"))
 
 
 @pytest.mark.slow
@@ -335,7 +336,7 @@ def test_a_failed_test_is_remembered_until_something_arrives(start, receiver, un
     server = start("--webhook", receiver.url)
     receiver.status = 500
     assert not server.api.post("/outputs/webhook/test").json()["delivered"]
-    assert server.api.get("/outputs").json()[0]["trouble"] == "it answered 500"
+    assert server.api.get("/outputs").json()[0]["trouble"] == words("webhook-refused", status=500)
     receiver.status = 200
     server.add_machine().record("bearing", label="rub")
     until(lambda: server.api.get("/outputs").json()[0]["trouble"] is None)

@@ -12,6 +12,7 @@ from enginear.messages import Message
 from enginear.service.outputs.warnings import Warnings
 from enginear.service.store.files import Files
 from enginear.service.web import certificates
+from tests.service.sentences import says, words
 
 QUICK = "from enginear.service import server\nserver.WATCH_EVERY_S = 0.1\n"
 
@@ -51,16 +52,16 @@ def test_every_output_hears_of_a_filling_disk_before_it_is_full(start, broker, r
     receiver.status = 200
     until(lambda: len(receiver.taken()) == 2 and watcher.heard("enginear/warning"))
     call, notification = sorted(receiver.taken(), key=lambda body: "title" in body)
-    words = "The server's disk has only 900 MB free. Free some space soon."
-    assert (call["event"], call["code"], call["headline"]) == ("service_warning", "disk-filling", words)
+    warning = words("disk-filling", free_mb=900)
+    assert (call["event"], call["code"], call["headline"]) == ("service_warning", "disk-filling", warning)
     assert [json.loads(body) for body in watcher.heard("enginear/warning")] == [call]
-    assert notification["message"].startswith(words)
-    assert server.api.get("/site").json()["warnings"] == [words]
+    assert notification["message"].startswith(warning)
+    assert server.api.get("/site").json()["warnings"] == [warning]
     server.add_machine().record()
 
     free.write_text("40")
     until(lambda: len(receiver.taken()) == 4)
-    assert all("disk is full" in json.dumps(body) for body in receiver.taken()[2:])
+    assert all(says(json.dumps(body), "disk-has-filled") for body in receiver.taken()[2:])
     free.write_text("2000")
     until(lambda: not server.api.get("/site").json()["warnings"])
 
@@ -82,7 +83,7 @@ def test_a_given_certificate_is_read_again_and_half_of_one_is_not(
     server = start(*options, authority=issuer / "authority.pem", env=scripted(tmp_path))
     server.port, first = int(server.port), x509.load_pem_x509_certificate(cert.read_bytes())
     assert f"valid until {first.not_valid_after_utc.astimezone():%Y-%m-%d}" in server.log.read_text()
-    assert until(receiver.taken)[0]["headline"].startswith("The server's certificate ends in 5 days.")
+    assert until(receiver.taken)[0]["headline"] == words("certificate-ending", n_days=5)
 
     cert.write_bytes(renewed := issue(60))
     until(lambda: receiver.taken()[-1]["code"] == "certificate-not-renewed")

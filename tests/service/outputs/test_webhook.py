@@ -8,6 +8,7 @@ import pytest
 
 from enginear.errors import BadOption
 from enginear.service.outputs.webhook import Webhook
+from tests.service.sentences import words
 
 
 @pytest.mark.slow
@@ -20,7 +21,7 @@ def test_changes_of_state_arrive_in_order_through_failures_and_a_crash(start, re
     machine.record("bearing", 1)  # no change, so no call
     machine.record("healthy", label="healthy")
     until(lambda: len(receiver.calls) >= 2)
-    assert first.api.get("/site").json()["webhook_trouble"] == "it answered 500"
+    assert first.api.get("/site").json()["webhook_trouble"] == words("webhook-refused", status=500)
     first.kill()
     assert "hook-secret" not in first.log.read_text()
 
@@ -68,7 +69,7 @@ def test_a_call_that_is_given_up_stays_listed_and_holds_up_no_other(start, recei
     server.machine(machine.id).label(fault, None).raise_for_status()
     until(lambda: receiver.calls[-1][0] == 200)
     site = server.api.get("/site").json()
-    assert (site["webhook_trouble"], site["n_undelivered"]) == ("it answered 500", 1)
+    assert (site["webhook_trouble"], site["n_undelivered"]) == (words("webhook-refused", status=500), 1)
     server.api.delete(f"/alerts/{failing['id']}").raise_for_status()
     assert server.api.get("/site").json()["webhook_trouble"] is None
 
@@ -77,13 +78,13 @@ def test_a_receiver_that_is_down_is_told_in_plain_words(monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        assert Webhook(f"http://127.0.0.1:{closed.getsockname()[1]}").post(b"{}") == "it could not be reached"
+        assert Webhook(f"http://127.0.0.1:{closed.getsockname()[1]}").post(b"{}").code == "webhook-unreached"
 
 
 def test_a_redirect_is_no_delivery(receiver, monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
     receiver.status = 302
-    assert Webhook(receiver.url).post(b"{}") == "it answered 302"
+    assert Webhook(receiver.url).post(b"{}") == words("webhook-refused", status=302)
 
 
 @pytest.mark.parametrize(

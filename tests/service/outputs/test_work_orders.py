@@ -11,6 +11,8 @@ from pathlib import Path
 import httpx
 import pytest
 
+from tests.service.sentences import words
+
 EXAMPLE = Path(__file__).parents[3] / "deploy" / "work_orders.py"
 SECRETS = {"ENGINEAR_WEBHOOK_SECRET": "shared", "ENGINEAR_TOKEN": "the-sites-own-token"}
 
@@ -34,6 +36,7 @@ def test_an_alarm_opens_one_work_order_with_no_lookup(start, model_file, until, 
             (action,) = until(lambda: [one for one in server.api.get("/actions").json() if one["work_order"]])
         finally:
             example.kill()
+    heard, first_check = (words(code, label="bearing") for code in ("sounds-like", "first-named-fault"))
     assert [json.loads(line) for line in orders.read_text().splitlines()] == [
         {
             "number": action["work_order"],
@@ -41,7 +44,7 @@ def test_an_alarm_opens_one_work_order_with_no_lookup(start, model_file, until, 
             "asset": "10-4711",
             "place": "Boiler house",
             "priority": 1,
-            "text": "Pump P1: Sounds like bearing. Look for “bearing” first.",
+            "text": f"Pump P1: {heard}. {first_check}",
             "link": f"{server.url}/#/machines/{machine.id}",
         }
     ]
@@ -74,13 +77,11 @@ def test_people_and_the_broker_are_told_enough_for_a_work_order(start, receiver,
     (sent,) = until(receiver.taken)
     link = f"{server.url}/#/machines/{machine.id}"
     assert sent["message"].splitlines()[3:] == [
-        *(
-            "Asset number: 10-4711",
-            "Place: Boiler house",
-            "Look at it now.",
-            "Look for “bearing” first.",
-            link,
-        )
+        words("line-asset", asset_id="10-4711"),
+        words("line-place", place="Boiler house"),
+        words("urgency-now"),
+        words("first-named-fault", label="bearing"),
+        link,
     ]
 
     def retained():

@@ -7,6 +7,8 @@ from contextlib import closing
 
 import pytest
 
+from tests.service.sentences import words
+
 
 def actions_of(machine):
     return [one for one in machine.api.get("/actions").json() if one["machine_id"] == machine.id]
@@ -45,7 +47,7 @@ def test_an_alarm_gets_a_sisters_name_from_its_sound(server, add_sensor, wav):
     teacher.teach(range(30, 34))
     machine.teach()
     add_sensor(server, machine).report("alarm", alarm_id=1, purpose="alarm", sound=wav("bearing", 41))
-    assert [one["headline"] for one in actions_of(machine)] == [f"Sounds like {kind}"]
+    assert [one["headline"] for one in actions_of(machine)] == [words("sounds-like", label=kind)]
 
 
 @pytest.mark.slow

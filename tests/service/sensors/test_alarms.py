@@ -8,6 +8,7 @@ import pytest
 
 from enginear.datasets.simulated import RATE_HZ, simulate
 from tests.sensor.test_listener import with_talk
+from tests.service.sentences import says, titles, words
 
 pytestmark = pytest.mark.slow
 
@@ -60,11 +61,18 @@ def test_a_named_alarm_asks_for_the_repair_and_each_return_is_told_by_name(
     for n in (1, 2):
         play(server, sensor, sound("healthy", 24, seed=10 + n))
         now = machine.get()
-        assert (now["state"], now["headline"][:19]) == ("check", "Heard healthy since")
+        assert (now["state"], says(now["headline"], "heard-healthy-since")) == ("check", True)
         until(lambda n=n: receiver.titles().count("Check: Pump") == n)
         play(server, sensor, sound("bearing", 20))
-        assert (machine.get()["state"], machine.get()["headline"]) == ("alarm", "Sounds like Worn bearing")
-        until(lambda n=n: sum("Sounds like Worn bearing" in c["message"] for c in receiver.taken()) == n)
+        assert (machine.get()["state"], machine.get()["headline"]) == (
+            "alarm",
+            words("sounds-like", label="Worn bearing"),
+        )
+        until(
+            lambda n=n: (
+                sum(words("sounds-like", label="Worn bearing") in c["message"] for c in receiver.taken()) == n
+            )
+        )
 
     play(server, sensor, sound("healthy", 24, seed=3))
     machine.label(decider(machine), "healthy").raise_for_status()
@@ -81,21 +89,21 @@ def test_an_alarm_that_gets_its_name_later_is_told_again_once(start, receiver, a
         ("ok", None),
     ):
         sensor.report(state, label=label).raise_for_status()
-    until(lambda: "OK again: Pump" in receiver.titles())
-    assert receiver.titles() == ["Alarm: Pump", "Alarm: Pump", "OK again: Pump"]
-    assert "Sounds like rub" in receiver.taken()[1]["message"]
+    until(lambda: words("title-ok", name="Pump") in receiver.titles())
+    assert receiver.titles() == titles("Pump", "alarm", "alarm", "ok")
+    assert words("sounds-like", label="rub") in receiver.taken()[1]["message"]
 
 
 def test_a_removed_sensors_alarm_is_cleared_through_its_replacement(server, judged, add_sensor, wav):
     old = add_sensor(server, judged)
     old.report("alarm", purpose="alarm", sound=wav("bearing"))
     server.api.delete(old.path).raise_for_status()
-    assert "was removed" in judged.get()["next_step"]
+    assert says(judged.get()["next_step"], "next-confirm-removed")
     new = add_sensor(server, judged)
     (own := server.machine(new.point()["id"])).api.post(f"{own.path}/baseline").raise_for_status()
     own.api.post(f"{own.path}/models").raise_for_status()
     new.report("ok", purpose="routine", sound=wav("healthy", 1))
-    assert (judged.get()["state"], judged.get()["headline"][:19]) == ("check", "Heard healthy since")
+    assert (judged.get()["state"], says(judged.get()["headline"], "heard-healthy-since")) == ("check", True)
     judged.label(decider(judged), "healthy").raise_for_status()
     assert judged.get()["state"] == "ok"
 

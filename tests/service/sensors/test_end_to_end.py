@@ -9,6 +9,7 @@ import soxr
 
 import enginear
 from enginear.datasets.simulated import RATE_HZ, simulate
+from tests.service.sentences import titles, words
 
 pytestmark = pytest.mark.slow
 
@@ -35,7 +36,7 @@ def pipe(sensor_process, as_pcm):
 def test_a_pipe_with_an_admins_token_ends_once_all_is_reported(server, judged, pipe, tmp_path):
     code, log = pipe(server, judged, server.token, heard(("healthy", 14), ("bearing", 20)))
     now = judged.get()
-    assert (code, now["state"], now["headline"]) == (0, "alarm", "Sounds like bearing"), log
+    assert (code, now["state"], now["headline"]) == (0, "alarm", words("sounds-like", label="bearing")), log
     assert judged.fetch({"id": now["deciding_recording_id"]})["verdict"]["label"] == "bearing"
     assert [one["purpose"] for one in judged.get("/recordings")] == ["routine", "alarm", "routine", "change"]
 
@@ -63,10 +64,10 @@ def test_a_machine_without_a_model_is_gathered_confirmed_and_judged(server, mach
 
 def test_what_cannot_work_ends_with_the_cause(server, judged, add_sensor, pipe):
     stranger = add_sensor(server, server.add_machine())
-    for token, words in (("wrong", "token"), (stranger.token, f"not for machine {judged.id}")):
+    for token, cause in (("wrong", "token"), (stranger.token, f"not for machine {judged.id}")):
         code, log = pipe(server, judged, token, np.zeros(10))
         assert code != 0
-        assert words in log
+        assert cause in log
         assert "Traceback" not in log
 
 
@@ -87,7 +88,7 @@ def test_a_new_model_is_followed_while_it_runs(
 
     def is_known_anew():
         process.stdin.write(as_pcm(heard(("bearing", 8))))
-        return judged.get()["headline"] == "Sounds like worn"
+        return judged.get()["headline"] == words("sounds-like", label="worn")
 
     until(is_known_anew)
 
@@ -134,7 +135,7 @@ def test_a_real_fault_over_rtsp_survives_every_kill(
     until(lambda: changes() == ["ok"])
     stream.sound = faulty
     until(lambda: changes() == ["ok", "alarm"] and receiver.titles() == ["Alarm: Pump"])
-    assert machine.get()["headline"] == "Sounds like inner-race"
+    assert machine.get()["headline"] == words("sounds-like", label="inner-race")
 
     restart_sensor()
     stream.kill()
@@ -155,7 +156,7 @@ def test_a_real_fault_over_rtsp_survives_every_kill(
     until(lambda: is_settled(5))
 
     assert changes() == ["ok", "alarm", "ok", "alarm", "ok"]
-    assert receiver.titles() == ["Alarm: Pump", "OK again: Pump"] * 2
+    assert receiver.titles() == titles("Pump", "alarm", "ok") * 2
     history = server.machine(machine.id).get("/recordings")
     assert sum(one["purpose"] == "alarm" for one in history) == 2
     shown = [server.api.get("/sensors").text, server.log.read_text(), *(p.log.read_text() for p in processes)]

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from enginear.datasets.simulated import RATE_HZ, simulate
+from tests.service.sentences import says, words
 
 pytestmark = pytest.mark.slow
 
@@ -33,9 +34,9 @@ def test_a_sensors_alarm_is_sent_though_it_cannot_be_saved(
         play(sensor, "bearing", 16)
         until(lambda: len(receiver.titles()) == 2 and watcher.states(machine.id)[-1] == "alarm")
         told = {one["title"]: one["message"] for one in receiver.taken()}
-        assert "could not save" in told["Alarm: Fan"]
-        assert "full or failing" in told["The enginear server needs attention"]
-        assert server.api.get("/site").json()["warnings"][0].startswith("Alarm: Fan.")
+        assert says(told[words("title-alarm", name="Fan")], "sensor-alarm-unsaved")
+        assert says(told[words("warning-title")], "disk-has-filled")
+        assert server.api.get("/site").json()["warnings"][0] == words("alarm-unsaved", name="Fan")
         assert json.loads(broker.retained()[f"enginear/{machine.id}/state"])["state"] == "alarm"
 
     until(lambda: machine.get()["state"] == "alarm" and not server.api.get("/site").json()["warnings"])

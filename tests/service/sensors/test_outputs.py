@@ -15,6 +15,7 @@ from enginear.service.jobs.upkeep import follow_clock
 from enginear.service.outputs.notifications import timing
 from enginear.service.store import outbox
 from enginear.service.store.files import DataFolder
+from tests.service.sentences import titles, words
 
 
 def sensor_metrics(server):
@@ -46,7 +47,7 @@ def test_a_sensor_that_goes_deaf_or_silent_is_one_message_and_leaves_no_stale_fi
         sensor.report(level_db=-30).raise_for_status()
     sensor.report("alarm", level_db=-30).raise_for_status()
     until(lambda: "Alarm: Fan" in receiver.titles())
-    assert receiver.titles() == ["Not checked: Fan", "Alarm: Fan"]
+    assert receiver.titles() == titles("Fan", "unchecked", "alarm")
 
     with closing(sqlite3.connect(server.data / "enginear.sqlite")) as db, db:
         db.execute("UPDATE points SET heard_at = 1000")
@@ -71,10 +72,11 @@ def test_a_sensor_that_goes_deaf_under_an_alarm_is_told_once(
         sensor.report(hearing="deaf", trouble="no-sound").raise_for_status()
         sensor.report().raise_for_status()
     machine.record("healthy", 1, label="healthy")
-    until(lambda: "OK again: Fan" in receiver.titles() and len(watcher.states(machine.id)) >= 4)
+    until(lambda: words("title-ok", name="Fan") in receiver.titles() and len(watcher.states(machine.id)) >= 4)
 
-    assert receiver.titles() == ["Alarm: Fan", "Sensor trouble. Alarm: Fan", "OK again: Fan"]
-    assert "The sensor “Box” cannot hear it" in receiver.taken()[1]["message"]
+    alarm, ok = titles("Fan", "alarm", "ok")
+    assert receiver.titles() == [alarm, words("title-sensor-trouble", title=alarm), ok]
+    assert words("sensor-deaf", name="Box") in receiver.taken()[1]["message"]
     assert watcher.states(machine.id) == ["unchecked", "ok", "alarm", "ok"]
     (trouble,) = map(json.loads, watcher.heard(f"enginear/{machine.id}/sensor"))
     assert (trouble["event"], trouble["state"]) == ("sensor_trouble", "alarm")

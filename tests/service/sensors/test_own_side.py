@@ -8,6 +8,7 @@ import pytest
 from enginear.datasets.simulated import RATE_HZ, simulate
 from tests.audio.test_recorder_flaws import stored, suppressed, with_gaps
 from tests.processes import PATIENCE_S
+from tests.service.sentences import says
 
 pytestmark = pytest.mark.slow
 
@@ -97,22 +98,22 @@ def test_a_token_that_the_service_does_not_know_may_be_tried_again(server, machi
 
 @pytest.mark.parametrize("has_model", [False, True])
 @pytest.mark.parametrize(
-    ("spoil", "words"),
+    ("spoil", "code"),
     [
-        (lambda samples: with_gaps(stored(samples), RATE_HZ, 19, every_s=0.13), "has gaps"),
-        (lambda samples: suppressed(samples, RATE_HZ), "noise suppression"),
+        (lambda samples: with_gaps(stored(samples), RATE_HZ, 19, every_s=0.13), "sensor-gaps"),
+        (lambda samples: suppressed(samples, RATE_HZ), "sensor-suppressed"),
     ],
     ids=["gaps", "suppressed"],
 )
 def test_a_recorders_flaw_is_the_microphones_trouble(
-    server, machine, model_file, add_sensor, listening, play, until, spoil, words, has_model
+    server, machine, model_file, add_sensor, listening, play, until, spoil, code, has_model
 ):
     if has_model:
         machine.use(model_file).raise_for_status()
     process = listening(server, machine, (sensor := add_sensor(server, machine)).token)
     play(process, spoil(motor("healthy", 50)))
     until(lambda: sensor.point()["hearing"] == "deaf")
-    assert (machine.get()["state"], words in sensor.point()["next_step"]) == ("unchecked", True)
+    assert (machine.get()["state"], says(sensor.point()["next_step"], code)) == ("unchecked", True)
     play(process, motor("healthy", 30))
     until(lambda: sensor.point()["hearing"] != "deaf")
 

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from enginear.datasets.simulated import simulate
+from tests.service.sentences import words
 
 pytestmark = pytest.mark.slow
 
@@ -105,7 +106,10 @@ def test_neither_a_phone_nor_a_sensor_clears_the_others_alarm(judged, sensor, wa
     assert (clip["state"], clip["heard_as"]) == ("alarm", "ok")
     judged.record("healthy", 2)
     now = judged.get()
-    assert (now["state"], now["headline"]) == ("alarm", "Sounds like bearing, in bursts")
+    assert (now["state"], now["headline"]) == (
+        "alarm",
+        words("in-bursts", heard=words("sounds-like", label="bearing")),
+    )
     assert now["deciding_recording_id"] == clip["id"]
 
     judged.record("bearing", 3)
@@ -180,7 +184,7 @@ def test_a_gathered_baseline_is_the_sensors_own(server, judged, sensor, encoded,
     judged.label(taught, None).raise_for_status()
     assert state_of(judged) == "unchecked"  # its OK rested on that label
     judged.label(taught, "rub").raise_for_status()
-    assert "“rub” is not confirmed as repaired" in judged.get()["headline"]  # a phone heard it since
+    assert judged.get()["headline"] == words("not-confirmed-mended", label="rub")  # a phone heard it since
 
     file = server.sound_file(taught)
     server.api.delete(judged.path).raise_for_status()

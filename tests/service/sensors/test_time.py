@@ -15,6 +15,7 @@ from enginear.service.jobs.upkeep import follow_clock
 from enginear.service.store import outbox
 from enginear.service.store.files import DataFolder
 from tests.processes import PATIENCE_S
+from tests.service.sentences import says, words
 
 pytestmark = pytest.mark.slow
 DAY_S = 86_400
@@ -32,7 +33,10 @@ def test_a_backlog_is_not_the_present_and_its_alarm_says_since_when(
     sensor = add_sensor(server, machine)
     sensor.backdate(6 * DAY_S)
     sensor.report("ok", purpose="change", age_s=5 * DAY_S)
-    assert (machine.get()["state"], "out of reach" in machine.get()["next_step"]) == ("unchecked", True)
+    assert (machine.get()["state"], says(machine.get()["next_step"], "next-await-backlog")) == (
+        "unchecked",
+        True,
+    )
 
     sensor.report("alarm", purpose="alarm", age_s=4 * DAY_S)
     event = until(lambda: next((call for call in receiver.taken() if call.get("state") == "alarm"), None))
@@ -71,7 +75,7 @@ def test_a_working_sensor_is_not_called_silent_at_a_restart(start, receiver, add
     sensor.connect(server := start("--webhook", receiver.url))
     machine = server.machine(machine.id)
     now = server.api.put(machine.path, json={"name": "Fan"}).json()  # which would announce it
-    assert (now["state"], now["headline"]) == ("unchecked", "Waiting for the sensor")
+    assert (now["state"], now["headline"]) == ("unchecked", words("sensor-awaited"))
     sensor.report("ok")
     sensor.report("alarm")
     until(lambda: len(receiver.taken()) >= 3)
@@ -88,7 +92,7 @@ def test_a_sensor_that_stays_silent_is_announced_from_its_last_report(start, add
         follow_clock(Site(folder, database, outputs={"hook": threading.Event()}, started_at=0))
         with database.reading() as db:
             change = outbox.soonest(db, "hook").change
-    assert (change.state, change.headline) == ("unchecked", "No word from the sensor “Box”")
+    assert (change.state, change.headline.code) == ("unchecked", "sensor-silent")
     assert round((change.at - change.since) / 3600) == 1
 
 

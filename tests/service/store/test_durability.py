@@ -16,6 +16,7 @@ from enginear.service.errors import CannotServe, DiskFull
 from enginear.service.store import machines
 from enginear.service.store.database import Database
 from enginear.service.store.files import DataFolder
+from tests.service.sentences import says
 
 
 @pytest.mark.slow
@@ -71,10 +72,10 @@ def test_a_disk_that_refuses_writes_leaves_the_last_good_model_and_a_clear_error
     for n_samples in (400_000, 2_500_000):  # one that waits in memory, and one that waits on the disk
         answer = machine.send(encoded(np.random.default_rng(0).normal(0, 0.1, n_samples)))
         assert answer.status_code == 507
-        assert "disk is full" in answer.json()["detail"]
+        assert answer.json()["code"] == "disk-full"
     server.api.post(f"{machine.path}/retrain").raise_for_status()
     after = machine.trained()
-    assert "The new model could not be written" in after["training_error"]
+    assert says(after["training_error"], "model-unwritten")
     assert (after["model"]["version"], len(machine.get("/recordings"))) == (1, 3)
     assert machine.record("bearing")["state"] == "alarm"
 

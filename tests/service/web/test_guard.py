@@ -117,7 +117,7 @@ def test_a_small_file_of_long_sound_is_refused(machine, encoded, n_channels):
     content = encoded(np.zeros((8000 * (limits.SOUND_S + 5), n_channels), np.int16), 8000, "FLAC")
     for answer in (machine.send(content), machine.api.post("/diagnose", files={"file": content})):
         assert answer.status_code == 413
-        assert f"longer than {limits.SOUND_S} s" in answer.json()["detail"]
+        assert answer.json()["code"] == "over-length-limit"
 
 
 def test_one_upload_too_many_is_told_to_come_back(server, machine, wav, until):

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from tests.service.sentences import words
+from tests.service.sentences import says, words
 
 
 def test_a_repeated_id_is_stored_once_even_when_sent_at_once(server, machine, wav):
@@ -40,9 +40,9 @@ def test_a_wrong_clock_cannot_hide_an_alarm(judged):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"", "is empty"),
-        (b"\x89PNG" + bytes(50), "is a picture"),
-        (b"".join(b"%.3f\n" % math.sin(step / 3) for step in range(18_000)), "no sample rate"),
+        (b"", "empty-file"),
+        (b"\x89PNG" + bytes(50), "is-a-picture"),
+        (b"".join(b"%.3f\n" % math.sin(step / 3) for step in range(18_000)), "no-rate"),
     ],
     ids=["empty", "picture", "export"],
 )
@@ -50,7 +50,7 @@ def test_an_unreadable_file_is_refused_by_name_and_not_kept(machine, content, ca
     answer = machine.send(content, name="memo.m4a")
     assert answer.status_code == 422
     assert answer.json()["detail"].startswith("memo.m4a ")
-    assert cause in answer.json()["detail"]
+    assert answer.json()["code"] == cause
     assert "--" not in answer.json()["detail"]
     assert machine.get("/recordings") == []
 
@@ -95,7 +95,7 @@ def test_evidence_and_report_use_the_nameplate_and_name_no_option(server, model_
     recording = machine.record("bearing")
     evidence = server.api.get(f"/recordings/{recording['id']}/evidence")
     assert {line["name"]: line["present"] for line in evidence.json()["lines"]}["BPFO"] is True
-    assert evidence.json()["baseline"].startswith("Recording of")
+    assert says(evidence.json()["baseline"], "recording-of")
     assert evidence.json()["verdict"]["label"] == "bearing"
     assert "(--" not in evidence.text
     report = server.api.get(f"/recordings/{recording['id']}/report").text
@@ -108,24 +108,24 @@ def test_evidence_and_report_use_the_nameplate_and_name_no_option(server, model_
 def test_no_part_of_a_form_is_silently_dropped(machine, wav, route):
     path, file = route.format(machine.path), ("file", ("a.wav", wav()))
     several = machine.api.post(path, files=[file, file])
-    assert (several.status_code, several.json()["detail"][:23]) == (422, "file: there are several")
+    assert (several.status_code, several.json()["code"]) == (422, "several-files")
     misspelt = machine.api.post(path, files=[file], data={"lable": "rub"})
-    assert (misspelt.status_code, misspelt.json()["detail"][:29]) == (422, "lable: there is no such field")
+    assert (misspelt.status_code, misspelt.json()["code"]) == (422, "no-such-field")
     assert machine.get("/recordings") == []
 
 
 def test_ordinary_mistakes_are_told_with_their_remedy(machine, wav):
     api, as_json = machine.api, {"Content-Type": "application/json"}
-    for answer, status, remedy in [
-        (api.post("/machines", data={"name": "x"}), 422, "Content-Type: application/json"),
-        (api.post("/machines", content="{name: 1}", headers=as_json), 422, "a JSON object"),
-        (api.post("/diagnose", data={"file": "today.wav"}), 422, "-F file=@"),
-        (api.post("/diagnoses"), 404, "openapi.json"),
-        (api.get("/diagnose"), 404, "openapi.json"),
-        (api.post(f"{machine.path}/models", data={"healthy_label": "x"}), 422, "one of: bearing, healthy"),
-        (api.post(f"{machine.path}/models", files={"file": wav()}), 422, "ends in “.enginear”"),
+    for answer, status, code in [
+        (api.post("/machines", data={"name": "x"}), 422, "body-not-json"),
+        (api.post("/machines", content="{name: 1}", headers=as_json), 422, "body-not-json"),
+        (api.post("/diagnose", data={"file": "today.wav"}), 422, "file-not-a-file"),
+        (api.post("/diagnoses"), 404, "no-such-route"),
+        (api.get("/diagnose"), 404, "no-such-route"),
+        (api.post(f"{machine.path}/models", data={"healthy_label": "x"}), 422, "no-such-condition"),
+        (api.post(f"{machine.path}/models", files={"file": wav()}), 422, "not-a-model"),
     ]:
-        assert (answer.status_code, remedy in answer.json()["detail"]) == (status, True), answer.text
+        assert (answer.status_code, says(answer.json()["detail"], code)) == (status, True), answer.text
 
 
 def test_an_error_has_a_code_beside_its_sentence(server, machine):
@@ -203,7 +203,7 @@ def test_evidence_stays_as_it_was_judged_and_pictures_the_baseline(server, model
     assert machine.fetch(recording, "/evidence") == then
     assert machine.fetch(recording, "/evidence?basis=today")["lines"] != then["lines"]
     machine.api.delete(f"/recordings/{healthy['id']}").raise_for_status()
-    assert any("no longer there" in note for note in machine.fetch(recording, "/evidence")["notes"])
+    assert any(says(note, "baseline-gone") for note in machine.fetch(recording, "/evidence")["notes"])
 
 
 @pytest.mark.slow
@@ -222,18 +222,20 @@ def test_evidence_names_training_recordings_by_their_time(machine):
 
 
 @pytest.mark.parametrize(
-    ("body", "said"),
+    ("body", "field", "cause"),
     [
-        ({}, "name: it is missing."),
-        ({"name": "x", "poles": 2.5}, "poles: it must be a whole number."),
-        ({"name": "x", "rpm": "fast"}, "rpm: it must be a number."),
-        ({"name": "x", "interval_days": 0}, "interval_days: it must be 1 or more."),
-        ({"name": "x" * 81}, "name: it must have at most 80 characters."),
-        ({"name": "x", "site": "y"}, "site: there is no such field."),
+        ({}, "name", words("is-missing")),
+        ({"name": "x", "poles": 2.5}, "poles", words("must-be-whole")),
+        ({"name": "x", "rpm": "fast"}, "rpm", words("must-be-number")),
+        ({"name": "x", "interval_days": 0}, "interval_days", words("must-be-at-least", least=1)),
+        ({"name": "x" * 81}, "name", words("is-too-long", most=80)),
+        ({"name": "x", "site": "y"}, "site", words("is-unknown")),
     ],
 )
-def test_a_refused_field_is_told_in_plain_words(server, body, said):
-    assert server.api.post("/machines", json=body).json()["detail"] == said
+def test_a_refused_field_is_told_in_plain_words(server, body, field, cause):
+    refused = server.api.post("/machines", json=body).json()
+    assert refused["detail"] == words("bad-field", field=field, cause=cause)
+    assert refused["fields"] == {field: cause}
 
 
 def test_an_iphones_voice_memo_keeps_its_suffix(machine, wav):

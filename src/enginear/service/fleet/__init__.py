@@ -1,1 +1,1 @@
-"""Machines, their recordings, labels and models, and the state that follows. It knows no HTTP."""
+"""Machines, their recordings, labels and models, and the state derived from them. No HTTP is used here."""

@@ -25,7 +25,7 @@ from enginear.service.store.points import Point
 from enginear.service.store.recordings import StoredRecording
 from enginear.service.store.rows import Db
 
-_MOST_JUDGED = 20  # at one change, so that no request waits for a year of recordings
+_MOST_JUDGED = 20  # for one change, so that no request waits while a year of recordings is judged
 _log = logging.getLogger(__name__)
 
 
@@ -121,7 +121,7 @@ def _is_trusted(db: Db, point: Point) -> bool:
 
 
 def _judge_for_state(site: Site, machine_id: str) -> None:
-    """One at a time, since each outcome says whether an older recording matters."""
+    """Judge the recordings that decide the state. Each result says whether an older one matters."""
     failed: set[str] = set()
     judged: list[tuple[StoredRecording, Judgement]] = []
     for _ in range(_MOST_JUDGED):
@@ -138,7 +138,7 @@ def _judge_for_state(site: Site, machine_id: str) -> None:
 
 
 def _judge_again(site: Site, recording: StoredRecording) -> Judgement | None:
-    """None where its sound or the model is lost."""
+    """Judge a stored recording with the current model. Returns None if its sound or the model is lost."""
     try:
         with site.database.reading() as db:
             stored = models.in_use(db, points.get(db, recording.point_id), by_id=True)
@@ -155,19 +155,15 @@ def _judge_again(site: Site, recording: StoredRecording) -> Judgement | None:
 
 
 def _keep(db: Db, judged: Sequence[tuple[StoredRecording, Judgement]]) -> None:
-    """Store a judgement.
+    """Store new judgements, unless the recording or the model has changed meanwhile.
 
-    The first one is never replaced, unless it had no model. Skip it if judged meanwhile.
+    A recording's first judgement is replaced only if it was made without a model.
     """
     for recording, judgement in judged:
         now, in_use = recordings.find(db, recording.id), points.get(db, recording.point_id).model_version
-        is_as_it_was = now and (now.point_id, now.latest) == (recording.point_id, recording.latest)
-        if (
-            now
-            and is_as_it_was
-            and judgement.model_version == in_use
-            and (in_use or not now.latest.model_version)
-        ):
+        if now is None or (now.point_id, now.latest) != (recording.point_id, recording.latest):
+            continue
+        if judgement.model_version == in_use and (in_use or not now.latest.model_version):
             is_first = now.first.model_version is None and not (judgement.together_with or now.again)
             recordings.change(db, now.id, **{"first" if is_first else "again": judgement})
             mark_withdrawn(db, now.point_id, only=now.id)

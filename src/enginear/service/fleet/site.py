@@ -49,7 +49,7 @@ class FairSemaphore:
 class Site:
     folder: DataFolder
     database: Database
-    model: Model | None = None  # --model
+    model: Model | None = None  # the one given with --model
     # For each output's name, the event that wakes it.
     outputs: Mapping[str, threading.Event] = field(default_factory=dict)
     started_at: float = field(default_factory=time.time)
@@ -58,7 +58,7 @@ class Site:
     summaries_lapsed: threading.Event = field(default_factory=threading.Event)
     # More threads than cores would only slow one another, and each holds decoded sound.
     cores: FairSemaphore = field(default_factory=lambda: FairSemaphore(min(os.cpu_count() or 1, 4)))
-    run_apart: Callable[[Callable[[], Any]], Any] = operator.call  # a server gives IdleWorkers.run
+    run_apart: Callable[[Callable[[], Any]], Any] = operator.call  # a server uses worker processes
     # A queue of the ids of machines that may have old recordings to judge or measure. Use it only inside a
     # transaction.
     behind: dict[str, None] = field(default_factory=dict)

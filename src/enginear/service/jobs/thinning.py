@@ -1,4 +1,4 @@
-"""Thin the sensors' routine recordings, by age and then under a limit of disk."""
+"""Delete some of the sensors' routine recordings as they age, and more if they exceed the disk limit."""
 
 import time
 from collections import defaultdict
@@ -36,7 +36,7 @@ def thin(site: Site, *, most_bytes: int) -> float:
 
 
 def _remove(db: Db, machine_id: str, ids: Iterable[str]) -> None:
-    """One that a person has touched since it was listed stays, and so does an alarm of any source."""
+    """Delete these recordings, except alarms and any that a person has touched since they were listed."""
     for recording_id in {one.id for one in recordings.thinnable(db, machine_id)}.intersection(ids):
         if recording_state(recordings.get(db, recording_id)) != "alarm":
             recordings.remove(db, recording_id)
@@ -45,7 +45,7 @@ def _remove(db: Db, machine_id: str, ids: Iterable[str]) -> None:
 def surplus(
     found: Sequence[Thinnable], size_of: Callable[[str], int], *, most_bytes: int, now: float
 ) -> Iterable[Thinnable]:
-    """Each sensor's latest routine recording stays whatever happens, since a machine's state rests on it."""
+    """The recordings to delete. A sensor's latest routine one always stays, as the state depends on it."""
     latest, periods, n_bytes = set(), set(), 0
     for one in sorted(found, key=lambda one: -one.recorded_at):
         series, period = (one.machine_id, one.sensor_id), _period(one, now)

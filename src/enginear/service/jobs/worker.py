@@ -14,7 +14,7 @@ _log = logging.getLogger(__name__)
 def working(
     step: Callable[[], float | None], *, wake: threading.Event, stop: threading.Event
 ) -> Iterator[None]:
-    """`step` gives the seconds until it should run again, or None to wait for `wake`."""
+    """Run `step` repeatedly. It returns the seconds until its next run, or None to wait for `wake`."""
 
     def loop() -> None:
         while True:

@@ -1,1 +1,1 @@
-"""Where the states of machines go: a webhook, MQTT, people and Prometheus. Start at `output.py`."""
+"""Send machines' states to a webhook, MQTT, people and Prometheus. Start at `output.py`."""

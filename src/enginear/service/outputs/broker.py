@@ -23,15 +23,15 @@ from enginear.service.outputs.output import TIMEOUT_S, unreached
 ONLINE, OFFLINE = b"online", b"offline"
 _PORTS = {"mqtt": 1883, "mqtts": 8883}
 _PREFIX = re.compile(r"[\w-]+(/[\w-]+)*", re.ASCII)
-_KEEPALIVE_S = 30  # the broker sends the last will after half as long again without a sign of life
+_KEEPALIVE_S = 30  # the broker publishes the last will after 1.5 times this long without a packet
 
 
 class BrokerTrouble(EnginearError):
-    """The connection is of no more use."""
+    """The connection has failed, and must be closed."""
 
 
 class _MayBeOld(BrokerTrouble):
-    """It may not speak this version of MQTT. Some brokers say so, and others hang up or fall silent."""
+    """The broker may not support MQTT 5. Some brokers say so, and others hang up or do not answer."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -42,11 +42,11 @@ class Broker:
     password: str | None
     tls: ssl.SSLContext | None
     prefix: str
-    discovery_prefix: str | None  # None where Home Assistant is not to be told
+    discovery_prefix: str | None  # None if Home Assistant discovery is off
 
     @classmethod
     def parse(cls, url: str, *, password: str | None, authority: Path | None) -> Self:
-        """No error repeats the address, which may hold the password."""
+        """Read the --mqtt address. Errors never quote it, because it may contain the password."""
         try:
             parts = urlsplit(url)
             port = _PORTS[parts.scheme] if parts.port is None else parts.port
@@ -87,15 +87,15 @@ class Broker:
 
 
 class Connection:
-    """For one thread at a time. It never reconnects or sends again: the outbox does that.
+    """A connection for one thread at a time. It never reconnects or resends, because the outbox does that.
 
-    Every method but `close` raises BrokerTrouble.
+    Every method except `close` may raise BrokerTrouble.
     """
 
     def __init__(self, broker: Broker, client_id: str, wake: Callable[[], None]) -> None:
         self._broker, self._client_id, self._wake = broker, client_id, wake
         try:
-            self._open(MQTTProtocolVersion.MQTTv5)  # has messages that expire, and says what it refuses
+            self._open(MQTTProtocolVersion.MQTTv5)  # it has message expiry, and reports refused messages
         except _MayBeOld:
             self._open(MQTTProtocolVersion.MQTTv311)
 
@@ -162,19 +162,19 @@ class Connection:
             raise BrokerTrouble(Message("broker-refused-topic", topic=topic))
 
     def subscribe(self, topics: Sequence[str]) -> None:
-        """At QoS 0, so that what is retained comes before the answer to the next `publish`."""
+        """Subscribe at QoS 0, so that retained messages arrive before the next `publish` is acknowledged."""
         if self._client.protocol == MQTTProtocolVersion.MQTTv5:
             self._client.subscribe([(topic, SubscribeOptions(qos=0, noLocal=True)) for topic in topics])
         else:
             self._client.subscribe([(topic, 0) for topic in topics])
 
     def received(self) -> list[MQTTMessage]:
-        if not self._answers.empty():  # nothing was asked, so it is the loss of the connection
+        if not self._answers.empty():  # no request is waiting, so this reports a lost connection
             raise BrokerTrouble(Message("broker-hung-up"))
         return [self._messages.get() for _ in range(self._messages.qsize())]
 
     def close(self) -> None:
-        """A broker sends no last will after a proper goodbye, so that is said first."""
+        """Publish "offline" first, because the broker sends no last will after a clean disconnect."""
         self._client.publish(self._broker.status_topic, OFFLINE, retain=True)
         self._client.disconnect()
         self._client.loop_stop()

@@ -1,4 +1,4 @@
-"""The outputs that the command line asks for. A library is imported only where its output is wanted."""
+"""Create the outputs that the command line asks for. An optional library is imported only if it is needed."""
 
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec

@@ -1,4 +1,4 @@
-"""The JSON that programs get, by webhook and by MQTT alike."""
+"""The JSON events that the webhook and MQTT both send."""
 
 import json
 import time

@@ -9,7 +9,7 @@ from enginear.service.fleet.states.of_recordings import WORST_FIRST
 from enginear.service.store.machines import Machine
 
 _VERSION = version("enginear")
-# Unknown in the other states: "no problem" must never be said of a machine that nobody has judged.
+# In any other state it is unknown, because a machine that nobody has judged must not show "no problem".
 _PROBLEM = "{{ {'alarm': 'ON', 'check': 'ON', 'ok': 'OFF'}.get(value_json.state, 'None') }}"
 
 
@@ -41,7 +41,7 @@ def discovery(
         "headline": {
             "platform": "sensor",
             "name": in_app_words(Message("entity-headline"), language),
-            "value_template": "{{ value_json.headline[:255] }}",  # the longest state that it takes
+            "value_template": "{{ value_json.headline[:255] }}",  # Home Assistant's longest state
         },
     }
     device = {"identifiers": [device_id], "name": machine.name, "configuration_url": link}
@@ -52,7 +52,7 @@ def discovery(
         "availability": [{"topic": status_topic}],
         "qos": 1,
         "components": {
-            # There is no last will if the broker loses power together with the service.
+            # Entities expire, as no last will is sent if the broker loses power together with the service.
             key: component | {"unique_id": f"{device_id}_{key}", "expire_after": valid_s}
             for key, component in components.items()
         },

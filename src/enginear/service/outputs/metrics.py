@@ -1,4 +1,4 @@
-"""The site as Prometheus reads it. All is worked out at each scrape, so a deleted machine leaves nothing."""
+"""The site's Prometheus metrics. They are computed at each scrape, so a deleted machine leaves no series."""
 
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,7 +15,7 @@ from enginear.service.fleet.states.of_recordings import WORST_FIRST
 from enginear.service.outputs.output import Output, OutputHealth, health_of
 from enginear.service.store import points
 
-_Sample = tuple[Mapping[str, str], float | None]  # one without a value is left out
+_Sample = tuple[Mapping[str, str], float | None]  # labels and a value; it is left out if that is None
 
 
 @dataclass(frozen=True, eq=False)  # a registry hashes it
@@ -28,11 +28,11 @@ class SiteMetrics(Collector):
         yield from _of_machines(found)
         yield from _of_sensors(self.site)
         yield from _of_outputs(health_of(self.site, self.outputs))
-        yield _gauge("disk_free_bytes", "On the data folder's disk.", [({}, self.site.folder.free_bytes())])
+        yield _gauge("disk_free_bytes", "Free space on the data disk.", [({}, self.site.folder.free_bytes())])
 
 
 def _of_machines(machines: Sequence[Overview]) -> Iterator[Metric]:
-    """Only one metric has the name, so that renaming a machine breaks no other series."""
+    """Only `machine_info` has the machine's name as a label, so that renaming breaks no other series."""
     found = [({"machine": one.machine.id}, one) for one in machines]
     yield _gauge(
         "machine_info",
@@ -65,7 +65,7 @@ def _of_machines(machines: Sequence[Overview]) -> Iterator[Metric]:
 
 
 def _of_sensors(site: Site) -> Iterator[Metric]:
-    """A silent sensor's last report says nothing of the present, so it is left out."""
+    """A silent sensor's last report is out of date, so its values are left out."""
     found = [
         ({"machine": one.machine_id, "sensor": str(one.sensor_id), "sensor_name": one.sensor_name}, one)
         for one in site.read(points.of_all_sensors)
@@ -75,23 +75,23 @@ def _of_sensors(site: Site) -> Iterator[Metric]:
     reports = [(key, report) for key, report in current if report]
     yield _gauge(
         "sensor_up",
-        "1 while it reports and gets sound.",
+        "1 while the sensor reports and gets sound.",
         ((key, report is not None and report.hearing != "deaf") for key, report in current),
     )
     yield _gauge(
         "sensor_last_report_timestamp_seconds",
-        "When it last reported.",
+        "When the sensor last reported.",
         ((key, point.heard_at) for key, point in found if point.report),
     )
     yield _gauge(
         "sensor_hearing",
-        "1 for what it is doing, and 0 for the others.",
+        "1 for the sensor's present activity, and 0 for the others.",
         ((key | {"hearing": h}, h == report.hearing) for key, report in reports for h in get_args(Hearing)),
     )
-    yield _gauge("sensor_level_decibels", "Of its sound.", ((key, one.level_db) for key, one in reports))
+    yield _gauge("sensor_level_decibels", "Its sound's level.", ((key, one.level_db) for key, one in reports))
     yield _gauge(
         "sensor_change_ratio",
-        "Its sound's distance from healthy. The alarm is at 1.",
+        "The distance of the sensor's sound from the healthy sound. The alarm is at 1.",
         ((key, one.change) for key, one in reports),
     )
 

@@ -1,7 +1,7 @@
-"""Each change of state as an MQTT event, and the broker's retained topics kept in step with the machines.
+"""Publish each change of state as an MQTT event, and keep the broker's retained topics up to date.
 
-What the broker retains is read back at each connection. So a restart repeats nothing, a broker that lost its
-memory is filled again, and a machine that was deleted meanwhile is cleared away.
+The retained topics are read back at each connection. So a restart repeats nothing, a broker that lost its
+data is filled again, and the topics of a machine that was deleted meanwhile are cleared.
 """
 
 import json
@@ -28,9 +28,9 @@ from enginear.service.store import machines, outbox
 from enginear.service.store.machines import Machine
 from enginear.service.store.outbox import StateChange
 
-VALID_S = 900  # of a retained state, so that no OK outlives the service for long
+VALID_S = 900  # how long a retained state is valid, so that an OK expires soon after the service stops
 RENEW_S = 300
-_LOOK_S = 2  # for machines that were added, renamed or deleted, which is no change of state
+_LOOK_S = 2  # how often to look for added, renamed or deleted machines, which the outbox does not report
 _LONGEST_WAIT_S = 30
 _log = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ class Mqtt(Output):
         self._broker, self._lock = broker, threading.RLock()
         self._connection: Connection | None = None
         self._n_failures, self._connect_at = 0, 0.0
-        # What the broker has on this connection, by machine.
+        # The messages that the broker retains, by machine id.
         self._states: dict[str, dict[str, Any]] = {}
         self._devices: dict[str, dict[str, Any]] = {}
         self._online_at = 0.0
@@ -73,7 +73,7 @@ class Mqtt(Output):
             machine = None
         with self._talking():
             if connection := self._connection:
-                # First, since this one is not repeated if the other fails.
+                # The state goes first, because a retry skips it but would repeat the event.
                 if machine and not change.is_sensor_trouble:
                     self._retain_state(connection, machine, change.state, change.headline, change.urgency)
                 topic = self._topic(change.machine_id, "sensor" if change.is_sensor_trouble else "event")
@@ -83,11 +83,10 @@ class Mqtt(Output):
         return self.trouble
 
     def send_warning(self, warning: ServiceWarning) -> Message | None:
+        topic, event = f"{self._broker.prefix}/warning", warning_event(warning, self.language)
         with self._talking():
             if connection := self._connection:
-                connection.publish(
-                    f"{self._broker.prefix}/warning", warning_event(warning, self.language), retain=False
-                )
+                connection.publish(topic, event, retain=False)
                 return None
         return self.trouble
 
@@ -100,7 +99,7 @@ class Mqtt(Output):
 
     @contextmanager
     def _talking(self) -> Iterator[None]:
-        """Any trouble ends the connection, and the next one starts from what the broker has."""
+        """Use the connection. An error closes it, and schedules the next try."""
         with self._lock:
             try:
                 yield
@@ -121,16 +120,16 @@ class Mqtt(Output):
         if prefix := self._broker.discovery_prefix:
             topics += [f"{prefix}/device/+/config", f"{prefix}/status"]
         connection.subscribe(topics)
-        connection.publish(self._broker.status_topic, OFFLINE, retain=True)  # until all that is owed is sent
+        connection.publish(self._broker.status_topic, OFFLINE, retain=True)  # until the outbox is empty
         self._read_back(connection)
         self.retry_now()
         return connection
 
     def _read_back(self, connection: Connection) -> None:
-        """Only what this site published is taken for its own, so it never clears another's."""
+        """Note what the broker retains. Other sites' messages are ignored, so that they are never cleared."""
         for message in connection.received():
             if message.topic == f"{self._broker.discovery_prefix}/status":
-                if message.payload == ONLINE and not message.retain:  # it has started, and asks for all
+                if message.payload == ONLINE and not message.retain:  # Home Assistant started: send all again
                     self._states = {machine_id: {} for machine_id in self._states}
                     self._devices = {machine_id: {} for machine_id in self._devices}
             elif message.retain and isinstance(content := _json(message.payload), dict):
@@ -141,7 +140,7 @@ class Mqtt(Output):
                     self._states.setdefault(machine_id, content)
 
     def _keep_in_step(self, connection: Connection) -> bool:
-        """Whether all is done. It stops early for a change of state, which must not wait for a whole site."""
+        """Update the retained topics. Returns False if it stopped early to let a new alert go first."""
         self._read_back(connection)
         with self.site.database.reading() as db:
             present, owed = machines.every(db), outbox.machines_owed(db, self.name)
@@ -184,11 +183,8 @@ class Mqtt(Output):
     def _retain_state(
         self, connection: Connection, machine: Machine, state: str, headline: Message, urgency: str | None
     ) -> None:
-        content = {
-            "state": state,
-            "headline": alert_words(headline, self.language),
-            "urgency": urgency,
-        } | self._description(machine)
+        content = {"state": state, "headline": alert_words(headline, self.language), "urgency": urgency}
+        content |= self._description(machine)
         if _is_fresh(self._states.get(machine.id, {}), content):
             return
         content["valid_until"] = iso_time(time.time() + VALID_S)
@@ -236,7 +232,7 @@ class Mqtt(Output):
 
 
 def _is_fresh(retained: dict[str, Any], wanted: dict[str, Any]) -> bool:
-    """Whether it says what is wanted, and is not due to be renewed."""
+    """Whether a retained state has the wanted values, and does not need renewing yet."""
     try:
         age_s = time.time() + VALID_S - datetime.fromisoformat(retained["valid_until"]).timestamp()
     except (KeyError, TypeError, ValueError):

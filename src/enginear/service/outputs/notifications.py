@@ -1,4 +1,7 @@
-"""Tell people, through Apprise: mail, ntfy, Teams and the rest. Each recipient is an output of its own."""
+"""Notify people through Apprise, by mail, ntfy, Teams and so on. Each recipient is an output of its own.
+
+Bad news is sent at once. Good news waits until it has lasted, so an alarm that comes and goes is one message.
+"""
 
 import hashlib
 import logging
@@ -30,17 +33,17 @@ from enginear.service.store.recordings import HEALTHY
 from enginear.service.store.rows import Db
 
 _TYPES = {"alarm": NotifyType.FAILURE, "ok": NotifyType.SUCCESS, "learning": NotifyType.INFO}
-# Apprise escapes the body for each service, but not the title, and chat acts on @everyone wherever it is.
+# Markup characters are replaced: Apprise does not escape titles, and chats act on @everyone in any text.
 _LOOKALIKES = str.maketrans("<>[]`*@", "\u2039\u203a()'\u2217\uff20")
 Timing = Literal["now", "if-it-lasts", "known", "never"]
-_GRAVITY = {"ok": 0, "learning": 0, "retake": 1, "unchecked": 1, "check": 2, "alarm": 3}
+_SEVERITY = {"ok": 0, "learning": 0, "retake": 1, "unchecked": 1, "check": 2, "alarm": 3}
 # These headlines usually end by themselves, as after a restart or a new model.
 _PASSING = "sensor-undecided", "sensor-awaited", "to-be-judged-again", "not-judged"
 
 
 def notifiers(urls: Sequence[str], *, settle_s: float) -> list["Notifier"]:
-    """Named by their schemes, so that one whose password is corrected still gets what it is owed."""
-    logging.getLogger("apprise").propagate = False  # its lines may quote an address
+    """An output for each recipient. They are named by scheme, so a corrected password keeps its backlog."""
+    logging.getLogger("apprise").propagate = False  # its log may quote an address with a password
     # No pictures, which a mail program or a chat would fetch from Apprise's site.
     asset = AppriseAsset(app_id="enginear", app_desc="enginear", image_url_mask="", image_url_logo="")
     found, counts = [], Counter[str]()
@@ -54,7 +57,7 @@ def notifiers(urls: Sequence[str], *, settle_s: float) -> list["Notifier"]:
             )
         counts[scheme[0]] += 1
         name, title = f"notify-{scheme[0]}-{counts[scheme[0]]}", str(service.service_name)
-        # Not named by their place, or taking a recipient out would hand its backlog to the next.
+        # A recipient is named by a digest, so that removing one does not pass its backlog to the next.
         parts = {f"{name}-{key}": part for key, part in each_recipient(url, service, asset).items()}
         for place, (own_name, part) in enumerate((parts or {name: service}).items(), start=1):
             own_title = Message("recipient", title=title, place=place, n=len(parts)) if parts else title
@@ -66,13 +69,13 @@ def notifiers(urls: Sequence[str], *, settle_s: float) -> list["Notifier"]:
 class Notifier(Output):
     def __init__(self, name: str, service: NotifyBase, *, title: str, settle_s: float) -> None:
         super().__init__(name, title=title)
-        self.split_from: tuple[str, list[str]] | None = None  # the names of its address, and of all its parts
+        self.split_from: tuple[str, list[str]] | None = None  # its address's name, and its recipients'
         self._apprise, self._settle_s, self._lock = Apprise(service), settle_s, threading.Lock()
         self._wants_markdown = service.resolve_format(NotifyFormat.TEXT) == NotifyFormat.MARKDOWN
 
     @contextmanager
     def running(self, site: Site, links: Links, warnings: Warnings, stop: threading.Event) -> Iterator[None]:
-        if self.split_from:  # the address may be owed something from when it was one output
+        if self.split_from:  # alerts may still wait from when the address had a single recipient
             with suppress(DiskFull), site.database.transaction() as db:
                 outbox.share_out(db, *self.split_from)
         with super().running(site, links, warnings, stop):
@@ -90,13 +93,11 @@ class Notifier(Output):
             if later is None:
                 outbox.put_off(db, delivery, until=settled_at)
                 return True
-        outbox.remove(db, delivery)
-        outbox.note_told(db, delivery, told=change.state if when == "known" else told)
+        outbox.remove_as_told(db, delivery, told=change.state if when == "known" else told)
         return True
 
     def note_sent(self, db: Db, delivery: Delivery) -> None:
-        outbox.remove(db, delivery)
-        outbox.note_told(db, delivery, told=delivery.change.state)
+        outbox.remove_as_told(db, delivery, told=delivery.change.state)
 
     def send(self, change: StateChange) -> Message | None:
         title = _title(change.state, change.machine_name)
@@ -156,24 +157,30 @@ def _title(state: str, name: str) -> Message:
 
 
 def timing(change: StateChange, *, told: str) -> Timing:
-    """`told` is the state that the receiver believes in. "known" replaces that without a message."""
+    """Decide when to notify a person, who was last told the state `told`.
+
+    "known" means that no message is sent, but the new state counts as told.
+    """
     if change.state == change.previous_state:  # a sensor's trouble, more urgency, or an alarm's name
         return "now"
-    gravity, believed = _GRAVITY[change.state], _GRAVITY[told]
-    if gravity == believed == 0:  # setting a machine up, which a person is doing
+    severity, believed = _SEVERITY[change.state], _SEVERITY[told]
+    if severity == believed == 0:  # a person is setting the machine up, and already knows
         return "known"
-    if gravity == believed or (told, change.headline.code) == ("learning", "not-checked"):
+    if severity == believed or (told, change.headline.code) == ("learning", "not-checked"):
         return "never"
-    if gravity > believed:
+    if severity > believed:
         may_pass = change.state == "retake" or change.headline.code in _PASSING
         return "if-it-lasts" if may_pass or change.awaits_take else "now"
-    # A person's word does not flap, and an alarm soon after it is news.
+    # What a person confirmed is sent at once. It will not flip back, and a new alarm after it must be sent.
     is_new_baseline = change.state == "learning" and told in ("alarm", "check")
     return "now" if change.label == HEALTHY or is_new_baseline else "if-it-lasts"
 
 
 def each_recipient(url: str, whole: NotifyBase, asset: AppriseAsset) -> dict[str, NotifyBase]:
-    """In the address's order, by a digest of the recipient. Empty where there is nothing to split."""
+    """Split an address by recipient, because Apprise only says whether all of them were reached.
+
+    The keys are digests of the recipients. The result is empty if the address cannot be split.
+    """
     settings: dict[str, Any] = url_to_dict(url)  # type: ignore[no-untyped-call]
     targets = settings.get("targets")
     if isinstance(whole, NotifyEmail):
@@ -185,7 +192,7 @@ def each_recipient(url: str, whole: NotifyBase, asset: AppriseAsset) -> dict[str
     parts = {}
     for target in targets:
         part = Apprise.instantiate(deepcopy(settings) | {"targets": [target]}, asset=asset)
-        # Its length counts every try of every recipient, also of one that is named outside `targets`.
+        # Its length is recipients times tries. A longer part has a recipient that is not in `targets`.
         if part is None or len(part) > 1 + part.retry:
             return {}
         parts[hashlib.sha256(str(target).encode()).hexdigest()[:6]] = part

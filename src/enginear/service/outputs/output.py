@@ -1,6 +1,6 @@
-"""What every output shares: a thread of its own, which works off its part of the outbox in order.
+"""The base class of outputs. Each has its own thread, which sends its part of the outbox in order.
 
-A delivery leaves the outbox only after it has arrived, so a crash in that instant repeats it.
+A delivery leaves the outbox only after it has arrived, so a crash at that moment sends it twice.
 """
 
 import logging
@@ -32,7 +32,7 @@ _log = logging.getLogger(__name__)
 
 
 class Links(Protocol):
-    """To the app."""
+    """The links to the app that alerts contain."""
 
     @property
     def url(self) -> str: ...
@@ -41,32 +41,32 @@ class Links(Protocol):
 
 
 class Output(ABC):
-    """Its address often holds a secret, so no name, title or message repeats that."""
+    """A destination for alerts. Its address often contains a secret, so no name or message may quote it."""
 
-    site: Site  # both once it runs
+    site: Site  # `running` sets this and `links`
     links: Links
-    language: Language = ENGLISH  # the site's, for every sentence that it sends
+    language: Language = ENGLISH  # the site's language
 
     def __init__(self, name: str, *, title: str) -> None:
         self.name, self.title = name, title
         self.wake = threading.Event()
-        self.trouble: Message | None = None  # of a connection, which can be down while nothing is owed
-        self.last_failure: Message | None = None  # of a test or a warning, until anything arrives
+        self.trouble: Message | None = None  # a connection can be down while no alert waits
+        self.last_failure: Message | None = None  # of a test or a warning; the next success clears it
         self.warnings = Warnings()
         self._sent: set[str] = set()  # ids of warnings, and of changes that a full disk keeps in the outbox
         self._n_warning_failures, self._warn_at = 0, 0.0
 
     @abstractmethod
     def send(self, change: StateChange) -> Message | None:
-        """What went wrong, or None."""
+        """Send a change of state. Returns the error, or None on success."""
 
     @abstractmethod
     def send_warning(self, warning: ServiceWarning) -> Message | None:
-        """The same, for trouble of the service itself."""
+        """Send a warning about the service itself. Returns the error, or None on success."""
 
     @abstractmethod
     def send_test(self) -> Message | None:
-        """The same, for a message that a person asks for. It is called on the request's thread."""
+        """Send a test message, on the request's thread. Returns the error, or None on success."""
 
     @contextmanager
     def running(self, site: Site, links: Links, warnings: Warnings, stop: threading.Event) -> Iterator[None]:
@@ -75,7 +75,7 @@ class Output(ABC):
             yield
 
     def test(self) -> Message | None:
-        """If it arrives, what is owed is tried at once."""
+        """Send a test message. If it arrives, the waiting alerts are tried at once."""
         trouble = self.last_failure = self.send_test()
         if trouble is None:
             self.retry_now()
@@ -88,7 +88,7 @@ class Output(ABC):
             outbox.make_due(db, self.name)
 
     def step(self) -> float | None:
-        """Try what is due. Gives the seconds until there is more to do, or None."""
+        """Send what is due. Returns the seconds until there is more to do, or None."""
         try:
             outbox_wait_s = self._send_due()
         except DiskFull:
@@ -116,7 +116,7 @@ class Output(ABC):
         return 0
 
     def _send_owed_alarms(self) -> None:
-        """The outbox is stuck, but can be read. What comes before an alarm goes too, to keep the order."""
+        """Send waiting alarms while the disk is full. Earlier changes are sent too, to keep the order."""
         for delivery in self.site.read(outbox.up_to_last_alarms, self.name):
             if self._send_once(delivery.change):
                 return
@@ -142,7 +142,7 @@ class Output(ABC):
         return None
 
     def hold_back(self, db: Db, delivery: Delivery) -> bool:
-        """Whether it was put off or dropped, in place of being sent now."""
+        """Let a subclass delay or drop a delivery. Returns True if it must not be sent now."""
         return False
 
     def note_sent(self, db: Db, delivery: Delivery) -> None:
@@ -163,7 +163,7 @@ def _retry_wait_s(n_failures: int) -> int:
 
 
 def unreached(cause: object) -> Message:
-    """The codes are from when the webhook was the only output, and stored failures have them."""
+    """Say why a server was not reached. MQTT shares these codes, which stored failures already use."""
     if isinstance(cause, TimeoutError):
         return Message("webhook-timed-out", limit_s=TIMEOUT_S)
     if isinstance(cause, socket.gaierror):

@@ -1,4 +1,4 @@
-"""What is wrong with the service itself. It is held in memory, so it is also told when the disk is full."""
+"""Warnings about the service itself. They are held in memory, so they can be sent when the disk is full."""
 
 import logging
 import threading
@@ -18,8 +18,8 @@ from enginear.service.fleet.site import Site
 from enginear.service.store import machines
 from enginear.service.store.outbox import StateChange
 
-LOW_DISK_BYTES = 1_000_000_000  # some hundreds of recordings, which is time to act
-_FULL_DISK_BYTES = limits.SPARE_BYTES + 10_000_000  # uploads are refused a little above the spare room
+LOW_DISK_BYTES = 1_000_000_000  # room for some hundreds of recordings, which leaves time to act
+_FULL_DISK_BYTES = limits.SPARE_BYTES + 10_000_000  # uploads already fail just above the spare room
 _REPEAT_S = 24 * 3600
 _log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ class ServiceWarning:
 
 
 class Warnings:
-    """Each output sends what has an id that it has not sent yet."""
+    """The current warnings. Each output remembers the ids that it has sent, and sends the others."""
 
     def __init__(self, wakes: Iterable[threading.Event] = ()) -> None:
         self._wakes = list(wakes)
@@ -42,7 +42,7 @@ class Warnings:
         self._refused_at, self._is_refusing = 0.0, False  # of the last report that could not be saved
 
     def replace(self, messages: Iterable[Message | None]) -> None:
-        """A warning is told once a day, also if it comes and goes."""
+        """Set the current warnings. Each gets a new id at most once a day, even if it comes and goes."""
         now, standing = time.time(), []
         for message in filter(None, messages):
             latest = self._latest.get(message.code)
@@ -51,7 +51,7 @@ class Warnings:
                 _log.warning("%s", message)
             standing.append(replace(latest, message=message))
         self.standing = standing
-        # The disk has room again, and the sensor has not come back with its alarm: it counts as silent.
+        # If the disk has room again and the sensor has not repeated its alarm, it counts as silent instead.
         is_full = any(warning.message.code == "disk-has-filled" for warning in standing)
         if self.unsaved_alarms and not is_full and self._refusals_have_ended:
             self.unsaved_alarms.clear()
@@ -60,7 +60,7 @@ class Warnings:
             self._wake()
 
     def of_disk(self, free_bytes: int) -> Message | None:
-        """A disk with room may refuse too: under a quota, or once it has turned read-only."""
+        """The warning about the disk, if any. Writes can fail with free space, as under a quota."""
         if free_bytes < _FULL_DISK_BYTES or (self._is_refusing and not self._refusals_have_ended):
             return Message("disk-has-filled")
         return Message("disk-filling", free_mb=free_bytes // 10**6) if free_bytes < LOW_DISK_BYTES else None
@@ -70,7 +70,7 @@ class Warnings:
         return time.monotonic() - self._refused_at > SILENT_AFTER_S
 
     def messages(self) -> list[Message]:
-        """Worst first."""
+        """The warnings to show in the app, worst first."""
         alarms = [Message("alarm-unsaved", name=one.machine_name) for one in self.alarms()]
         return alarms + [warning.message for warning in self.standing]
 
@@ -79,7 +79,7 @@ class Warnings:
 
     @contextmanager
     def saving(self, site: Site, sensor_id: str, report: Report, *, at: float) -> Iterator[None]:
-        """If a report cannot be saved, its alarm is told anyway. The sensor sends the report again later."""
+        """If a report cannot be saved, its alarm is sent anyway. The sensor sends the report again later."""
         try:
             yield
         except DiskFull:
@@ -99,7 +99,7 @@ class Warnings:
 
 
 def _new_alarm(site: Site, sensor_id: str, report: Report, at: float) -> StateChange | None:
-    """None if it is announced already, or the report would not have counted."""
+    """The alert for an unsaved report, or None if it is already announced or the report is out of date."""
     assigned = next((one for one in assignments(site, sensor_id) if one.epoch == report.epoch), None)
     if assigned is None or assigned.machine_id != report.machine_id:
         return None

@@ -15,7 +15,7 @@ from enginear.service.store.outbox import WEBHOOK, StateChange
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    """A redirect would turn the POST into a GET, and its 200 would pass for delivery."""
+    """A redirect would turn the POST into a GET, and its 200 would be mistaken for a delivery."""
 
     def redirect_request(self, *_: object, **__: object) -> None:
         return None
@@ -46,12 +46,11 @@ class Webhook(Output):
         return self.post(trial_event())
 
     def post(self, body: bytes) -> Message | None:
-        """What went wrong, or None."""
+        """Send one event. Returns the error, or None on success."""
         headers = {"Content-Type": "application/json", "User-Agent": "enginear"}
         if self._secret:
-            headers["X-Enginear-Signature"] = (
-                f"sha256={hmac.new(self._secret.encode(), body, 'sha256').hexdigest()}"
-            )
+            digest = hmac.new(self._secret.encode(), body, "sha256").hexdigest()
+            headers["X-Enginear-Signature"] = f"sha256={digest}"
         request = urllib.request.Request(self._url, body, headers)
         try:
             urllib.request.build_opener(_NoRedirects).open(request, timeout=TIMEOUT_S).close()

@@ -33,12 +33,12 @@ class StoredAction:
     opened_at: float
     since: float  # when the trouble was first heard
     alarmed_at: float | None  # when it reached Alarm, unless a person's label caused that
-    told_urgency: Urgency | None  # the highest that was announced
+    told_urgency: Urgency | None  # the highest urgency that has been announced
     taken_by: str | None
     taken_at: float | None
     work_order: str
     closed_by: str | None
-    closed_at: float | None  # by a person
+    closed_at: float | None  # when a person closed it
     found: str | None  # "healthy" or a fault's id, where there was no recording to label
     note: str
     ended_at: float | None  # when the trouble ended, or a later action replaced this one

@@ -31,7 +31,7 @@ class Backup:
     n_files: int
     n_copied: int
     lost: list[str]  # damaged or missing in the data folder, and in all earlier backups
-    only_in_copy: list[str]  # the same, with a good copy
+    only_in_copy: list[str]  # damaged or missing in the data folder, but whole in the backup
     dates: list[str]  # of the backups that are kept, oldest first
 
 

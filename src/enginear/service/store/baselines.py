@@ -27,7 +27,7 @@ def add(db: Db, baseline: Baseline) -> None:
 
 
 def history(db: Db, point_id: str) -> list[Baseline]:
-    """All that happened, oldest first."""
+    """A point's baselines, except those that were undone, oldest first."""
     query = "SELECT * FROM baselines WHERE point_id = ? AND status != 'undone' ORDER BY started_at"
     return select(db, Baseline, query, point_id)
 

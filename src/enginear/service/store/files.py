@@ -69,7 +69,7 @@ class Files:
         return self.path(name).open("rb")
 
     def read(self, name: str) -> bytes:
-        """Empty where there is no such file."""
+        """A file's content, which is empty if the file does not exist."""
         return self.path(name).read_bytes() if self.has(name) else b""
 
     def write(self, name: str, content: bytes) -> None:
@@ -103,7 +103,7 @@ class Files:
         self._sync_names()
 
     def _sync_names(self) -> None:
-        """A power cut would otherwise undo the rename. Windows cannot open a folder."""
+        """Sync the folder, so that a power cut does not undo a rename. Windows cannot do this."""
         if os.name == "posix":
             descriptor = os.open(self.folder, os.O_RDONLY)
             try:
@@ -169,7 +169,7 @@ class DataFolder:
             db.executemany("DELETE FROM discarded WHERE folder = ? AND name = ?", files)
 
     def site_id(self) -> str:
-        """Tells this site from others, on a broker and in a backup. Made on first use."""
+        """The id that identifies this site on a broker and in a backup. It is made on first use."""
         if not self.secrets.read(SITE_ID).strip():
             self.secrets.write(SITE_ID, f"{secrets.token_hex(4)}\n".encode())
         return self.secrets.read(SITE_ID).decode().strip()

@@ -186,8 +186,9 @@ def told_before(db: Db, delivery: Delivery) -> str:
     return str(row["told_state"]) if row else change.previous_state
 
 
-def note_told(db: Db, delivery: Delivery, *, told: str) -> None:
-    """Store what was sent, unless the machine has been deleted."""
+def remove_as_told(db: Db, delivery: Delivery, *, told: str) -> None:
+    """Remove a delivery, and store the state that its receiver now knows, unless the machine is gone."""
+    remove(db, delivery)
     db.execute(
         "INSERT OR REPLACE INTO notified SELECT ?, id, ?, ? FROM machines WHERE id = ?",
         (delivery.output, told, delivery.change.state, delivery.change.machine_id),

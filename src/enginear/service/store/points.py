@@ -80,7 +80,7 @@ def find(db: Db, point_id: str) -> Point | None:
 
 
 def get(db: Db, point_id: str, *, deleted_too: bool = False) -> Point:
-    """A machine's id gives the phones' point."""
+    """Get a point. A machine's id gives its point for phones."""
     if found := _where(db, f"id = ? AND (? OR {_NOT_DELETED})", point_id, deleted_too):
         return found[0]
     raise NotFound(Message("no-such-machine"))
@@ -106,12 +106,12 @@ def of_all_sensors(db: Db) -> list[Point]:
 
 
 def remove_sensor(db: Db, sensor_id: str) -> None:
-    """Its recordings stay."""
+    """Mark a sensor's points as removed. Its recordings stay."""
     db.execute("UPDATE points SET removed = 1 WHERE sensor_id = ?", (sensor_id,))
 
 
 def next_to_train(db: Db) -> Point | None:
-    """A first model goes first, since somebody may stand waiting for it. Then the longest wait does."""
+    """The point that has waited longest. One without a model goes first, since somebody may be waiting."""
     owed = f"training_ticket IS NOT NULL AND {_NOT_DELETED}"
     return first(_where(db, f"{owed} ORDER BY model_version IS NOT NULL, waiting_since LIMIT 1"))
 

@@ -203,7 +203,7 @@ def get(db: Db, recording_id: str) -> StoredRecording:
 
 
 def speaking_for(db: Db, recording: StoredRecording) -> StoredRecording:
-    """The recording that has this one's state: its second take, or else itself."""
+    """The recording that decides this one's state: its second take, or else itself."""
     return (find(db, recording.other_take_id) if recording.take == "first" else None) or recording
 
 
@@ -358,7 +358,7 @@ def _labels(db: Db, point_id: str) -> list[tuple[str, str, str]]:
 
 
 def vouched_for(db: Db, point_id: str) -> set[str]:
-    """The ids of those labelled healthy. Where copies of a file disagree, it is not healthy."""
+    """The ids of the recordings labelled healthy, except any whose copy is labelled as a fault."""
     every = _labels(db, point_id)
     faulty = {sha256 for _, sha256, label in every if label != HEALTHY}
     return {one for one, sha256, _ in every if sha256 not in faulty}

@@ -27,7 +27,7 @@ class Restored:
 
 
 def restore(backup_folder: Path, data: Path, *, date: str | None = None) -> Restored:
-    """`date` is the start of a backup's name, such as its day. The last one that fits is taken."""
+    """Restore the latest backup, or the latest whose name starts with `date`."""
     copy, folder = DataFolder(backup_folder.resolve()), DataFolder(data.resolve())
     if not ((copy.root / BACKUP_MARKER).exists() and copy.database_file.exists()):
         raise BadOption(f"{copy.root} holds no backup. Give the folder that `enginear backup` wrote to.")
@@ -93,7 +93,7 @@ def _continue_audit_log(staged: DataFolder, replaced: DataFolder | None, date: s
 def _stage(
     copy: DataFolder, folder: DataFolder, staged: DataFolder, database_file: Path
 ) -> tuple[int, list[str]]:
-    """A file that is damaged in the backup may still be whole in the data folder."""
+    """Assemble the restored folder. A file that is damaged in the backup is taken from the data folder."""
     shutil.rmtree(staged.root, ignore_errors=True)
     staged.make_folders()
     backup.copy_database(database_file, draft := staged.incoming / "database.part", is_backup=True)

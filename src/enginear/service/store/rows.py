@@ -73,11 +73,11 @@ def _build(kind: Any, stored: dict[str, Any], reader_for: Callable[[Any], _Reade
 
 @cache
 def _readers(kind: type, reader_for: Callable[[Any], _Reader | None]) -> list[tuple[str, _Reader | None]]:
-    return [(name, reader_for(_not_optional(hint))) for name, hint in get_type_hints(kind).items()]
-
-
-def _not_optional(hint: Any) -> Any:
-    return get_args(hint)[0] if get_origin(hint) in (Union, UnionType) else hint
+    """Each field's name and reader. A union, such as `Message | None`, is read as its first type."""
+    return [
+        (name, reader_for(get_args(hint)[0] if get_origin(hint) in (Union, UnionType) else hint))
+        for name, hint in get_type_hints(kind).items()
+    ]
 
 
 def _column_reader(hint: Any) -> _Reader | None:

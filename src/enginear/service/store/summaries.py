@@ -14,8 +14,8 @@ from enginear.service.store.models import StoredModel
 from enginear.service.store.rows import Db, from_json, to_column
 
 State = Literal["alarm", "check", "retake", "unchecked", "learning", "ok"]
-# A report with no change does not update the summary, so a summary stores how many sensors are silent, and
-# not an expiry time.
+# A sensor's unchanged report does not update the summary, so no expiry time can say when it falls silent.
+# Instead, a summary stores how many sensors were silent, and expires when that number changes.
 _N_SILENT = f"""(
     SELECT count(*) FROM points WHERE points.machine_id = machines.id
     AND sensor_id IS NOT NULL AND NOT removed AND heard_at < :now - {SILENT_AFTER_S}

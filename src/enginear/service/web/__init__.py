@@ -1,1 +1,1 @@
-"""HTTP: who may call, the routes, and what they take and give. Messages become sentences here."""
+"""The HTTP layer: access control, the routes and their bodies. Messages become sentences here."""

@@ -1,4 +1,4 @@
-"""The names under which phones reach this computer. They are listed from its interfaces: nothing is sent."""
+"""The addresses at which phones reach this computer. They are read from its interfaces, with no traffic."""
 
 import ipaddress
 import re
@@ -17,12 +17,12 @@ _HOST_NAME = re.compile(r"[a-z0-9]([a-z0-9.-]*[a-z0-9])?")
 
 @dataclass(frozen=True)
 class Address:
-    url: str  # for QR codes
-    is_shared: bool  # whether anything but this computer can reach it
-    names: frozenset[str]  # that a request's Host header may hold, besides IP addresses
+    url: str  # used in links and QR codes
+    is_shared: bool  # whether other computers can reach it
+    names: frozenset[str]  # the names that a Host header may have, besides IP addresses
 
     def answers_to(self, host_header: str) -> bool:
-        """A page that rebinds its own name to this computer still sends that name, and is refused."""
+        """Check the Host header. This stops DNS rebinding, since such a page still sends its own name."""
         try:
             host = urlsplit(f"//{host_header}").hostname or ""
         except ValueError:
@@ -30,7 +30,7 @@ class Address:
         return is_ip(host) or host.removesuffix(".") in self.names
 
     def pairing_link(self, token: str) -> str:
-        """Browsers never send a fragment, so no server or proxy can log it."""
+        """The token is in the fragment, which browsers never send, so no server or proxy can log it."""
         return f"{self.url}/#token={quote(token, safe='')}"
 
     def machine_link(self, machine_id: str) -> str:
@@ -46,7 +46,7 @@ def is_ip(host: str) -> bool:
 
 
 def lan_addresses() -> list[str]:
-    """Likeliest first: a real interface on a private network."""
+    """This computer's IPv4 addresses. Those of physical interfaces on private networks come first."""
     found = [
         (bool(_VIRTUAL.match(adapter.nice_name)), not address.is_private, str(address))
         for adapter in ifaddr.get_adapters()
@@ -64,7 +64,7 @@ def own_names() -> list[str]:
 
 
 def checked_url(url: str) -> str:
-    """As --url gives it: a scheme, a host and perhaps a port."""
+    """Normalise --url, which may have only a scheme, a host and a port. Raises BadOption."""
     try:
         parts = urlsplit(url.strip().lower())
         host = parts.hostname or ""
@@ -81,7 +81,7 @@ def checked_url(url: str) -> str:
 def find_address(
     *, url: str | None, scheme: str, port: int, lan: bool, certified: Collection[str]
 ) -> Address:
-    """`certified` are the names in a certificate that the user gave."""
+    """Choose the server's address. `certified` are the host names in the user's own certificate."""
     hosts = [*certified, *lan_addresses(), *own_names()] if lan else []
     found = url or f"{scheme}://{next(iter(hosts), 'localhost' if certified else '127.0.0.1')}:{port}"
     names = {"localhost", urlsplit(found).hostname or "", *certified, *own_names()}

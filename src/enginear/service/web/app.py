@@ -1,4 +1,4 @@
-"""The web application: the API, the phone app's files, and how errors are told."""
+"""The web application: the API, the phone app's files, and the error handlers."""
 
 import mimetypes
 from importlib.metadata import version
@@ -17,7 +17,7 @@ from enginear.messages import Message
 from enginear.service.errors import DiskFull, NotFound, Refused
 from enginear.service.web import languages
 from enginear.service.web.answers import Problem
-from enginear.service.web.bad_fields import describe_faults
+from enginear.service.web.bad_fields import describe_bad_fields
 from enginear.service.web.guard import OPENAPI_PATH, Guard, refusal
 from enginear.service.web.inputs import Context
 from enginear.service.web.routes import (
@@ -41,7 +41,7 @@ from enginear.service.web.routes import (
 )
 
 _STATIC = Path(__file__).parent.with_name("static")
-_IN_MEMORY_BYTES = 4_000_000  # holds a recording from the app, which then goes to the disk only once
+_IN_MEMORY_BYTES = 4_000_000  # enough for a recording from the app, so that it is written to disk only once
 
 
 def api_router() -> APIRouter:
@@ -78,7 +78,7 @@ def create_app(context: Context) -> FastAPI:
     app.exception_handler(EnginearError)(_tell)
     app.exception_handler(RequestValidationError)(_tell_invalid)
     app.exception_handler(400)(_tell_unparsed)
-    for status in (404, 405):  # the app's files take whatever no route does, so the two say nothing apart
+    for status in (404, 405):  # the static files match every path, so these two cannot be told apart
         app.exception_handler(status)(_tell_unrouted)
 
     app.include_router(api_router())
@@ -93,7 +93,7 @@ def create_app(context: Context) -> FastAPI:
 
     @app.get("/shell.json", include_in_schema=False)
     def shell() -> list[str]:
-        """What the service worker keeps, so that the app opens out of the network's reach."""
+        """List the files that the service worker caches, so that the app opens offline."""
         files = (f"/{path.relative_to(_STATIC).as_posix()}" for path in _STATIC.rglob("*.*"))
         return ["/", languages.SCRIPT_PATH, *files]
 
@@ -107,7 +107,7 @@ def _tell(_: Request, error: EnginearError) -> Response:
 
 
 def _tell_invalid(_: Request, error: RequestValidationError) -> Response:
-    return refusal(Refused(describe_faults(error.errors())))
+    return refusal(Refused(describe_bad_fields(error.errors())))
 
 
 def _tell_unrouted(request: Request, _: Exception) -> Response:
@@ -115,7 +115,7 @@ def _tell_unrouted(request: Request, _: Exception) -> Response:
 
 
 def _tell_unparsed(_: Request, error: Exception) -> Response:
-    """FastAPI blames the sender for whatever stops a body's parser, be it the guard or a full disk."""
+    """FastAPI answers 400 to any error while it reads a body, even a size limit or a full disk."""
     if isinstance(cause := error.__cause__, EnginearError):
         return refusal(cause)
     return refusal(DiskFull() if isinstance(cause, OSError) else Refused(Message("body-malformed")))

@@ -8,13 +8,13 @@ from enginear.messages import Message, in_app_words
 from enginear.text import printable
 
 
-def describe_faults(faults: Iterable[Mapping[str, Any]]) -> Message:
-    """From pydantic's list of errors, whose own sentences are for programmers."""
+def describe_bad_fields(faults: Iterable[Mapping[str, Any]]) -> Message:
+    """Turn pydantic's errors into a message. Its own sentences are in English, and for programmers."""
     return Message("bad-fields", faults=tuple(map(_describe, faults)))
 
 
 def by_field(message: Message) -> dict[str, dict[str, str]]:
-    """For a form, which knows its fields by other words than the API."""
+    """Each bad field's cause by its name, so that a form can show it under its own label."""
     faults = message.values["faults"] if message.code == "bad-fields" else ()
     causes = {
         one.values["field"]: in_app_words(one.values["cause"]) for one in faults if "cause" in one.values

@@ -1,4 +1,4 @@
-"""A given certificate, or the service's own under an authority that a phone can be told to trust."""
+"""HTTPS with the user's certificate, or with one signed by a private authority that phones can trust."""
 
 import ipaddress
 import logging
@@ -28,7 +28,7 @@ _AUTHORITY_LIFE = timedelta(days=3650)
 _RENEW_WITHIN = timedelta(days=90)
 _PRIVATE_NETWORKS = "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "127.0.0.0/8"
 _PEM = serialization.Encoding.PEM
-_WARN_WITHIN = timedelta(days=14)  # a public authority's client has renewed it well before that
+_WARN_WITHIN = timedelta(days=14)  # automatic renewal normally happens well before this
 _log = logging.getLogger(__name__)
 
 
@@ -38,8 +38,8 @@ class Tls:
     key: Path
     expires_at: datetime
     context: ssl.SSLContext = field(compare=False)
-    names: tuple[str, ...] = ()  # of a certificate that the user gave
-    authority: x509.Certificate | None = None  # of the service's own
+    names: tuple[str, ...] = ()  # only for the user's own certificate
+    authority: x509.Certificate | None = None  # only for a certificate that the service made
 
     @property
     def authority_der(self) -> bytes | None:
@@ -63,7 +63,7 @@ def given_certificate(cert: Path, key: Path) -> Tls:
 
 
 def own_certificate(kept: Files, hosts: Collection[str], *, reached_as: str) -> Tls:
-    """Kept for as long as it fits, since each phone that accepted it would have to accept a new one."""
+    """Load or make the service's certificate. It is kept while valid, as phones must accept a new one."""
     authority, server = _read(kept.read(_AUTHORITY)), _read(kept.read(_SERVER))
     if authority is None or not _permits(authority[0], reached_as):
         authority, server = _new_authority(reached_as), None
@@ -94,7 +94,7 @@ _Pair = tuple[x509.Certificate, ec.EllipticCurvePrivateKey]
 
 
 def _read(content: bytes) -> _Pair | None:
-    """None where it is missing, damaged or near its end."""
+    """Read a certificate and its key. Returns None if they are missing, damaged or about to expire."""
     try:
         cert, key = x509.load_pem_x509_certificate(content), serialization.load_pem_private_key(content, None)
     except ValueError:
@@ -124,7 +124,7 @@ def _permits(authority: x509.Certificate, host: str) -> bool:
 
 
 def _new_authority(reached_as: str) -> _Pair:
-    """It vouches only for private addresses and this server, so its key cannot forge a public site."""
+    """Make an authority that is limited to private addresses and this server, so it cannot forge a site."""
     key = ec.generate_private_key(ec.SECP256R1())
     identifier = x509.SubjectKeyIdentifier.from_public_key(key.public_key())
     name = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, f"enginear {identifier.digest[:4].hex()}")])
@@ -192,7 +192,7 @@ class Https:
         return self.current.fingerprint
 
     def listening_context(self) -> ssl.SSLContext:
-        """It hands each connection to the newest context, since one in use cannot safely be changed."""
+        """A context that passes each connection to the newest one, as one in use cannot safely be changed."""
 
         def hand_over(connection: ssl.SSLSocket | ssl.SSLObject, *_: object) -> None:
             connection.context = self.current.context
@@ -202,14 +202,14 @@ class Https:
         return context
 
     def renew(self) -> list[Message]:
-        """Gives what a person must see to. A certificate that cannot be used never replaces the old one."""
+        """Load the certificate again, and return any warnings. An unusable one never replaces the old one."""
         try:
             self.current, self._n_failures = self._load(), 0
         except (EnginearError, OSError) as error:
             if not self._n_failures:
                 _log.warning("%s", error)
             self._n_failures += 1
-        # The first failure may have fallen between the writing of the certificate and of its key.
+        # One failure is ignored, since the new certificate may have been written but not yet its key.
         warnings = [Message("certificate-not-renewed")] if self._n_failures > 1 else []
         left = self.current.expires_at - datetime.now(UTC)
         if left <= timedelta(0):

@@ -1,4 +1,4 @@
-"""Every request passes here before a byte of its body is read: host, origin, token, then limits."""
+"""Check each request's host, origin, token and size before any of its body is read."""
 
 import asyncio
 import re
@@ -36,7 +36,7 @@ _SENSOR_ROUTES, _SENSOR_UPLOAD = "/api/v1/sensor/", "/api/v1/sensor/recordings"
 _UPLOAD = re.compile(r"/api/v1/(diagnose|explain|demo|machines/[^/]+/(recordings|models|simulated))/?")
 _RENDERING = re.compile(r"/api/v1/recordings/[^/]+/(evidence|report|sound)/?")
 _HEADERS = {
-    # blob: is for the recorder's worklet and for playback, which both work out of the network's reach.
+    # blob: is for the recorder's worklet and for playback, which must both work offline.
     "Content-Security-Policy": "default-src 'self'; script-src 'self' blob:; media-src blob:; "
     "img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -64,7 +64,7 @@ def refusal(error: EnginearError) -> JSONResponse:
 
 
 class _Slots:
-    """Counted on the event loop alone, so there is no lock."""
+    """Limits how many requests run at once. Only the event loop uses it, so it needs no lock."""
 
     def __init__(self, n_free: float) -> None:
         self._n_free = n_free
@@ -98,10 +98,8 @@ class Guard:
         async def send_with_headers(event: AsgiEvent) -> None:
             if event["type"] == "http.response.start":
                 headers = MutableHeaders(scope=event)
-                for name, value in {
-                    **_HEADERS,
-                    "Cache-Control": "no-store" if is_api else "no-cache",
-                }.items():
+                caching = {"Cache-Control": "no-store" if is_api else "no-cache"}
+                for name, value in (_HEADERS | caching).items():
                     headers.setdefault(name, value)
             await send(event)
 
@@ -117,7 +115,7 @@ class Guard:
             if (n_bytes := int(request.headers.get("content-length", 0))) > most_bytes:
                 raise _too_large(most_bytes)
             if most_bytes > limits.BODY_BYTES:
-                self._folder.check_room(2 * n_bytes)  # once as it arrives, and once to keep
+                self._folder.check_room(2 * n_bytes)  # for the upload buffer and the stored copy
             with slots:
                 await self._app(scope, _limited(receive, most_bytes), send_with_headers)
         except EnginearError as error:
@@ -133,28 +131,24 @@ class Guard:
 
     def _caller(self, request: Request) -> Caller:
         headers, origin = request.headers, request.headers.get("origin")
-        # Another port of this computer is the same site to a cookie, so SameSite alone would not do.
+        # SameSite is not enough, because cookies treat another port of this computer as the same site.
         is_foreign = headers.get("sec-fetch-site", "none") not in ("same-origin", "none")
         if is_foreign or (origin is not None and not self._is_own(origin, headers["host"])):
             raise Forbidden(Message("foreign-origin"))
         scheme, _, token = headers.get("authorization", "").partition(" ")
-        is_change = request.method not in ("GET", "HEAD")
+        path, is_change = request.scope["path"], request.method not in ("GET", "HEAD")
+        is_for_sensors = path.startswith(_SENSOR_ROUTES)
         if scheme:
             if scheme.lower() != "bearer" or not (caller := self._phones.with_token(token.strip())):
-                if request.scope["path"].startswith(_SENSOR_ROUTES) and self._phones.was_revoked(
-                    token.strip()
-                ):
-                    raise NotPaired(Message("sensor-revoked"))
-                raise NotPaired(Message("wrong-token"))
+                is_revoked = is_for_sensors and self._phones.was_revoked(token.strip())
+                raise NotPaired(Message("sensor-revoked") if is_revoked else Message("wrong-token"))
         elif not (caller := self._phones.with_cookie(request.cookies.get(self._cookie_name, ""))):
             raise NotPaired(Message("token-needed"))
         elif origin is None and is_change:
             raise Forbidden(Message("origin-needed"))
-        if (caller.role == "sensor") != request.scope["path"].startswith(_SENSOR_ROUTES):
-            raise Forbidden(
-                Message("sensors-only-report") if caller.role == "sensor" else Message("sensors-only")
-            )
-        if caller.role == "viewer" and is_change and request.scope["path"] != _PAIRING_PATH:
+        if (caller.role == "sensor") != is_for_sensors:
+            raise Forbidden(Message("sensors-only") if is_for_sensors else Message("sensors-only-report"))
+        if caller.role == "viewer" and is_change and path != _PAIRING_PATH:
             raise Forbidden(Message("viewers-only-look"))
         return caller
 
@@ -167,7 +161,7 @@ def _too_large(most_bytes: int) -> TooLarge:
 
 
 def _limited(receive: Receive, most_bytes: int) -> Receive:
-    """Counts the body as it comes, since a chunked one states no length."""
+    """Limit the body's size and pauses while it arrives, since a chunked body states no length."""
     n_bytes, is_whole = 0, False
 
     async def receive_within_limits() -> AsgiEvent:

@@ -18,7 +18,7 @@ router = APIRouter(include_in_schema=False)
 
 
 def language_of(request: HTTPConnection) -> Language:
-    """By `lang` in the query, since a link can set no header, or else by Accept-Language. Else English."""
+    """Choose by `?lang=`, for links, which cannot set a header, then by Accept-Language, then English."""
     asked = request.query_params.get("lang") or request.headers.get("accept-language", "")
     wishes = [(wish[1], float(wish[2] or 1)) for wish in map(_WISH.fullmatch, asked.split(",")) if wish]
     tags = [tag for tag, weight in sorted(wishes, key=lambda wish: -wish[1]) if weight]
@@ -27,7 +27,7 @@ def language_of(request: HTTPConnection) -> Language:
 
 @router.get(SCRIPT_PATH)
 def catalogues(request: Request) -> Response:
-    """Every language at once, so that a person can change language out of reach."""
+    """Send every language at once, so that a person can change the language while offline."""
     script, headers = _script()
     if headers["ETag"] in request.headers.get("if-none-match", ""):
         return Response(status_code=304, headers=headers)

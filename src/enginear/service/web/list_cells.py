@@ -1,4 +1,4 @@
-"""Read one cell of a list of machines as a detail, by its unit."""
+"""Read one cell of a machine list as a machine's detail, and convert its unit."""
 
 import re
 from typing import NamedTuple
@@ -12,9 +12,9 @@ from enginear.text import printable
 
 class Quantity(NamedTuple):
     sizes: dict[str, int]  # the spellings of each unit, and how many of the stored unit it is
-    low: float  # the range tells "1,750" from "1.750"
+    low: float  # the plausible range decides whether "1,750" is 1750 or 1.75
     high: float
-    usual: tuple[float, ...] | None = None  # a column without a unit may have only these. None: any value
+    usual: tuple[float, ...] | None = None  # the values accepted without a unit, or None for any
 
 
 _COUNT = "no|nos|pcs|count|number|#"
@@ -57,11 +57,11 @@ EMPTY = re.compile(r"[-\u2013\u2014?]*|n[/.]?a\.?|none|null|nan|unknown", re.IGN
 
 
 class Unclear(Exception):
-    """A value that is left out, with the reason. Unlike a mistake, it does not hold up the list."""
+    """A value that cannot be used, and is left out with a note. It does not stop the import."""
 
 
 def size_of(unit: str, field: str) -> int | None:
-    """How many of the field's own unit this one is. None if it measures something else."""
+    """The factor from this unit to the field's own, or None if it measures something else."""
     unit = folded(unit).strip("()[]. ").removeprefix("in ").replace("(s", "s")
     return next((n for pattern, n in QUANTITIES[field].sizes.items() if re.fullmatch(pattern, unit)), None)
 
@@ -71,7 +71,7 @@ def is_unit(text: str) -> bool:
 
 
 def measure_of(cell: str) -> tuple[str, str] | None:
-    """Its number and its unit, as written."""
+    """Split a cell into its number and its unit, as they are written."""
     text = _VOLTS_FIRST.sub("", folded(cell).removeprefix("every "))
     found = _MEASURE.fullmatch(_PERIODS.get(text, text)) if len(text) <= _MAX_MEASURE_CHARS else None
     return (found[1], found[2] or "") if found else None
@@ -82,7 +82,7 @@ def criticality_of(cell: str) -> str | None:
 
 
 def value_of(cell: str, field: str, *, unit: str, is_sure: bool) -> object:
-    """`unit` is the column's. `is_sure` where the column is known to hold this, so that a number needs none.
+    """Read a cell, whose column has `unit`. With `is_sure`, a number needs no unit.
 
     Raises Refused for a mistake, and Unclear for what may be right but cannot be used.
     """
@@ -103,7 +103,7 @@ def value_of(cell: str, field: str, *, unit: str, is_sure: bool) -> object:
         return size[1] + size[2]
     if field == "asset_id" and re.fullmatch(r"\d[.,]\d+E\+\d\d", cell):
         raise Refused(Message("digits-lost", cell=cell))
-    return re.sub(r"^'(?=[=+@-])", "", cell)  # as an export keeps text from being run as a formula
+    return re.sub(r"^'(?=[=+@-])", "", cell)  # undo the export's guard against formulas
 
 
 def _quantity(cell: str, field: str, *, unit: str, is_sure: bool) -> float:

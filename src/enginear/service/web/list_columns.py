@@ -13,7 +13,7 @@ from enginear.service.errors import Refused
 from enginear.service.web.list_cells import EMPTY, QUANTITIES, is_unit, measure_of, size_of
 from enginear.text import printable
 
-# For each detail, its headings without their units, the surest first. For any other, a person says.
+# Patterns for each detail's heading without its unit, best first. A person must assign any other heading.
 SPELLINGS = {
     "name": ("name", "(machine|motor|asset|equipment)(name|s)?", "(asset|equipment)?description"),
     "place": ("place", "location|area|room", "location(name|description)|functionalloc(ation)?"),
@@ -31,37 +31,37 @@ SPELLINGS = {
     "strokes": ("strokes",),
     "engine": ("engine",),
 }
-Choices = Mapping[str, int | str | None]  # for a detail, its column's number or heading. None: no column
+Choices = Mapping[str, int | str | None]  # each detail's column, as a number, a heading or None
 
 
 @dataclass(frozen=True)
 class ListColumn:
     number: int  # counted from 1
     heading: str
-    key: str  # of the heading without its unit
+    key: str  # the normalised heading, without its unit
     cells: Sequence[str]
-    units: Sequence[str]  # for each cell, by the heading, a row of units or a column of them
+    units: Sequence[str]  # each cell's unit, from the heading, a row of units or a unit column
 
     @property
     def example(self) -> str:
         return next((cell for cell in self.cells if not EMPTY.fullmatch(cell)), "")
 
     def measures(self, field: str) -> bool:
-        """Whether a unit, or values that need none, show that it holds this quantity."""
+        """Whether the column's units or its typical values show that it holds this quantity."""
         own = (measure[1] for measure in map(measure_of, set(self.cells)) if measure)
         return self.is_usual(field) or any(size_of(unit, field) for unit in {*self.units, *own})
 
     def is_usual(self, field: str) -> bool:
-        """A frequency of 60 is in hertz beside one of 50, and in days beside 30 and 90."""
+        """Whether all its bare numbers are typical. A "frequency" of 50 or 60 is in hertz, but 30 is not."""
         bare = (cell for cell, unit in zip(self.cells, self.units, strict=True) if not unit)
         numbers = {number for cell in set(bare) for number in numbers_in(cell)}
         return field in QUANTITIES and bool(numbers) and numbers <= {*(QUANTITIES[field].usual or ())}
 
 
 def best_header(sheet: Sheet) -> tuple[Header, tuple[int, ...]] | None:
-    """The line that names the most details, since a title such as "Machines" names one too; and its merit.
+    """Find the header row, and its score. It is the row that names the most details.
 
-    Where none names any, it is the first with the most words.
+    A title such as "Machines" names one too. If no row names any, the first with the most words is taken.
     """
 
     def merit(header: Header) -> tuple[int, ...]:
@@ -76,7 +76,7 @@ def best_header(sheet: Sheet) -> tuple[Header, tuple[int, ...]] | None:
 
 
 def key_position(header: Header, choices: Choices) -> int:
-    """Of the column that every machine has a cell in, as far as the headings alone show."""
+    """The index of the column that every machine must fill, judged from the headings alone."""
     columns = [ListColumn(n, cell, _split(cell)[0], [], []) for n, cell in enumerate(header.cells, 1)]
     if choices.get("name") is not None:
         return _chosen(columns, choices["name"]).number - 1
@@ -97,7 +97,7 @@ def columns_of(header: Header, body: Body) -> list[ListColumn]:
         found[1] or beside.get(column.key): column.cells
         for column in columns
         if (found := re.fullmatch("(.*?)(units?|uom|unitofmeasure)", column.key))
-        and (found[1] or is_unit(column.example))  # or else it is a part of the plant
+        and (found[1] or is_unit(column.example))  # "Unit" may also mean a part of the plant
     }
     for at, column in enumerate(columns):
         if column.key in units:
@@ -107,7 +107,7 @@ def columns_of(header: Header, body: Body) -> list[ListColumn]:
 
 
 def assign(columns: Sequence[ListColumn], choices: Choices) -> dict[str, list[ListColumn]]:
-    """For each detail, the columns that may hold it. Several are a doubt, which only a person can settle."""
+    """For each detail, the columns that may hold it. If there are several, a person must choose."""
     if strangers := choices.keys() - SPELLINGS.keys():
         raise Refused(Message("no-such-field", field=printable(min(strangers)[:80]), known=tuple(SPELLINGS)))
     chosen = {field: [_chosen(columns, wanted)] for field, wanted in choices.items() if wanted is not None}
@@ -118,10 +118,10 @@ def assign(columns: Sequence[ListColumn], choices: Choices) -> dict[str, list[Li
 
 
 def _likely(columns: Sequence[ListColumn], field: str) -> list[ListColumn]:
-    """A column with values beats an empty one, and one in the detail's own unit beats one that is not."""
+    """The best columns for a detail. Those with values are preferred, and then those with the right unit."""
     ranks = {}
     for column in columns:
-        # In a maintenance plan, a frequency is how often.
+        # In a maintenance plan, "frequency" means the interval between checks.
         is_period = column.key.endswith("frequency") and column.measures("interval_days")
         if (rank := _rank("interval" if is_period else column.key, field)) is not None:
             lacks_unit = field in QUANTITIES and not column.measures(field)

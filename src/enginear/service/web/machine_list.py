@@ -14,7 +14,7 @@ from enginear.service import limits
 from enginear.service.errors import Refused, TooLarge
 from enginear.service.fleet.machines.exports import machines_csv
 from enginear.service.fleet.machines.importing import Row
-from enginear.service.web.bad_fields import describe_faults
+from enginear.service.web.bad_fields import describe_bad_fields
 from enginear.service.web.inputs import MachineInput
 from enginear.service.web.list_cells import EMPTY, QUANTITIES, Unclear, criticality_of, value_of
 from enginear.service.web.list_columns import (
@@ -29,7 +29,7 @@ from enginear.service.web.list_columns import (
 from enginear.text import printable
 
 _N_LINES_SHOWN = 5
-_MOST_LINES = 10 * limits.IMPORTED_MACHINES  # a cell may have several
+_MOST_LINES = 10 * limits.IMPORTED_MACHINES  # a cell may contain line breaks
 _TOO_LONG = Message("list-too-long", limit=limits.IMPORTED_MACHINES)
 _WITHOUT_HEADER = Message("list-without-header", columns=tuple(SPELLINGS))
 
@@ -39,7 +39,7 @@ class MachineList:
     """A list whose table is found, and whose cells are not yet read."""
 
     sheet: str  # empty for a text file
-    sheets: Sequence[str]  # all that hold anything
+    sheets: Sequence[str]  # the names of all sheets that are not empty
     body: Body
     columns: Sequence[ListColumn]
     fields: dict[str, list[ListColumn]]  # for each detail, the columns that may hold it
@@ -57,7 +57,7 @@ class MachineList:
 
     @property
     def recognised(self) -> dict[str, ListColumn]:
-        """Without a column that lacks the unit it needs, which a person can then choose, and so vouch for."""
+        """The column for each detail. One that lacks a needed unit is left for a person to confirm."""
         needing = {field for field, quantity in QUANTITIES.items() if quantity.usual is not None}
         alone = {field: alike[0] for field, alike in self.fields.items() if len(alike) == 1}
         return {
@@ -71,7 +71,7 @@ class MachineList:
 
 
 def open_list(content: bytes, *, sheet: str | None = None, choices: Choices | None = None) -> MachineList:
-    """By default, the sheet and the columns are those that the headings point to."""
+    """Find the table in a file. The headings decide the sheet and the columns, unless they are given."""
     choices, sheets = choices or {}, read_sheets(content, name=Message("the-list"))
     tables = [(one, *found) for one in sheets if (found := best_header(one))]
     if not (asked := [table for table in tables if sheet in (None, table[0].name)]):
@@ -94,7 +94,7 @@ def open_list(content: bytes, *, sheet: str | None = None, choices: Choices | No
 
 
 def read_list(listed: MachineList) -> tuple[list[Row], list[Message], list[Message]]:
-    """Its good rows, what is wrong with the others, and notes of what was left out."""
+    """Return the good rows, the errors of the other rows, and notes on what was left out."""
     for field, alike in listed.fields.items():
         if len(alike) > 1:
             raise Refused(
@@ -129,7 +129,7 @@ def _details(listed: MachineList, at: int) -> tuple[dict[str, object], list[tupl
         if not cell or (EMPTY.fullmatch(cell) and field != "name" and not listed.is_own_export):
             continue
         if listed.is_own_export and field in QUANTITIES and cell.replace(".", "", 1).isdecimal():
-            given[field] = float(cell)  # its point is never one of thousands
+            given[field] = float(cell)  # here a point is never a thousands separator
             continue
         try:
             given[field] = value_of(cell, field, unit=column.units[at], is_sure=field in listed.sure)
@@ -139,7 +139,7 @@ def _details(listed: MachineList, at: int) -> tuple[dict[str, object], list[tupl
     try:
         return MachineInput.model_validate(by_number | given).model_dump(include=set(given)), doubts
     except ValidationError as error:
-        raise Refused(describe_faults(error.errors())) from error
+        raise Refused(describe_bad_fields(error.errors())) from error
 
 
 def _left_out(listed: MachineList, field: str, cause: Message, positions: Sequence[int]) -> Message:

@@ -1,4 +1,4 @@
-"""Who is calling: the holder of the site's own token, a phone under a person's name, or a sensor."""
+"""Identify a caller by its token or cookie: the site's own token, a person's phone, or a sensor."""
 
 import hashlib
 import hmac
@@ -23,11 +23,13 @@ _LEAST_LAN_CHARS = 16
 
 @dataclass(frozen=True, repr=False)
 class Access:
+    """A token, and the cookie that a paired browser holds in its place."""
+
     token: str
 
     @classmethod
     def of(cls, kept: Files, *, given: str | None, renew: bool, lan: bool) -> "Access":
-        """The given token, or else the kept one, which is made on first use."""
+        """The site's own token: the given one, or else the stored one, which is made on first use."""
         if given:
             if renew:
                 raise BadOption("ENGINEAR_TOKEN is set, so --new-token has nothing to replace. Change that.")
@@ -53,12 +55,12 @@ class Access:
 
     @property
     def cookie(self) -> str:
-        """Follows from the token, so that replacing the token unpairs every browser."""
+        """It is derived from the token, so that replacing the token unpairs every browser."""
         return self._derived(b"cookie")
 
     @property
     def issuer(self) -> str:
-        """Marks the phones that were added under this token."""
+        """A value that marks the phones that were added while this was the site's token."""
         return self._derived(b"issuer")[:16]
 
     def is_cookie(self, text: str) -> bool:
@@ -74,7 +76,7 @@ class Caller:
 
 
 class Phones:
-    """They are held in memory too, since the guard must not wait for the database."""
+    """The tokens of phones and sensors. They are cached, since the guard must not wait for the database."""
 
     def __init__(self, database: Database, access: Access, folder: DataFolder) -> None:
         self._database, self._access, self._lockouts = database, access, Lockouts(folder)
@@ -101,7 +103,7 @@ class Phones:
     def make(
         self, holder: str, role: Role | Literal["sensor"], *, by: str | None, tied_to: Caller | None = None
     ) -> tuple[Token, str]:
-        """With the secret, which is not kept. It opens no door until it is stored and reloaded."""
+        """Make a token and its secret. It works only after the caller has stored it and called `reload`."""
         secret = secrets.token_urlsafe(24)
         token = Token(
             id=secrets.token_hex(6),
@@ -124,7 +126,7 @@ class Phones:
         return token, secret
 
     def reload(self) -> None:
-        """A token that has left the database is revoked, so that no backup brings it back."""
+        """Read the tokens again. One that was deleted is also revoked, so that no backup brings it back."""
         with self._lock:
             with self._database.reading() as db:
                 stored = {token.digest: token for token in tokens.every(db, self._access.issuer)}
@@ -134,7 +136,7 @@ class Phones:
             self._by_digest = stored
 
     def revoke(self, phone_id: str) -> None:
-        """Either the lockout or the deleted row is enough, and a full disk may take only one of them."""
+        """Write a lockout and delete the row. Either is enough, since a full disk may allow only one."""
         is_saved = self._lockouts.revoke((phone := self._phone(phone_id)).digest)
         with suppress(DiskFull):
             with self._database.transaction() as db:

@@ -12,7 +12,7 @@ from enginear.service.store.rows import Db
 from enginear.service.store.summaries import ActionSummary
 
 _TROUBLE = "alarm", "check"
-_N_EARLIER = 12  # recordings that growth is measured from
+_N_EARLIER = 12  # how many earlier recordings are used to measure growth
 
 
 def follow_action(db: Db, facts: Facts, current: MachineState, *, now: float) -> None:
@@ -43,7 +43,7 @@ def follow_action(db: Db, facts: Facts, current: MachineState, *, now: float) ->
 
 
 def _troubling(current: MachineState) -> StoredRecording | None:
-    """Whether the recording sounded wrong.
+    """The deciding recording, if it sounded wrong.
 
     A healthy one can also decide a Check, if a repair is unconfirmed.
     """
@@ -54,7 +54,7 @@ def _troubling(current: MachineState) -> StoredRecording | None:
 def _goes_on(action: StoredAction, current: MachineState, *, now: float) -> bool:
     """Whether the trouble belongs to this action.
 
-    A closed one covers a day, unless a new recording is bad.
+    A closed action covers the trouble for one more day, unless a new recording sounds wrong.
     """
     if action.closed_at is None:
         # A sensor's alarm that comes and goes is one action.

@@ -57,7 +57,7 @@ def urgency_of(points: int) -> Urgency:
 
 
 def grows_fast(change: float, at: float, earlier: Sequence[tuple[float, float]]) -> bool:
-    """`earlier` has times and changes.
+    """Whether the change has risen fast since any of the `earlier` pairs of a time and a change.
 
     Less than a week is counted as a full week, since recordings scatter.
     """

@@ -25,7 +25,7 @@ def start(site: Site, point_id: str, *, note: str = "", by: str | None = None) -
 
 
 def undo(site: Site, point_id: str, *, seen_at: float | None = None) -> None:
-    """The model from before comes back, and is retrained if labels were given since.
+    """Undo the latest baseline. The previous model comes back, and is retrained if labels were given since.
 
     `seen_at` is the start of the baseline that the person means.
     """

@@ -82,12 +82,12 @@ def install_trained(
     trained_on: Sequence[StoredSound],
     doubts: Mapping[str, Message],
 ) -> None:
-    """`point` is its state when training began. Raises Conflict if its labels or model have changed since."""
+    """Install a trained model. Raises Conflict if the point's labels or model changed during training."""
     _install(site, point.id, draft, load(draft), [HEALTHY], trained_on, doubts, point.training_ticket)
 
 
 def install_imported(site: Site, point_id: str, upload: Upload | None, *, healthy: Sequence[str]) -> None:
-    """The uploaded model, or else the server's own."""
+    """Install an uploaded model, or else the server's own."""
     if upload is None:
         if site.model is None:
             raise Conflict(Message("no-model-to-offer"))
@@ -142,7 +142,7 @@ def _install(
 
 
 def _by_id(db: Db, machine_id: str, summary: Summary, healthy_labels: Sequence[str]) -> Summary:
-    """The faults of an imported model become the machine's."""
+    """Add an imported model's faults to the machine, and return its summary with their ids."""
     labels = (condition.label for condition in summary.conditions)
     ids = {one: one if one in healthy_labels else faults.id_for(db, machine_id, one) for one in labels}
     conditions = tuple(replace(one, label=ids[one.label]) for one in summary.conditions)

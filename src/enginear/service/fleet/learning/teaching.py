@@ -57,7 +57,7 @@ def labels_by_id(sounds: Iterable[StoredSound]) -> dict[str, str]:
 
 
 def mark_withdrawn(db: Db, point_id: str, *, only: str | None = None) -> None:
-    """Call for `only` a recording that was just judged: a label may have been taken back meanwhile."""
+    """Mark the verdicts that depend on a removed label. Pass `only` for a recording that was just judged."""
     withdrawn = models.withdrawn_versions(db, point_id)
     imported = [one for is_imported, known in models.fault_ids(db, point_id) if is_imported for one in known]
     machine = machines.get(db, points.get(db, point_id, deleted_too=True).machine_id, deleted_too=True)

@@ -1,12 +1,14 @@
-"""The list of machines and a machine's history as CSV, and labelled sound as `enginear train` takes it."""
+"""Export the machines and their histories: CSV tables, the marks for a chart, and labelled sound as a ZIP."""
 
 import csv
 import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import tzinfo
 from pathlib import PurePath
+from typing import Literal
 
 from enginear.datasets.labels import label_key
 from enginear.datasets.strays import is_hidden
@@ -17,6 +19,7 @@ from enginear.service.fleet.recordings.dating import iso_time
 from enginear.service.fleet.site import Site
 from enginear.service.fleet.states.of_recordings import headline, recording_state, shown_take, worst_opinion
 from enginear.service.store import points, recordings
+from enginear.service.store.baselines import Baseline
 from enginear.service.store.files import Files
 from enginear.service.store.judgements import Judgement
 from enginear.service.store.machines import Details, Machine
@@ -26,6 +29,7 @@ from enginear.text import spreadsheet_text
 _CHUNK_BYTES = 1 << 20
 _NAME_BYTES = 200
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+MarkKind = Literal["baseline", "fault", "repair"]
 
 
 def measured_fault(judgement: Judgement) -> str | None:
@@ -165,3 +169,34 @@ def _zipped(
                     member.write(chunk)
                     yield pipe.drain()
     yield pipe.drain()
+
+
+@dataclass(frozen=True)
+class Mark:
+    kind: MarkKind
+    at: float
+    by: str | None
+    text: str  # a baseline's note, or the fault that was found or repaired
+    recording_id: str | None = None
+    set_aside: bool = False  # a baseline that is not in use, since an older model was restored
+
+
+def marks(history: Sequence[StoredRecording], baselines: Sequence[Baseline]) -> Iterator[Mark]:
+    """The events that a chart marks, oldest first.
+
+    A repair is the first healthy label after a fault, unless a new baseline came between them.
+    """
+    events: list[tuple[float, Baseline | StoredRecording]] = [(one.started_at, one) for one in baselines]
+    events += [(recording.recorded_at, recording) for recording in history if recording.label]
+    condition = HEALTHY
+    for at, event in sorted(events, key=lambda pair: pair[0]):
+        if isinstance(event, Baseline):
+            condition = HEALTHY
+            yield Mark("baseline", at, event.started_by, event.note, set_aside=event.status != "in force")
+        elif event.label and event.label != condition:
+            by = signature.by if (signature := event.signatures.get("label")) else None
+            if event.label == HEALTHY:
+                yield Mark("repair", at, by, condition, event.id)
+            else:
+                yield Mark("fault", at, by, event.label, event.id)
+            condition = event.label

@@ -1,4 +1,4 @@
-"""A machine as a whole: how it is, and changing or deleting it."""
+"""Get a machine's overview, and add, change or delete a machine."""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -31,7 +31,7 @@ class Overview:
 
     @property
     def due_at(self) -> float | None:
-        """None where there is no usable recording yet, which is due at once."""
+        """When the next check is due. It is None, and due at once, until there is a usable recording."""
         if self.summary.is_watched:  # a sensor's OK counts as a check, even on a phone that is offline
             return time.time() + self.machine.interval_days * DAY_S
         return self.summary.due_at
@@ -76,7 +76,7 @@ def add(site: Site, details: Details, *, simulated: bool = False) -> str:
 
 
 def describe(site: Site, machine_id: str, changes: Mapping[str, Any], *, seen: Mapping[str, Any]) -> None:
-    """`seen` has the details that the sender started from. Only those that it changed are written."""
+    """Change a machine. Only the details that differ from the sender's `seen` values are written."""
     with changing(site, machine_id) as db:
         stored = machines.get(db, machine_id).flat()
         new = {name: value for name, value in changes.items() if name not in seen or seen[name] != value}

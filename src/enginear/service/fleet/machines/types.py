@@ -71,7 +71,7 @@ def side_by_side(site: Site, type_id: str) -> list[Compared]:
 
 
 def _oddness(site: Site, latest: dict[str, StoredRecording], changes: dict[str, float]) -> dict[str, float]:
-    """Units differ even when healthy, so a machine's own baseline says more than its sisters' sound does."""
+    """How unusual each machine is. Its own baseline is used if it has one, since healthy units differ too."""
     own = {}
     if len(changes) > 1:
         own = {one: change / max(median(changes.values()), 1e-9) for one, change in changes.items()}

@@ -39,7 +39,7 @@ def correct(
     by: str | None,
     keep_model: bool = False,
 ) -> StoredRecording:
-    """`changes` has any of `label` (a Naming or None), `note` and `recorded_at`; `seen`, their old values."""
+    """Change any of `label` (a Naming or None), `note` and `recorded_at`. `seen` has their old values."""
     naming: Naming | None = changes.get("label")
     room_db = None
     if naming and stops.means_stopped(naming, recording := site.read(recordings.get, recording_id)):
@@ -64,7 +64,7 @@ def correct(
         audit.note_difference(db, "recording-changed", after.machine_id, after.id, **difference)
         if after.condition != before.condition or (after.label and after.recorded_at != before.recorded_at):
             follow_labels(db, after.point_id)
-    # Only the capitals differ.
+    # The same name in other capitals changes the fault's spelling everywhere.
     if naming and naming.name != after.label and after.label == before.label != HEALTHY:
         labels.rename_everywhere(site, naming.name, naming)
     return site.read(recordings.get, recording_id)

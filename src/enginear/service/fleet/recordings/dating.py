@@ -4,7 +4,7 @@
 - The time in a file's name or tags may be slow. Healthy sound counts from it, and trouble until it arrived.
 - A time that cannot be true is unknown, like a missing one. Healthy sound then clears nothing.
 
-`state.py` applies it, by each recording's `recorded_at`, `made_by` and `time_source`.
+`states/of_machines.py` applies this, using each recording's `recorded_at`, `made_by` and `time_source`.
 """
 
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ Dated = tuple[float, TimeSource]
 
 @dataclass(frozen=True)
 class Times:
-    """What is known before the file is opened. All but the first are by the sender's clock."""
+    """The times that come with an upload. All except `arrived_at` are by the sender's clock."""
 
     arrived_at: float  # when the request began, however long the upload took
     recorded_at: float | None = None
@@ -34,7 +34,7 @@ class Times:
     modified_at: float | None = None  # of a file whose time of recording the sender does not know
 
     def date(self, file: Path, name: str = "") -> Dated:
-        """`name` is the one that the file was sent with."""
+        """Decide when a file was recorded. `name` is the file name that it was sent with."""
         at, source = self._claimed(file, name)
         _check_dated(at)
         return checked((at, source), arrived_at=self.arrived_at)

@@ -58,7 +58,7 @@ class Upload:
 
 
 def accept(site: Site, machine_id: str, upload: Upload) -> tuple[StoredRecording, bool]:
-    """The recording, and whether it is new. Raises UnreadableSound or SoundTooLong, keeping nothing."""
+    """Judge and store an upload, and return whether it is new too. Raises UnreadableSound or SoundTooLong."""
     with site.folder.draft(upload.content) as draft:
         sha256 = sha256_of(draft)
         _mend_copies(site, machine_id, draft, sha256)
@@ -78,8 +78,7 @@ def accept(site: Site, machine_id: str, upload: Upload) -> tuple[StoredRecording
             measure_owed(site, point_id, n_latest=_MOST_MEASURED)
         label = label if can_be_labelled(judgement) else None
         is_unasked = label == HEALTHY and upload.label is not None and not upload.label.confirmed
-        # Keep the recording and withhold only the label. Refusing it would lose a recording that was made
-        # offline.
+        # Withhold only the label, because a refusal would lose a recording that was made offline.
         is_withheld = is_unasked and warning_against_healthy(judgement) is not None
         label = None if is_withheld else label
         given = {"sound": True, "label": label, "note": upload.note, WITHHELD: is_withheld}
@@ -176,7 +175,7 @@ def _already_here(db: Db, machine_id: str, recording_id: str, sha256: str) -> St
 
 
 def _suffix(name: str) -> str:
-    """No other part of a user's file name reaches the disk."""
+    """A safe suffix for the stored file. No other part of a user's file name is used on the disk."""
     suffix = PurePath(name).suffix.lower()
     return suffix if suffix.isascii() and (claims_recording(suffix) or suffix == ".csv") else ".dat"
 
@@ -196,6 +195,6 @@ def refuse_if_too_long(folder: DataFolder, draft: Path, sound: Recording) -> Non
         try:
             samples, rate_hz = replace(sound, source=start, longest_s=None).read(first_s=math.inf)
         except UnreadableSound:
-            return  # the complete file may resolve the refusal
+            return  # the complete file may still be readable
     if len(samples) / rate_hz * n_lines / whole_lines.count(b"\n") > _MARGIN * limits.SOUND_S:
         raise SoundTooLong(Message("over-length-limit", name=sound.name, limit_s=limits.SOUND_S))

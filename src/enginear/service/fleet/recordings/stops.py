@@ -29,7 +29,7 @@ def means_stopped(naming: Naming, recording: StoredRecording) -> bool:
 
 
 def room_level_db(site: Site, recording: StoredRecording) -> float:
-    """The median, since an alarm's recording begins while the machine still coasts."""
+    """The recording's median level, since an alarm's recording begins while the machine still coasts."""
     with site.folder.recording(recording).open() as sound:
         cutter = WindowCutter(sound.rate_hz, window_s=DEFAULT.sound.window_s)
         windows = [window for block in sound.blocks for window in cutter.feed(block)] or cutter.finish()

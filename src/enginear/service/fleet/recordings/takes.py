@@ -27,7 +27,7 @@ Part = tuple[Take | None, str | None]  # with the id of the other take
 def follow_takes(db: Db, machine_id: str, *, since: float) -> None:
     """Update the takes after recordings from that time on changed.
 
-    Those before the last clearing one are final.
+    Takes before the last recording that cleared the machine never change.
     """
     series = []
     for one in takes.newest_first(db, machine_id):
@@ -49,8 +49,7 @@ class _Doubts:
     waiting: TakeFacts | None = None  # the Check that has had no second take
     has_alarm: bool = False
     all_held_until: float = -math.inf
-    # An ordinary recording after an Alarm may follow a quick repair. One that is sent as a second take does
-    # not.
+    # After an Alarm, only second takes are held. An ordinary recording may follow a quick repair.
     second_takes_held_until: float = -math.inf
 
     def holds(self, one: TakeFacts) -> bool:
@@ -91,7 +90,7 @@ def parts(series: Sequence[TakeFacts], baselines_at: Sequence[float] = ()) -> It
 
 
 def _is_a_try(one: TakeFacts) -> bool:
-    """A Check has one try. A take that cannot be judged does not use it up."""
+    """Whether it uses up a Check's one second take. A take that cannot be judged does not."""
     is_usable = one.own_status != "unusable" and not one.is_brief and one.own_code not in OF_CIRCUMSTANCE
     return is_usable and one.is_news
 

@@ -27,7 +27,7 @@ from enginear.service.store.recordings import DOUBTFUL, HEALTHY, StoredRecording
 from enginear.service.store.summaries import State
 
 DAY_S = 24 * 3600
-_SLACK_PARTS = 6  # a monthly round may be five days late
+_SLACK_PARTS = 6  # a round may be late by a sixth of its interval, which is five days for a monthly one
 _DEAFNESS = {
     None: Message("next-check-sensor"),
     "no-sound": Message("sensor-no-sound"),
@@ -305,7 +305,7 @@ def last_dated(oldest_first: Sequence[StoredRecording]) -> StoredRecording | Non
 
 
 def usable_on_rounds(facts: Facts) -> list[StoredRecording]:
-    """Oldest first."""
+    """The usable recordings from phones under the current baseline, oldest first."""
     by_phones = (r for r in _current(facts) if r.point_id == facts.phones.id)
     return [r for r in by_phones if recording_state(r) != "retake" and not r.repeated]
 
@@ -329,7 +329,7 @@ def _baseline_at(facts: Facts, recording: StoredRecording) -> float:
 
 
 def _current(facts: Facts) -> list[StoredRecording]:
-    """Oldest first."""
+    """The recordings that count for the state of the rounds, oldest first."""
     news = (r for r in facts.recordings if _is_news(r) and r.recorded_at >= _baseline_at(facts, r))
     return sorted(news, key=in_order_of_time)
 
@@ -340,6 +340,7 @@ def _confirmed_healthy_at(facts: Facts) -> float:
 
 
 def cleared_at(facts: Facts) -> float:
+    """When the machine last sounded healthy in a recording that clears earlier trouble."""
     # While a withdrawn OK waits to be judged again, do not yet bring back the alarms before it.
     will_be_judged = facts.phones.model_version is not None and facts.phones.training_error is None
     cleared = (

@@ -1,4 +1,4 @@
-"""Derive what the pages say of a machine: how it is, what to do next, and how far each point has learnt."""
+"""Derive what the pages say of a machine: its state, its next step, and each listening point's model."""
 
 from dataclasses import replace
 

@@ -36,7 +36,7 @@ def nearest(today: Excerpt, healthy: Sequence[Excerpt]) -> int:
 
 
 def picture_of(difference: Difference, today: Excerpt, healthy: Excerpt | None) -> Picture | None:
-    """None where the band is beyond the recording's. A healthy sound that lacks the band is left out."""
+    """Draw a difference, or return None if its band is above the recording's highest frequency."""
     if difference.low_hz >= _top_hz(today):
         return None
     sounds = [today, healthy] if healthy and difference.low_hz < _top_hz(healthy) else [today]
@@ -55,8 +55,7 @@ def _spectra(difference: Difference, sounds: Sequence[Excerpt]) -> Picture:
     else:
         hz = np.geomspace(*ends_hz, N_POINTS)
         curves = [thinned(spectrum, hz) for spectrum in spectra]
-    # Remove the difference in gain. It is estimated from the whole spectrum, of which the band is a small
-    # part.
+    # Remove the difference in gain. It is estimated from the whole spectrum, so the band hardly affects it.
     whole_hz = np.geomspace(_LOWEST_HZ, _top_hz(*sounds), _N_BANDS)
     gain_db = np.median(_smoothed(spectra[0], whole_hz) - _smoothed(spectra[-1], whole_hz))
     curves = [curves[0], *(curve + gain_db for curve in curves[1:])]
@@ -68,7 +67,7 @@ def _spectra(difference: Difference, sounds: Sequence[Excerpt]) -> Picture:
 
 
 def _spectrum_caption(difference: Difference, rise_db: Floats) -> Message:
-    """`rise_db` runs across the band."""
+    """`rise_db` is how much louder the recording is at each frequency of the band."""
     hz, band = (difference.low_hz + difference.high_hz) / 2, _band(difference)
     if difference.kind == "new-tone":
         return Message("shows-new-tone", hz=hz)

@@ -41,7 +41,7 @@ class Evidence:
     model_version: int | None
     baseline_id: str | None
     difference: Difference | None
-    healthy: Sequence[StoredSound]  # what the difference may be shown against
+    healthy: Sequence[StoredSound]  # the recordings that the difference may be drawn against
 
 
 def evidence_of(site: Site, recording_id: str, basis: Basis, zone: tzinfo | None = None) -> Evidence:
@@ -126,7 +126,7 @@ def _excerpts(site: Site, sounds: Sequence[StoredSound]) -> dict[str, Excerpt]:
 
 
 def playable(site: Site, recording_id: str) -> bytes:
-    """The channel that was judged, at full volume: many are too quiet for a phone's speaker."""
+    """The judged channel as WAV at full volume, since many recordings are too quiet for a phone's speaker."""
     recording = site.read(recordings.get, recording_id)
     with site.cores:
         samples, rate_hz = site.folder.recording(recording).read(first_s=limits.SOUND_S)

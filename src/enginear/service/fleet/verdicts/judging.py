@@ -49,7 +49,7 @@ def judge(site: Site, point_id: str, sound: Recording, *, made_by: float) -> _Ju
 
 
 def judge_together(site: Site, first: StoredRecording, second: StoredRecording) -> Judgement:
-    """Two takes of one visit. Raises NotFound or UnreadableSound."""
+    """Judge two takes of one visit together. Raises NotFound or UnreadableSound."""
     sounds = [site.folder.recording(take) for take in (first, second)]
     judgement, _ = _judge(site, second.point_id, sounds, second.made_by)
     return replace(judgement, together_with=first.id)
@@ -115,7 +115,7 @@ def _verdict(model: Model, takes: Sequence[Recording]) -> Verdict:
 def _measured(
     folder: DataFolder, judgement: Judgement, sound: Recording, healthy: Sequence[StoredSound]
 ) -> _Judged:
-    """A long recording has several parts. The first that shows a fault decides."""
+    """Measure the spectral lines and the signs of wear. The first part that shows a fault decides."""
     lined, signs = judgement, []
     with suppress(UnreadableSound, UnusableSound):  # too short or faint for lines
         for part in Parts(sound):

@@ -104,8 +104,7 @@ class LiveSession:
             return LiveUpdate(window, "retake", Message("cannot-judge"), verdict.reason)
         if verdict.status == "match":
             return LiveUpdate(window, verdict.state or "check", verdict_headline(verdict), None)
-        # A short doubt keeps showing OK. A longer one is shown, so that the person with the phone can fix its
-        # cause.
+        # A short doubt keeps showing OK. A longer one is shown, so that the person can fix its cause.
         if window.state == "ok" and window.undecided_s < self.monitor.hold_s:
             return LiveUpdate(window, "ok", Message("sounds-healthy"), None)
         if verdict.status == "unknown":  # under talk, or on the way to or from a stop

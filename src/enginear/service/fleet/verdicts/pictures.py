@@ -33,7 +33,7 @@ class Picture:
     """
 
     kind: Literal["spectrum", "envelope", "level", "cycle"]
-    band_hz: tuple[float, float] | None  # that is shown, or in a spectrum the one to mark
+    band_hz: tuple[float, float] | None  # the band that is shown, or for a spectrum the band to mark
     hz: list[float] | None
     recording: list[float]
     baseline: list[float] | None
@@ -41,7 +41,7 @@ class Picture:
     seconds: list[float] | None = None  # of a level, in place of `hz`
     firings: list[float] | None = None  # of a cycle, in place of `hz`
     caption: str | None = None  # only where it shows the verdict's difference
-    baseline_recording_id: str | None = None  # likewise
+    baseline_recording_id: str | None = None  # set together with `caption`
 
 
 def pictures(explained: Explanation) -> list[Picture]:

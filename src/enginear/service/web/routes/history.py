@@ -5,7 +5,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from enginear.service.fleet.machines import exports
-from enginear.service.fleet.machines.history import MarkKind, marks
+from enginear.service.fleet.machines.exports import MarkKind, marks
 from enginear.service.fleet.states.of_recordings import recording_state
 from enginear.service.store import baselines, machines, points, recordings
 from enginear.service.store.judgements import RecordingState

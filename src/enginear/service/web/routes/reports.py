@@ -10,7 +10,7 @@ from enginear.sensor.protocol import Assignment, ModelId, Report
 from enginear.service import limits
 from enginear.service.errors import Refused
 from enginear.service.fleet.sensors import reports
-from enginear.service.web.bad_fields import describe_faults
+from enginear.service.web.bad_fields import describe_bad_fields
 from enginear.service.web.inputs import STRICT_FORM, Input, TheCaller, TheContext, TheSite
 from enginear.text import printable
 
@@ -77,6 +77,6 @@ def add_report_with_sound(
     try:
         parsed = Sent.model_validate_json(sent)
     except ValidationError as error:
-        raise Refused(describe_faults(error.errors())) from error
+        raise Refused(describe_bad_fields(error.errors())) from error
     reports.take_recording(site, str(caller.phone_id), parsed.arrival(request), file.file)
     return add_report(request.app.state.context, caller, request, parsed)
