@@ -118,7 +118,7 @@ class Motor:
     def shown(self, recording=None):
         if recording:
             return answers.recording_answer(self.site, self.site.read(recordings.get, recording.id))
-        return answers.MachineAnswer.of(overview(self.site, self.id))
+        return answers.machine_answer(overview(self.site, self.id))
 
     @property
     def state(self):

@@ -225,14 +225,14 @@ def test_damage_on_either_side_is_mended_or_told(run, data, copy):
 
 
 def test_a_file_that_is_deleted_during_the_backup_is_no_loss(data, copy, monkeypatch):
-    take_snapshot = backup._take_snapshot
+    files_named_in = backup.files_named_in
 
-    def then_delete(*arguments):
-        if "a.wav" in (wanted := take_snapshot(*arguments)):
+    def then_delete(database_file):
+        if "a.wav" in (wanted := files_named_in(database_file)):
             delete_sound(data, "a.wav")
         return wanted
 
-    monkeypatch.setattr(backup, "_take_snapshot", then_delete)
+    monkeypatch.setattr(backup, "files_named_in", then_delete)
     assert backup.back_up(data, copy).lost == []
     assert sql(copy, "SELECT file FROM later_table") == [("b.wav",)]
 

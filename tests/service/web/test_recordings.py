@@ -50,7 +50,7 @@ def test_an_unreadable_file_is_refused_by_name_and_not_kept(machine, content, ca
     answer = machine.send(content, name="memo.m4a")
     assert answer.status_code == 422
     assert answer.json()["detail"].startswith("memo.m4a ")
-    assert answer.json()["code"] == cause
+    assert says(answer.json()["detail"], cause)
     assert "--" not in answer.json()["detail"]
     assert machine.get("/recordings") == []
 
