@@ -19,6 +19,7 @@ from enginear.audio.recording import Sound
 from enginear.cli import main
 from enginear.datasets.simulated import RATE_HZ, simulate
 from enginear.monitoring.monitor import watch
+from tests.codes import codes
 
 pytest_plugins = ["tests.camera", "tests.peers"]
 
@@ -136,7 +137,7 @@ def start():
 
 @pytest.fixture
 def run(capsys, monkeypatch):
-    """Run a command in this process. Gives its exit code, output, errors and any JSON lines."""
+    """Run a command in this process. Gives its exit code, output, any JSON lines and any error's codes."""
 
     def run(*arguments, stdin=b""):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
@@ -144,6 +145,7 @@ def run(capsys, monkeypatch):
             main(list(map(str, arguments)))
         out, err = capsys.readouterr()
         lines = [json.loads(line) for line in out.splitlines()] if "--json" in arguments else None
-        return SimpleNamespace(code=ended.value.code, out=out, err=err, lines=lines)
+        error = codes(getattr(ended.value.__context__, "message", None))
+        return SimpleNamespace(code=ended.value.code, out=out, err=err, lines=lines, error=error)
 
     return run

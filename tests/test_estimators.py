@@ -16,6 +16,7 @@ import enginear
 from enginear.datasets.simulated import RATE_HZ, simulate
 from enginear.errors import BadDataset, UnusableSound
 from enginear.estimators import SoundClassifier, SoundDetector, SoundFeatures
+from tests.codes import raises
 
 CONDITIONS = ["healthy", "bearing"] * 3
 GROUPS = [0, 0, 1, 1, 2, 2]
@@ -75,15 +76,15 @@ def test_clone_and_pickle(fitted):
 
 
 def test_silence_gets_no_invented_guess(fitted):
-    with pytest.raises(UnusableSound, match=r"X\[1\]: The recording is silent"):
+    with raises(UnusableSound, "silent"):
         fitted.predict([RAGGED[0], np.zeros(RATE_HZ)])
 
 
 def test_mistaken_shapes_are_explained(fitted):
     for lone in ("take.wav", RAGGED[0]):
-        with pytest.raises(BadDataset, match="not a list of recordings"):
+        with raises(BadDataset, "x-not-recordings"):
             fitted.predict(lone)
-    with pytest.raises(BadDataset, match="6 recordings, y has 2 labels"):
+    with raises(BadDataset, "lengths-differ"):
         clone(fitted).fit(RAGGED, [0, 1])
 
 
@@ -91,12 +92,12 @@ def test_labels_with_stray_spaces_or_two_spellings():
     takes = [simulate(condition, seed=seed) for condition in ("healthy", "bearing") for seed in (1, 2)]
     classifier = SoundClassifier(rate=RATE_HZ)
     assert classifier.fit(takes, ["ok ", "ok ", "bad", "bad"]).predict(takes[::2]).tolist() == ["ok ", "bad"]
-    with pytest.raises(BadDataset, match="two ways"):
+    with raises(BadDataset, "y-spelt-twice"):
         classifier.fit(takes, ["ok", "OK", "bad", "bad"])
 
 
 def test_a_classifier_of_one_class_points_to_the_detector():
-    with pytest.raises(BadDataset, match="SoundDetector"):
+    with raises(BadDataset, "y-has-one-class"):
         SoundClassifier(rate=RATE_HZ).fit(RAGGED[::2], ["normal"] * 3)
 
 

@@ -78,8 +78,9 @@ def test_the_app_needs_no_value_that_the_terminal_lacks():
 
 def test_the_app_names_no_option_and_no_command():
     commands = "|".join(path.stem for path in (SOURCE / "cli").glob("[a-z]*.py"))
-    terminal = re.compile(rf"--[a-z]|`enginear\b|\benginear ({commands})\b")
-    assert [code for code, words in CATALOGUE.items() if terminal.search(words.template(in_app=True))] == []
+    option = re.compile(rf"--[a-z]|`enginear\b|\benginear ({commands})\b")
+    shown = CATALOGUE.keys() - messages.terminal.WORDINGS.keys()
+    assert [code for code in shown if option.search(CATALOGUE[code].template(in_app=True))] == []
 
 
 def stored(message):

@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from enginear.parallel import IdleWorkers
+from enginear.parallel import IdleWorkers, Worker
 
 # In a process of its own, since a test runner's threads rule out a fork.
 SCRIPT = """
@@ -22,7 +22,7 @@ print(len({str(enginear.evaluate(data, rate=RATE_HZ, recipes="paper", jobs=n).as
 try:
     list(map_on_cores(os._exit, [1, 1], jobs=2))
 except enginear.EnginearError as error:
-    print(error)
+    print(error.code)
 """
 
 
@@ -30,8 +30,7 @@ except enginear.EnginearError as error:
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems use threads")
 def test_forked_workers_give_what_one_core_gives():
     done = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, text=True, check=True)
-    assert done.stdout.splitlines()[:3] == ["False [0, 1, 4, 9]", "1", "1"]
-    assert "A worker was killed" in done.stdout
+    assert done.stdout.splitlines() == ["False [0, 1, 4, 9]", "1", "1", "worker-killed"]
 
 
 def test_one_worker_does_work_after_work():
@@ -50,3 +49,12 @@ def test_work_that_kills_its_worker_fails_alone():
     with pytest.raises(ChildProcessError):
         workers.run(partial(os._exit, 1))
     assert workers.run(partial(abs, -2)) == 2
+
+
+def test_a_generator_gives_one_result_at_a_time_and_a_wait_can_time_out(tmp_path):
+    worker = Worker(os.walk)
+    worker.give(folder := str(tmp_path))
+    assert worker.result() == (folder, [], [])
+    with pytest.raises(TimeoutError):
+        worker.result(0.05)
+    worker.stop()

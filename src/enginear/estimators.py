@@ -5,7 +5,8 @@
 import numbers
 import operator
 import os
-from dataclasses import replace
+from collections.abc import Iterator, Sized
+from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -24,9 +25,10 @@ from enginear.diagnosis.gate import refusal
 from enginear.diagnosis.verdict import Verdict
 from enginear.errors import BadDataset, UnusableSound
 from enginear.features.feature_set import FeatureSet
+from enginear.messages import Message
 from enginear.parallel import map_on_cores
 from enginear.recipe import Recipe
-from enginear.recipe_file import find_recipe
+from enginear.recipe_file import RecipeName, find_recipe
 from enginear.training.extraction import narrowed_to, rate_and_length
 from enginear.training.train import train
 
@@ -36,10 +38,7 @@ class _BadInput(BadDataset, ValueError):
 
 
 class _SoundEstimator(BaseEstimator):  # type: ignore[misc]
-    recipe: str | os.PathLike[str] | Recipe
-    events: bool
-    rate: float | None
-    channel: int | str | None
+    """Subclasses are dataclasses, since scikit-learn needs an `__init__` that only stores its arguments."""
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -47,7 +46,7 @@ class _SoundEstimator(BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _recipe(self) -> Recipe:
-        return find_recipe(self.recipe).for_events() if self.events else find_recipe(self.recipe)
+        return find_recipe(self.recipe, events=self.events)
 
     def _recordings(self, entries: Any) -> list[Recording]:
         table = entries.to_numpy() if hasattr(entries, "to_numpy") else entries  # a frame lists its columns
@@ -55,11 +54,9 @@ class _SoundEstimator(BaseEstimator):  # type: ignore[misc]
             table = table[:, 0]
         listed: list[Any] = [None] if isinstance(table, str | os.PathLike | Recording) else list(table)
         if not listed:
-            raise _BadInput("X is empty. Give at least one recording.")
+            raise _BadInput(Message("x-empty"))
         if any(entry is None or isinstance(entry, numbers.Number) for entry in listed):
-            raise _BadInput(
-                "X is not a list of recordings. Give paths or arrays; for one, write [recording]."
-            )
+            raise _BadInput(Message("x-not-recordings"))
         recordings = [as_recording(entry, rate=self.rate, channel=self.channel) for entry in listed]
         return [
             r if r.title or isinstance(r.source, Path) else replace(r, title=f"X[{index}]")
@@ -67,7 +64,23 @@ class _SoundEstimator(BaseEstimator):  # type: ignore[misc]
         ]
 
 
-class SoundClassifier(ClassifierMixin, _SoundEstimator):  # type: ignore[misc]
+class _ModelEstimator(_SoundEstimator):
+    def diagnose(self, X: Any) -> list[Verdict]:
+        """The full verdict for each recording in `X`, which also says whether to trust the prediction."""
+        check_is_fitted(self)
+        return [self.model_.diagnose(recording) for recording in self._recordings(X)]
+
+    def _verdicts_with(self, attribute: str, X: Any) -> Iterator[Verdict]:
+        """Raises UnusableSound for a recording whose verdict lacks the attribute."""
+        check_is_fitted(self)
+        for recording in self._recordings(X):
+            if getattr(verdict := self.model_.diagnose(recording), attribute) is None:
+                raise UnusableSound(Message("unusable-sound", name=recording.name, reason=verdict.reason))
+            yield verdict
+
+
+@dataclass(eq=False, repr=False)
+class SoundClassifier(ClassifierMixin, _ModelEstimator):  # type: ignore[misc]
     """A scikit-learn classifier of whole recordings.
 
     Each entry of X is a path, a Recording, or samples at `rate`, of any length. So a splitter can never put
@@ -86,67 +99,39 @@ class SoundClassifier(ClassifierMixin, _SoundEstimator):  # type: ignore[misc]
     ['bad']
     """
 
-    def __init__(
-        self,
-        recipe: str | os.PathLike[str] | Recipe = "default",
-        *,
-        n_states: int | None = None,
-        n_mixtures: int | None = None,
-        events: bool = False,
-        rate: float | None = None,
-        channel: int | str | None = None,
-        jobs: int = 1,
-    ) -> None:
-        self.recipe = recipe
-        self.n_states = n_states
-        self.n_mixtures = n_mixtures
-        self.events = events
-        self.rate = rate
-        self.channel = channel
-        self.jobs = jobs
+    recipe: RecipeName = "default"
+    _: KW_ONLY
+    n_states: int | None = None
+    n_mixtures: int | None = None
+    events: bool = False
+    rate: float | None = None
+    channel: int | str | None = None
+    jobs: int = 1
 
     def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Train on recordings `X` with labels `y`. Calibration holds out each of the `groups` as a whole."""
         recordings, labels = self._recordings(X), column_or_1d(y, warn=True)
-        names = [r.name for r in recordings] if groups is None else list(map(str, column_or_1d(groups)))
-        if not len(recordings) == len(labels) == len(names):
-            raise _BadInput(
-                f"X has {len(recordings)} recordings, y has {len(labels)} labels"
-                + ("" if groups is None else f" and there are {len(names)} groups")
-                + ". Give one of each for every recording."
-            )
+        _check_length(labels, "y", recordings)
         check_classification_targets(labels)
         classes, indices = np.unique(labels, return_inverse=True)
         if len(classes) == 1:
-            raise _BadInput(
-                "y has one class, so a classifier would give that answer for any sound. To find anomalies "
-                "from normal recordings alone, use enginear.SoundDetector."
-            )
+            raise _BadInput(Message("y-has-one-class"))
         if len({label_key(str(label)) for label in classes}) < len(classes):
-            raise _BadInput(f"y spells a condition in two ways, among {classes.tolist()}. Use one of them.")
-        examples = list(map(Example, recordings, (str(classes[index]) for index in indices), names))
+            raise _BadInput(Message("y-spelt-twice", labels=str(classes.tolist())))
+        examples = _examples(recordings, [str(classes[index]) for index in indices], groups)
         self.model_ = train(examples, recipe=self._full_recipe(), jobs=self.jobs)
         self.classes_ = classes
         return self
 
-    def diagnose(self, X: Any) -> list[Verdict]:
-        """The full verdict for each recording in `X`, which says whether to trust the prediction."""
-        check_is_fitted(self)
-        return [self.model_.diagnose(recording) for recording in self._recordings(X)]
-
     def predict_proba(self, X: Any) -> Floats:
         """Probabilities for `X`, of shape (n_recordings, n_classes). Raises UnusableSound, as for silence."""
-        check_is_fitted(self)
-        rows = []
-        for recording in self._recordings(X):
-            verdict = self.model_.diagnose(recording)
-            if verdict.best_guess is None:
-                raise UnusableSound(f"{recording.name}: {verdict.reason}")
-            # A verdict's chances are rounded: the nudge keeps its best guess on top, and none at zero.
-            rows.append(
+        # A verdict's probabilities are rounded. A small term keeps the best guess highest, and none at zero.
+        chances = np.array(
+            [
                 [verdict.probabilities[x] + 1e-6 * (1 + (x == verdict.best_guess)) for x in self._labels]
-            )
-        chances = np.array(rows).reshape(-1, len(self.classes_))
+                for verdict in self._verdicts_with("best_guess", X)
+            ]
+        )
         return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -166,10 +151,11 @@ class SoundClassifier(ClassifierMixin, _SoundEstimator):  # type: ignore[misc]
         return replace(recipe, hmm=replace(recipe.hmm, **given))
 
 
-class SoundDetector(_SoundEstimator):
+@dataclass(eq=False, repr=False)
+class SoundDetector(_ModelEstimator):
     """A scikit-learn novelty detector, fitted on normal recordings alone.
 
-    X is as for SoundClassifier. There is no `fit_predict`, because a training recording is its own reference.
+    X is as for SoundClassifier. There is no `fit_predict`, since training recordings always look normal.
 
     Args:
         limit: As for `Model.with_limit`.
@@ -183,52 +169,26 @@ class SoundDetector(_SoundEstimator):
     [-1]
     """
 
-    def __init__(
-        self,
-        recipe: str | os.PathLike[str] | Recipe = "default",
-        *,
-        fixed_microphone: bool = False,
-        limit: float | None = None,
-        events: bool = False,
-        rate: float | None = None,
-        channel: int | str | None = None,
-        jobs: int = 1,
-    ) -> None:
-        self.recipe = recipe
-        self.fixed_microphone = fixed_microphone
-        self.limit = limit
-        self.events = events
-        self.rate = rate
-        self.channel = channel
-        self.jobs = jobs
+    recipe: RecipeName = "default"
+    _: KW_ONLY
+    fixed_microphone: bool = False
+    limit: float | None = None
+    events: bool = False
+    rate: float | None = None
+    channel: int | str | None = None
+    jobs: int = 1
 
     def fit(self, X: Any, y: object = None, groups: ArrayLike | None = None) -> Self:
         """Train on the normal recordings `X`. `y` is ignored. `groups` names the unit of each recording."""
         recordings = self._recordings(X)
-        names = [r.name for r in recordings] if groups is None else list(map(str, column_or_1d(groups)))
-        if len(names) != len(recordings):
-            raise _BadInput(f"X has {len(recordings)} recordings and {len(names)} groups. Give one for each.")
-        examples = [
-            Example(recording, "normal", name) for recording, name in zip(recordings, names, strict=True)
-        ]
+        examples = _examples(recordings, ["normal"] * len(recordings), groups)
         model = train(examples, recipe=self._recipe(), fixed_microphone=self.fixed_microphone, jobs=self.jobs)
         self.model_, self.offset_ = model if self.limit is None else model.with_limit(self.limit), -1.0
         return self
 
-    def diagnose(self, X: Any) -> list[Verdict]:
-        """The full verdict for each recording in `X`, which also tells OK from doubtful sound."""
-        check_is_fitted(self)
-        return [self.model_.diagnose(recording) for recording in self._recordings(X)]
-
     def score_samples(self, X: Any) -> Floats:
         """Minus the `novelty` of each recording in `X`. Raises UnusableSound, as for silence."""
-        check_is_fitted(self)
-        scores = []
-        for recording in self._recordings(X):
-            if (verdict := self.model_.diagnose(recording)).novelty is None:
-                raise UnusableSound(f"{recording.name}: {verdict.reason}")
-            scores.append(-verdict.novelty)
-        return np.array(scores, float)
+        return -np.array([verdict.novelty for verdict in self._verdicts_with("novelty", X)], float)
 
     def decision_function(self, X: Any) -> Floats:
         """The scores of `X` minus `offset_`. They are negative past the alarm limit."""
@@ -244,6 +204,7 @@ class SoundDetector(_SoundEstimator):
         return tags
 
 
+@dataclass(eq=False, repr=False)
 class SoundFeatures(TransformerMixin, _SoundEstimator):  # type: ignore[misc]
     """A scikit-learn transformer that gives one row of features for each recording.
 
@@ -259,20 +220,12 @@ class SoundFeatures(TransformerMixin, _SoundEstimator):  # type: ignore[misc]
     (2, 86)
     """
 
-    def __init__(
-        self,
-        recipe: str | os.PathLike[str] | Recipe = "default",
-        *,
-        events: bool = False,
-        rate: float | None = None,
-        channel: int | str | None = None,
-        jobs: int = 1,
-    ) -> None:
-        self.recipe = recipe
-        self.events = events
-        self.rate = rate
-        self.channel = channel
-        self.jobs = jobs
+    recipe: RecipeName = "default"
+    _: KW_ONLY
+    events: bool = False
+    rate: float | None = None
+    channel: int | str | None = None
+    jobs: int = 1
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Limit the frequency band to what every recording in `X` contains. `y` is ignored."""
@@ -306,6 +259,17 @@ class SoundFeatures(TransformerMixin, _SoundEstimator):  # type: ignore[misc]
                 windows += analysis.windows
                 sequences += analysis.sequences
         if refused := refusal(windows, self.features_.recipe.sound):
-            raise UnusableSound(f"{recording.name}: {refused.reason}")
+            raise UnusableSound(Message("unusable-sound", name=recording.name, reason=refused.reason))
         observations = np.concatenate(sequences, dtype=float)
         return np.concatenate([observations.mean(axis=0), observations.std(axis=0)])
+
+
+def _examples(recordings: list[Recording], labels: list[str], groups: ArrayLike | None) -> list[Example]:
+    names = [r.name for r in recordings] if groups is None else list(map(str, column_or_1d(groups)))
+    _check_length(names, "groups", recordings)
+    return list(map(Example, recordings, labels, names))
+
+
+def _check_length(values: Sized, name: str, recordings: Sized) -> None:
+    if len(values) != len(recordings):
+        raise _BadInput(Message("lengths-differ", n=len(recordings), name=name, n_values=len(values)))

@@ -16,6 +16,7 @@ from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from enginear.errors import EnginearError
+from enginear.messages import Message
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -51,21 +52,22 @@ def process_pool(jobs: int) -> Iterator[Executor | None]:
     if jobs == 1:
         yield None
         return
-    with _closing(pool := ProcessPoolExecutor(jobs, _SPAWN, initializer=_follow_parent)):
+    with _closing(pool := ProcessPoolExecutor(jobs, _SPAWN, initializer=_end_with_parent)):
         yield pool
 
 
 class Worker:
     """One process that calls `function` on each item. The function, items and results must pickle.
 
+    If the function returns a generator, each of its values is one result.
     A pool is not used, because there one crash fails all running work, and a single item cannot be stopped.
     """
 
     def __init__(self, function: Callable[[Any], Any] = operator.call, *, niceness: int = 0) -> None:
         self.pipe, theirs = _SPAWN.Pipe()
-        self._unsent = [function]  # it goes with the first item, so that several workers start at once
+        self._unsent = [function]  # sent with the first item, so that starting a worker does not block
         self._process = _SPAWN.Process(target=_serve, args=(theirs, niceness), daemon=True)
-        with theirs, _deaf_to_interrupts():
+        with theirs, _ignoring_interrupts():
             self._process.start()
 
     def give(self, item: object) -> None:
@@ -74,11 +76,13 @@ class Worker:
                 self.pipe.send(self._unsent.pop())
             self.pipe.send(item)
 
-    def result(self) -> Any:
-        """Wait for the result.
+    def result(self, timeout_s: float | None = None) -> Any:
+        """Wait for the next result.
 
-        Raises ChildProcessError, with the exit code as `errno`, if the process has died.
+        Raises TimeoutError, or ChildProcessError with the exit code as `errno` if the process has died.
         """
+        if timeout_s is not None and not self.pipe.poll(timeout_s):
+            raise TimeoutError
         try:
             return self.pipe.recv()
         except (EOFError, OSError) as error:
@@ -116,15 +120,15 @@ def _closing(pool: Executor) -> Iterator[None]:
     try:
         yield
     except BrokenExecutor as error:
-        raise EnginearError("A worker was killed, perhaps for lack of memory. Give fewer --jobs.") from error
+        raise EnginearError(Message("worker-killed")) from error
     finally:
         pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
-def _deaf_to_interrupts() -> Iterator[None]:
+def _ignoring_interrupts() -> Iterator[None]:
     """Ignore Ctrl-C. A new process inherits this, so it prints no traceback even while it is importing."""
-    if threading.current_thread() is not threading.main_thread():  # only that one may set a signal
+    if threading.current_thread() is not threading.main_thread():  # only the main thread may set handlers
         yield
         return
     before = signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -134,7 +138,7 @@ def _deaf_to_interrupts() -> Iterator[None]:
         signal.signal(signal.SIGINT, before)
 
 
-def _follow_parent() -> None:
+def _end_with_parent() -> None:
     def leave_with_it() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
@@ -145,17 +149,19 @@ def _follow_parent() -> None:
 
 
 def _serve(pipe: Connection, niceness: int) -> None:
-    _follow_parent()
+    _end_with_parent()
     if niceness and hasattr(os, "nice"):
         os.nice(niceness)  # before the work's imports, which take much of its CPU time
     with suppress(EOFError, ConnectionError):  # the parent has gone
         function = pipe.recv()
         while True:
-            pipe.send(function(pipe.recv()))
+            result = function(pipe.recv())
+            for part in result if isinstance(result, Generator) else [result]:
+                pipe.send(part)
 
 
 def _start_fork(do: Callable[[int], Any]) -> None:
-    _follow_parent()
+    _end_with_parent()
     _inherited.append(do)
 
 

@@ -1,4 +1,4 @@
-"""How long work tells its caller where it is, since the library never prints."""
+"""The callback by which a long task reports its progress, since the library never prints."""
 
 from collections.abc import Callable
 
@@ -6,4 +6,4 @@ Progress = Callable[[str, int, int], None]  # the step's name, parts done, parts
 
 
 def quiet(step: str, done: int, total: int) -> None:
-    """The default: tell nobody."""
+    """The default callback, which does nothing."""

@@ -1,40 +1,35 @@
 """Find a recipe by name, or read one from a TOML file that overrides some settings of another."""
 
 import os
-import tomllib
+from functools import partial
 from pathlib import Path
 
 from enginear.errors import BadRecipe
+from enginear.messages import Message
 from enginear.recipe import RECIPES, Recipe
-from enginear.values import from_plain, to_plain
+from enginear.values import from_plain, read_toml, to_plain
+
+RecipeName = str | os.PathLike[str] | Recipe
 
 
-def find_recipe(recipe: str | os.PathLike[str] | Recipe) -> Recipe:
-    if isinstance(recipe, Recipe):
-        return recipe
-    if isinstance(recipe, str) and recipe in RECIPES:
-        return RECIPES[recipe]
-    path = Path(recipe)
-    try:
-        return _overridden(tomllib.loads(path.read_text(encoding="utf-8-sig")), name=path.stem)
-    except OSError as error:
-        raise BadRecipe(f"There is no recipe {path}. Use {', '.join(RECIPES)} or a TOML file.") from error
-    except UnicodeDecodeError as error:
-        raise BadRecipe(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except RecursionError as error:
-        raise BadRecipe(f"{path} is nested too deeply. See docs/reference/recipes.md.") from error
-    except ValueError as error:
-        raise BadRecipe(
-            f"{path}: {error}. Correct it; docs/reference/recipes.md lists the settings."
-        ) from error
-    except BadRecipe as error:
-        raise BadRecipe(f"{path}: {error}") from error
+def find_recipe(name: RecipeName, *, events: bool = False, fixed_microphone: bool = False) -> Recipe:
+    """The recipe of this name or in this file, adapted to the two options. Raises BadRecipe."""
+    if isinstance(name, Recipe):
+        recipe = name
+    elif isinstance(name, str) and name in RECIPES:
+        recipe = RECIPES[name]
+    elif os.path.lexists(path := Path(name)):
+        recipe = read_toml(path, partial(_overridden, name=path.stem), BadRecipe)
+    else:
+        raise BadRecipe(Message("no-such-recipe", name=str(path), names=", ".join(RECIPES)))
+    recipe = recipe.for_events() if events else recipe
+    return recipe.for_fixed_microphone() if fixed_microphone else recipe
 
 
 def _overridden(overrides: dict[str, object], *, name: str) -> Recipe:
     base = overrides.pop("base", "default")
     if not isinstance(base, str) or base not in RECIPES:
-        raise ValueError(f"`base` is {base!r}, and must be {' or '.join(map(repr, RECIPES))}")
+        raise BadRecipe(Message("not-a-choice", name="`base`", choices=tuple(RECIPES)))
     plain = {**to_plain(RECIPES[base]), "name": name}
     for section, settings in overrides.items():
         old = plain.get(section)

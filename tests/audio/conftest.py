@@ -9,7 +9,7 @@ import pytest
 
 from enginear.audio.recording import Recording
 from enginear.errors import UnreadableSound
-from enginear.messages import from_stored, to_stored
+from enginear.messages import Message, from_stored, to_stored
 from enginear.messages.reading import REFUSALS
 
 
@@ -33,7 +33,9 @@ def hear():
             blocks = list(opened.blocks)
         assert all(block.dtype == np.float32 and block.ndim == 1 and len(block) for block in blocks)
         assert from_stored(json.loads(json.dumps(to_stored(tuple(opened.notes))))) == tuple(opened.notes)
-        return Heard(np.concatenate(blocks), opened.rate_hz, " ".join(opened.notes))
+        return Heard(
+            np.concatenate(blocks), opened.rate_hz, Message("sentences", sentences=tuple(opened.notes))
+        )
 
     return hear
 
@@ -46,7 +48,7 @@ def refusal(hear):
         assert str(caught.value).startswith("the upload ")
         assert caught.value.code in REFUSALS
         assert from_stored(json.loads(json.dumps(to_stored(caught.value.message)))) == str(caught.value)
-        return str(caught.value)
+        return caught.value.message
 
     return refusal
 

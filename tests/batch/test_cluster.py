@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from enginear.batch.task import Task, list_inputs
+from tests.codes import raises
 
 pytestmark = pytest.mark.slow
 distributed = pytest.importorskip("distributed")
@@ -97,7 +98,7 @@ def test_the_model_travels_once_work_is_bounded_and_a_lost_scheduler_is_said(
     assert len(arrivals) == len(set(arrivals)) == 2
 
     scheduler.kill()
-    with pytest.raises(cluster.UnusableCluster, match="was lost"):
+    with raises(cluster.UnusableCluster, "scheduler-lost"):
         list(verdicts)
 
 
@@ -106,7 +107,7 @@ def test_a_file_that_kills_workers_is_blamed_alone(batch_model, names, troubled,
     address, _, _ = start_cluster(1, "--nanny")
     task = troubled.Crashing(batch_model)
     blamed, *rest = cluster.diagnose_on_cluster(task, ["poison", *names], address=address)
-    assert "poison crashed each worker" in blamed.reason
+    assert (blamed.code, blamed.reason.values["name"]) == ("killed-workers", "poison")
     assert rest == list(map(Task(batch_model), names))
 
 
@@ -114,7 +115,7 @@ def test_a_cluster_without_workers_is_not_waited_on_for_ever(batch_model, start_
     monkeypatch.setattr(cluster, "_WITHOUT_WORKERS_S", 0.2)
     monkeypatch.setattr(cluster, "_LOOK_EVERY_S", 0.1)
     address, _, _ = start_cluster(0)
-    with pytest.raises(cluster.UnusableCluster, match="no workers"):
+    with raises(cluster.UnusableCluster, "no-workers"):
         list(cluster.diagnose_on_cluster(Task(batch_model), ["a.wav"], address=address))
 
 
@@ -123,5 +124,5 @@ def test_an_address_where_nothing_answers(batch_model, monkeypatch):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
-        with pytest.raises(cluster.UnusableCluster, match="No Dask scheduler answers"):
+        with raises(cluster.UnusableCluster, "no-scheduler"):
             list(cluster.diagnose_on_cluster(Task(batch_model), ["a.wav"], address=address))

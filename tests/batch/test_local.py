@@ -13,7 +13,7 @@ def test_an_unexpected_exception_is_an_error_verdict(batch_model, names, monkeyp
     monkeypatch.setattr(Model, "judge", lambda self, windows, notes: 1 / 0)
     verdict = Task(batch_model)(names[0])
     assert verdict.status == "error"
-    assert f"{names[0]} caused an unexpected ZeroDivisionError" in verdict.reason
+    assert (verdict.code, verdict.reason.values["kind"]) == ("unexpected-error", "ZeroDivisionError")
 
 
 @pytest.mark.slow
@@ -32,7 +32,7 @@ def test_only_the_file_that_keeps_killing_workers_is_blamed(batch_model, names, 
     blamed = verdicts.pop(given.index("poison"))
     given.remove("poison")
     assert blamed.status == "error"
-    assert blamed.reason.startswith("poison crashed each worker")
+    assert (blamed.code, blamed.reason.values["name"]) == ("killed-workers", "poison")
     assert Path("died-once").exists()
     assert verdicts == list(map(Task(batch_model), given))
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from enginear.batch.results import open_results
-from enginear.batch.tally import Tally
-from enginear.batch.task import Task
+from enginear.batch.task import Tally, Task
 from enginear.diagnosis.verdict import Verdict
 from enginear.errors import BadOption, CannotWrite
+from tests.codes import raises
 
 ODD_NAMES = [
     "=1+1.wav",
@@ -75,22 +75,25 @@ def test_json_lines_keep_names_exactly(batch_model, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("change", "message"),
+    ("change", "code"),
     [
-        (lambda t: replace(t, model=replace(t.model, sharpness=t.model.sharpness + 1)), "model has changed"),
+        (
+            lambda t: replace(t, model=replace(t.model, sharpness=t.model.sharpness + 1)),
+            "results-of-other-model",
+        ),
         (
             lambda t: replace(t, model=replace(t.model, labels=tuple(x.upper() for x in t.model.labels))),
-            "model has changed",
+            "results-of-other-model",
         ),
-        (lambda t: replace(t, rate_hz=8000.0), "started without --rate"),
-        (lambda t: replace(t, channel=None), "started with --channel 2"),
+        (lambda t: replace(t, rate_hz=8000.0), "results-of-other-options"),
+        (lambda t: replace(t, channel=None), "results-of-other-options"),
     ],
 )
-def test_resume_refuses_other_settings_and_changes_nothing(output, task, change, message):
+def test_resume_refuses_other_settings_and_changes_nothing(output, task, change, code):
     task = replace(task, channel="2")
     run(output, task, ["a.wav", "b.wav"])
     output.write_bytes(torn := output.read_bytes()[:-9])
-    with pytest.raises(CannotWrite, match=message):
+    with raises(CannotWrite, code):
         run(output, change(task), ["a.wav", "b.wav"], resume=True)
     assert output.read_bytes() == torn
 
@@ -101,9 +104,9 @@ def test_resume_refuses_other_settings_and_changes_nothing(output, task, change,
 )
 def test_another_file_is_never_touched(output, task, content):
     output.write_bytes(content)
-    with pytest.raises(BadOption, match="already exists"):
+    with raises(BadOption, "results-exist"):
         run(output, task, ["a.wav"])
-    with pytest.raises(CannotWrite, match="cannot be resumed: line 1"):
+    with raises(CannotWrite, "not-results"):
         run(output, task, ["a.wav"], resume=True)
     assert output.read_bytes() == content
 
@@ -113,7 +116,7 @@ def test_a_file_is_known_by_where_it_is_not_by_how_it_was_typed(output, task):
     elsewhere = replace(task, folder=task.folder / "other")
     assert run(output, elsewhere, [str(task.folder / "today/a.wav")], resume=True)[0] == []
     assert run(output, elsewhere, ["../today/a.wav", "b.wav"], resume=True)[0] == ["b.wav"]
-    with pytest.raises(BadOption, match="in a different folder"):
+    with raises(BadOption, "results-of-other-folder"):
         run(output, elsewhere, ["today/a.wav"], resume=True)
 
 
@@ -123,7 +126,7 @@ def test_the_results_are_not_their_own_input(output, task):
 
 
 def test_two_runs_cannot_share_a_file(output, task):
-    with open_results(output, task, resume=True), pytest.raises(CannotWrite, match="Another run"):
+    with open_results(output, task, resume=True), raises(CannotWrite, "results-busy"):
         run(output, task, ["a.wav"], resume=True)
 
 

@@ -17,6 +17,7 @@ import soundfile
 import enginear
 from enginear.cli import main
 from enginear.datasets.simulated import RATE_HZ, simulate
+from enginear.messages import Message
 
 COMMAND = [sys.executable, "-m", "enginear", "diagnose", "m.enginear"]
 CONTRACT = "path status label confidence probabilities novelty duration_s level_db reason"
@@ -74,7 +75,7 @@ def test_json_is_a_line_for_each_input_by_the_contract(run):
     assert " ".join(row["status"] for row in rows) == "match error unknown unusable error error match"
     assert all(set(CONTRACT.split()) <= row.keys() for row in rows)
     assert all((row["reason"] is None) == (row["status"] == "match") for row in rows)
-    assert rows[5]["reason"].startswith("empty holds no recordings")
+    assert rows[5]["code"] == "no-recordings"
     assert rows[6] == {"path": "bearing.wav", **enginear.load("m.enginear").diagnose("bearing.wav").as_dict()}
 
 
@@ -106,7 +107,7 @@ def test_exit_codes(run, arguments, code):
 def test_a_bad_model_is_said_on_standard_error_alone(run):
     code, out, err = run("healthy.wav", "--json", "--output", "r.csv", model="bearing.wav")
     assert (code, out) == (1, "")
-    assert "bearing.wav is not an enginear model" in err
+    assert Message("not-a-model", name="bearing.wav") in err
     assert not Path("r.csv").exists()
 
 
@@ -116,7 +117,7 @@ def test_the_table_gives_reasons_and_notes_and_keeps_names_as_text(run):
     assert "[red]\\x1b[2J.wav" in out
     assert "\x1b" not in out
     assert "Note: " in out
-    assert "The recording is silent" in out
+    assert Message("silent") in out
     assert next(line for line in out.splitlines() if line.startswith("unknown")).split()[1].startswith("(")
     assert "3 inputs: 1 match (1 healthy), 1 unknown, 1 unusable.\nFAIL: 1 of 3 matched 'healthy'." in out
 
@@ -221,7 +222,7 @@ def test_a_name_that_the_output_cannot_encode_is_spelt_out():
 
 def test_slips_are_named(run):
     assert run("healthy.wav", "--channel", "0")[0] == 2
-    assert "is a model, not a recording" in run("m.enginear")[1]
+    assert Message("is-a-model") in run("m.enginear")[1]
 
 
 def test_the_version(capsys):

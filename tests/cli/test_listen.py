@@ -14,8 +14,10 @@ from enginear.audio import pcm
 from enginear.cli.live_output import LiveOutput
 from enginear.cli.live_view import LiveView
 from enginear.datasets.simulated import RATE_HZ, simulate
+from enginear.messages import Message
 
 PIPE = "-", "--rate", RATE_HZ
+HALF_A_SAMPLE = Message("half-a-sample", name="")
 
 
 def test_json_follows_the_contract(run, model_file, splice, as_pcm):
@@ -54,7 +56,7 @@ def test_an_odd_last_byte_is_told_and_changes_nothing(run, model_file, splice, a
     sound = as_pcm(splice(("healthy", seconds)))
     odd, even = (run("listen", model_file, *PIPE, stdin=data) for data in (sound + b"\x7f", sound))
     assert (odd.code, odd.out) == (0, even.out)
-    assert "last byte" in odd.err
+    assert HALF_A_SAMPLE in odd.err
 
 
 def test_reads_may_end_inside_a_sample():
@@ -74,7 +76,7 @@ def test_a_reader_slower_than_the_sound_is_told(monkeypatch, pace, n_notes):
     sound = pcm.pcm_sound(io.BytesIO(bytes(2 * 30 * RATE_HZ)), rate_hz=RATE_HZ)
     for block in sound.blocks:
         now[0] += pace * len(block) / RATE_HZ
-    assert [note.endswith("output faster.") for note in sound.notes] == [True] * n_notes
+    assert [note.code for note in sound.notes] == ["fell-behind"] * n_notes
 
 
 @pytest.mark.parametrize(
@@ -100,8 +102,7 @@ def test_a_model_of_events_is_refused(run, tmp_path):
     takes = [simulate("healthy", seed=seed, duration_s=2) for seed in range(2)]
     enginear.train({"healthy": takes}, rate=RATE_HZ, events=True).save(path := tmp_path / "start.enginear")
     for result in run("listen", path, *PIPE), run("timeline", path, "any.wav"):
-        assert result.code == 1
-        assert "--events" in result.err
+        assert (result.code, result.error) == (1, {"events-model"})
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
@@ -154,4 +155,4 @@ def test_the_scrap_at_the_end_of_a_stream_is_no_complaint(run, model_file, splic
     sound = as_pcm(splice(("healthy", 4)))
     whole, longer = (run("listen", model_file, *PIPE, stdin=data) for data in (sound, sound + b"\1\2\3"))
     assert (longer.code, longer.out) == (0, whole.out)
-    assert "last byte" in longer.err
+    assert HALF_A_SAMPLE in longer.err

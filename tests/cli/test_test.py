@@ -134,7 +134,7 @@ def test_a_microphone_that_repeats_its_samples_passes_no_other_unit(run, model_f
         yield Sound(RATE_HZ, iter([splice(("healthy", 4))]))
 
     monkeypatch.setattr("enginear.batch.bench_sources.open_microphone", stuck)
-    monkeypatch.setattr("enginear.audio.microphone.find_microphone", lambda _: Mock(number=0))
+    monkeypatch.setattr("enginear.cli.test.find_microphone", lambda _: Mock(number=0))
     options = "--seconds", 4, "--log", "log.csv"
     assert [run("test", model_file, "--serial", serial, *options).code for serial in "AB"] == [0, 4]
 

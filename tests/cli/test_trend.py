@@ -5,6 +5,7 @@ import pytest
 import soundfile
 
 from enginear.datasets.simulated import RATE_HZ, simulate
+from enginear.messages import Message
 
 OPTIONS = "--baseline-count", 3, "--rpm", 1750
 
@@ -56,20 +57,20 @@ def test_steady_does_not_hide_a_baseline_that_is_damaged_already(run, tmp_path):
     for n in range(4):
         soundfile.write(tmp_path / f"{n}.wav", simulate("bearing", seed=n, duration_s=2), RATE_HZ)
     output = run("trend", tmp_path, *OPTIONS).out
-    assert "steady does not mean healthy" in output
-    assert "No recording has a time" in output
+    assert Message("baseline-damaged") in output
+    assert Message("no-times") in output
 
 
 def test_the_headline_does_not_reassure_when_only_the_last_recording_has_the_fault(run, rounds):
     oldest_first = sorted(rounds.iterdir(), reverse=True)
-    assert "no sign of wear" in run("trend", *oldest_first[:5], *OPTIONS).out
+    assert Message("wear-steady") in run("trend", *oldest_first[:5], *OPTIONS).out
     output = run("trend", *oldest_first[:6], *OPTIONS).out
-    assert "the last recording differs" in output
+    assert Message("wear-unconfirmed") in output
     assert "over the limit for bearing lines" in output
 
 
 def test_too_few_recordings_judge_nothing(run, rounds):
-    assert "Nothing is judged yet" in run("trend", rounds, "--baseline-count", 20).out
+    assert Message("only-baseline", n=8, wanted=20) in run("trend", rounds, "--baseline-count", 20).out
     assert run("trend", rounds, "--baseline-count", 2).code == 2
 
 

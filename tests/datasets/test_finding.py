@@ -10,6 +10,7 @@ from enginear.datasets.finding import find_examples, find_files
 from enginear.datasets.labels import label_key
 from enginear.datasets.tables import read_sheets
 from enginear.errors import BadDataset, UnreadableSound
+from tests.codes import codes, raises
 
 WAV = b"RIFF\0\0\0\0WAVEfmt "
 NUMBERS = b"".join(b"%.4f\n" % (index % 17 / 20) for index in range(500))
@@ -53,7 +54,7 @@ def labelled(data):
 def problems(data):
     with pytest.raises(BadDataset) as caught:
         find_examples(data)
-    return str(caught.value)
+    return caught.value.message
 
 
 @pytest.mark.parametrize(
@@ -133,9 +134,9 @@ def test_a_folder_that_cannot_be_listed_is_reported(make, lock):
     root = make("healthy/1.wav", "healthy/locked/2.wav")
     lock(root / "healthy/locked")
     assert found(root) == ["healthy/1.wav", "healthy/locked"]
-    with pytest.raises(UnreadableSound, match="Permission denied"):
+    with raises(UnreadableSound, "read-failed"):
         Recording(root / "healthy/locked").read(first_s=1)
-    assert "locked cannot be listed" in problems(root)
+    assert "folder-unlisted" in codes(problems(root))
 
 
 def test_a_folder_per_label(make):
@@ -165,25 +166,22 @@ def test_a_healthy_folder_alone_is_one_condition(make):
 
 def test_unsorted_recordings_get_directions(make):
     root = make("takes/a.wav", "takes/b.wav")
-    assert f"move them into {root / 'takes' / 'healthy'}" in problems(root / "takes")
+    assert problems(root / "takes").values["healthy"] == str(root / "takes" / "healthy")
 
 
 def test_a_folders_problems_come_at_once(make):
     root = make("healthy/a.wav", "loose.wav", "belt/b.wav")
     (root / "bearing").mkdir()
     (root / "belt/a.wav").symlink_to(root / "healthy/a.wav")
-    message = problems(root)
-    assert all(
-        part in message for part in ("3 problems", "loose.wav", "bearing holds no", "both belt and healthy")
-    )
+    assert codes(problems(root)) == {"bad-dataset", "loose-recordings", "empty-folder", "two-labels"}
 
 
 def test_data_that_is_no_data_set(make, tmp_path):
-    assert "has no recordings" in problems(tmp_path)
-    assert "does not exist" in problems(tmp_path / "missing")
-    assert "neither a folder nor a manifest" in problems(make("a.wav") / "a.wav")
-    assert "Save the sheet as CSV" in problems(make("a.xlsx", content=b"PK\3\4\0") / "a.xlsx")
-    assert "`path` and `label`" in problems(make("a.csv", content=b"path,kind\na.wav,x") / "a.csv")
+    assert "empty-dataset" in codes(problems(tmp_path))
+    assert problems(tmp_path / "missing").code == "no-such-dataset"
+    assert "not-a-manifest" in codes(problems(make("a.wav") / "a.wav"))
+    assert "not-a-table" in codes(problems(make("a.xlsx", content=b"PK\3\4\0") / "a.xlsx"))
+    assert "no-label-header" in codes(problems(make("a.csv", content=b"path,kind\na.wav,x") / "a.csv"))
 
 
 @pytest.fixture
@@ -236,8 +234,8 @@ def test_units_sums_and_footers_are_left_out_and_said(manifest, caplog, row):
 
 
 def test_a_missing_recording_is_no_footer_and_a_row_of_units_counts(manifest):
-    assert "does not exist" in problems(manifest("file,label\ntakes/a.wav,x\nPrinted 1.wav,x\n"))
-    assert "in seconds" in problems(manifest("file,label,end\n,,ms\ntakes/a.wav,x,500\n"))
+    assert "listed-file-missing" in codes(problems(manifest("file,label\ntakes/a.wav,x\nPrinted 1.wav,x\n")))
+    assert problems(manifest("file,label,end\n,,ms\ntakes/a.wav,x,500\n")).code == "span-not-in-seconds"
 
 
 def test_a_workbook_is_a_manifest(manifest):
@@ -250,7 +248,7 @@ def test_a_workbook_is_a_manifest(manifest):
     assert [(each.label, each.recording.end_s) for each in find_examples(path)] == [("7", 2.5)]
     book.copy_worksheet(sheet)
     book.save(path)
-    assert "several sheets" in problems(path)
+    assert "several-manifests" in codes(problems(path))
 
 
 def test_cells_override_the_arguments(manifest):
@@ -287,37 +285,39 @@ def test_a_row_may_name_a_folder_and_repeats_count_once(manifest):
 
 def test_a_manifests_problems_come_at_once(manifest):
     rows = {
-        "takes/b.wav,x": "does not exist",
-        "takes/a.wav,": "label is empty",
-        "takes/a.wav,x,1:30": "start_s is `1:30`",
-        'takes/a.wav,x,"1,250"': "one of thousands",
-        "takes/a.wav,x,5,2": "not after",
-        "takes/a.wav,x,,,fast": "rate `fast`",
-        "takes/a.wav,x,1,5,2,5": "more cells",
+        "takes/b.wav,x": "listed-file-missing",
+        "takes/a.wav,": "cell-empty",
+        "takes/a.wav,x,1:30": "bad-seconds-cell",
+        'takes/a.wav,x,"1,250"': "comma-in-doubt",
+        "takes/a.wav,x,5,2": "span-reversed",
+        "takes/a.wav,x,,,fast": "bad-rate-cell",
+        "takes/a.wav,x,1,5,2,5": "too-many-cells",
     }
-    lines = problems(manifest("\n".join(["path,label,start_s,end_s,rate", *rows]))).splitlines()[1:]
-    for number, (line, cause) in enumerate(zip(lines, rows.values(), strict=True), 2):
-        assert f"line {number}: " in line
-        assert cause in line
+    found = problems(manifest("\n".join(["path,label,start_s,end_s,rate", *rows]))).values["problems"]
+    assert [(one.values["line"], one.values["problem"].code) for one in found] == list(
+        enumerate(rows.values(), 2)
+    )
 
 
-@pytest.mark.parametrize(("header", "cause"), [("start_ms", "in seconds"), ("Label", "2 columns")])
+@pytest.mark.parametrize(
+    ("header", "cause"), [("start_ms", "span-not-in-seconds"), ("Label", "column-repeated")]
+)
 def test_unclear_headers(manifest, header, cause):
-    assert cause in problems(manifest(f"path,label,{header}\ntakes/a.wav,x,5"))
+    assert problems(manifest(f"path,label,{header}\ntakes/a.wav,x,5")).code == cause
 
 
 def test_an_open_quote_swallows_no_rows(manifest):
-    assert "quote" in problems(manifest('path,label\ntakes/a.wav,"x\ntakes/b.wav,y\n'))
+    assert "open-quote" in codes(problems(manifest('path,label\ntakes/a.wav,"x\ntakes/b.wav,y\n')))
 
 
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("run.xlsx", b"PK\x03\x04" + bytes(40_000), "workbook"),
-        ("run.XLS", b"\xd0\xcf\x11\xe0" + bytes(40_000), "workbook"),
-        ("run.csv.gz", b"\x1f\x8b" + bytes(40_000), "unpack it"),
-        ("run.tdms", b"TDSm\x0e\0\0\0", "no column"),
-        ("run.npz", b"PK\x03\x04" + bytes(26) + b"mic.npy", ".npz"),
+        ("run.xlsx", b"PK\x03\x04" + bytes(40_000), "is-an-archive"),
+        ("run.XLS", b"\xd0\xcf\x11\xe0" + bytes(40_000), "is-an-archive"),
+        ("run.csv.gz", b"\x1f\x8b" + bytes(40_000), "is-an-archive"),
+        ("run.tdms", b"TDSm\x0e\0\0\0", "no-signal-column"),
+        ("run.npz", b"PK\x03\x04" + bytes(26) + b"mic.npy", "export-unread"),
     ],
     ids=["xlsx", "xls", "gz", "tdms", "npz"],
 )
@@ -326,7 +326,7 @@ def test_an_export_that_cannot_be_read_is_never_passed_over(make, name, content,
     make("healthy/notes.xlsx", content=b"PK\x03\x04" + bytes(6000))
     root = make(f"healthy/{name}", content=content)
     assert labelled(root) == [("a.wav", "healthy"), (name, "healthy")]
-    with pytest.raises(UnreadableSound, match=cause):
+    with raises(UnreadableSound, cause):
         Recording(root / "healthy" / name).read(first_s=1)
 
 
@@ -338,7 +338,9 @@ def test_what_joins_two_words_makes_no_new_condition(make):
 @pytest.mark.parametrize("row", ["a-b.wav,#N/A,1", "#REF!,ok,1", "a-b.wav,ok,#VALUE!", "a_b.wav,ok,1"])
 def test_a_failed_formula_or_another_name_is_a_bad_row(make, row):
     make("a-b.wav")
-    assert "line 2" in problems(make("m.csv", content=f"path,label,group\n{row}\n".encode()) / "m.csv")
+    assert (
+        problems(make("m.csv", content=f"path,label,group\n{row}\n".encode()) / "m.csv").values["line"] == 2
+    )
 
 
 @pytest.mark.parametrize(
@@ -369,20 +371,20 @@ def test_conditions_below_machines(make, paths, labels):
 @pytest.mark.parametrize(
     ("paths", "cause"),
     [
-        ("train/normal_1 test/normal_2 test/anomaly_3", "split"),
-        ("Training/healthy/1 Validation/healthy/2", "split"),
-        ("fan/train/normal_1 fan/test/anomaly_2", "file names"),
-        ("bearing/train/normal_1 bearing/test/anomaly_2", "file names"),
-        ("belt/normal/1 belt/heavy/2 gear/normal/3", "inside another"),
-        ("Pumpe1/gut/1 Pumpe1/laut/2 Pumpe2/gut/3", "--healthy"),
-        ("M1/class0/1 M1/class1/2 M2/class0/3", "--healthy"),
-        ("Pumpe/gut/1 Pumpe/laut/2", "--healthy"),
-        ("id_00/normal/1 id_00/abnormal/2 id_02/3", "inside another"),
-        ("healthy/1 Pump/healthy/2 Pump/bearing/3", "inside another"),
+        ("train/normal_1 test/normal_2 test/anomaly_3", "folder-is-a-split"),
+        ("Training/healthy/1 Validation/healthy/2", "folder-is-a-split"),
+        ("fan/train/normal_1 fan/test/anomaly_2", "names-contradict-label"),
+        ("bearing/train/normal_1 bearing/test/anomaly_2", "names-contradict-label"),
+        ("belt/normal/1 belt/heavy/2 gear/normal/3", "nested-conditions"),
+        ("Pumpe1/gut/1 Pumpe1/laut/2 Pumpe2/gut/3", "conditions-unclear"),
+        ("M1/class0/1 M1/class1/2 M2/class0/3", "conditions-unclear"),
+        ("Pumpe/gut/1 Pumpe/laut/2", "conditions-unclear"),
+        ("id_00/normal/1 id_00/abnormal/2 id_02/3", "nested-conditions"),
+        ("healthy/1 Pump/healthy/2 Pump/bearing/3", "nested-conditions"),
     ],
 )
 def test_folders_that_are_not_conditions(make, paths, cause):
-    assert cause in problems(make(*(f"{path}.wav" for path in paths.split())))
+    assert cause in codes(problems(make(*(f"{path}.wav" for path in paths.split()))))
 
 
 @pytest.mark.parametrize(("healthy", "labels"), [("Gut", "gut laut gut"), ("nord", "Nord Nord Süd")])
@@ -398,7 +400,7 @@ def test_folders_may_nest_deeper_than_calls(tmp_path):
         folders[-1].mkdir()
         folders.append(folders[-1] / "a")
     try:
-        assert "holds no recordings" in problems(tmp_path)
+        assert "empty-folder" in codes(problems(tmp_path))
         (file := folders[-2] / "1.wav").write_bytes(WAV)
         assert labelled(tmp_path) == [("1.wav", "healthy")]
         file.unlink()

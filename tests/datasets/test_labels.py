@@ -2,6 +2,7 @@ import pytest
 
 from enginear.datasets.labels import healthy_among, is_ambiguous
 from enginear.errors import BadOption
+from tests.codes import raises
 
 
 @pytest.mark.parametrize("label", ["Healthy", "normal idle", "ok_1200rpm", "Good (no load)", "baseline-2"])
@@ -26,5 +27,5 @@ def test_the_only_label_is_the_baseline_unless_it_names_a_fault():
 
 
 def test_a_label_that_is_not_there_is_refused():
-    with pytest.raises(BadOption, match="--healthy one of: a, b"):
+    with raises(BadOption, "no-such-condition"):
         healthy_among(["a", "b"], ["c"])

@@ -11,8 +11,8 @@ import enginear
 from enginear.datasets.dcase import Clip, Section, find_sections, is_dcase
 from enginear.datasets.simulated import RATE_HZ, simulate
 from enginear.errors import BadDataset
-from enginear.evaluation.dcase.figures import Scored
-from enginear.evaluation.dcase.result import DcaseEvaluation
+from enginear.evaluation.dcase.result import DcaseEvaluation, Scored
+from tests.codes import raises
 
 
 @pytest.fixture(autouse=True)
@@ -110,19 +110,19 @@ def test_names_of_later_years(test, edition, domain, is_anomaly):
 
 
 @pytest.mark.parametrize(
-    ("extra", "words"),
+    ("extra", "code"),
     [
-        ("fan/test/normal_id_04_00000000.wav", "no training clips of id_04"),
-        ("fan/train/anomaly_id_00_00000009.wav", "is an anomaly"),
-        ("fan/test/normal_id_00_00000000 (copy).wav", "not named as in DCASE"),
-        ("fan/test/id_00_00000000.wav", "with and without a label"),
-        ("pump/train/normal_id_00_00000000.wav", "no test clips"),
+        ("fan/test/normal_id_04_00000000.wav", "dcase-without-training"),
+        ("fan/train/anomaly_id_00_00000009.wav", "dcase-anomaly-in-training"),
+        ("fan/test/normal_id_00_00000000 (copy).wav", "dcase-misnamed"),
+        ("fan/test/id_00_00000000.wav", "dcase-partly-labelled"),
+        ("pump/train/normal_id_00_00000000.wav", "dcase-without-tests"),
     ],
 )
-def test_a_folder_that_would_give_a_wrong_figure_is_refused(extra, words):
+def test_a_folder_that_would_give_a_wrong_figure_is_refused(extra, code):
     write_2020()
     write(extra)
-    with pytest.raises(BadDataset, match=words):
+    with raises(BadDataset, code):
         find_sections(Path())
 
 

@@ -13,6 +13,7 @@ from enginear.datasets.simulated import RATE_HZ, simulate
 from enginear.errors import BadDataset, BadOption
 from enginear.evaluation.evaluate import evaluate
 from enginear.report.evaluation import evaluation_page
+from tests.codes import codes, raises
 
 WORN = "<script>worn"
 
@@ -37,8 +38,8 @@ def held(takes):
     return train, evaluate(train, test=test, recipes="paper")
 
 
-def noted(evaluation, words):
-    return any(words in note for note in evaluation.notes)
+def noted(evaluation, code):
+    return code in codes(evaluation.notes)
 
 
 @pytest.mark.slow
@@ -53,7 +54,7 @@ def test_every_method_meets_the_same_tests(crossed):
         == 6
     )
     assert crossed.model is None
-    assert noted(crossed, "No groups were given")
+    assert noted(crossed, "no-groups")
     json.dumps(crossed.as_dict(), allow_nan=False)
 
 
@@ -81,7 +82,7 @@ def test_a_separate_test_set(held):
         "bearing": 2,
         "healthy": 2,
     }
-    assert noted(evaluation, "Left out of the test: 1 recording")
+    assert noted(evaluation, "tests-left-out")
     for scores in evaluation.naming:  # silence is a miss for all, and a new condition is counted apart
         assert ("bearing", None, 1) in [(c.label, c.taken_for, c.n_recordings) for c in scores.confusions]
         assert scores.fooled.n_recordings == 2
@@ -95,7 +96,7 @@ def test_copies_cannot_vouch_for_each_other(takes):
         assert set(Counter(example.name.rpartition("-")[0] for example in split.test).values()) == {2}
     accuracy = evaluation.naming[0].accuracy
     assert (accuracy.n_recordings, accuracy.n_groups) == (8, 4)
-    assert noted(evaluation, "Copies of one sound")
+    assert noted(evaluation, "copies-kept-together")
 
 
 def test_a_machine_is_never_on_both_sides_even_for_the_detector(takes):
@@ -104,7 +105,7 @@ def test_a_machine_is_never_on_both_sides_even_for_the_detector(takes):
     for split in evaluation.splits + evaluation.detection_splits:
         assert len({example.original.group for example in split.test}) == 1
         assert split.test[0].original.group not in {example.original.group for example in split.train}
-    assert not noted(evaluation, "No groups")
+    assert not noted(evaluation, "no-groups")
 
 
 def test_parts_of_one_file(tmp_path):
@@ -113,8 +114,8 @@ def test_parts_of_one_file(tmp_path):
     def parts(*spans):
         return [Example(Recording(tmp_path / "a.wav", None, None, *span), "ok", str(span)) for span in spans]
 
-    assert noted(evaluate(parts((0, 2), (2, 4)), recipes="paper"), "same file are on both sides")
-    with pytest.raises(BadDataset, match="too small"):
+    assert noted(evaluate(parts((0, 2), (2, 4)), recipes="paper"), "file-on-both-sides")
+    with raises(BadDataset, "too-few-to-evaluate"):
         evaluate(parts((0, 3), (2, 4)), recipes="paper")
 
 
@@ -131,7 +132,7 @@ def test_the_control_shows_when_loudness_gives_the_answer_away(takes):
     data = takes("healthy", range(4), label="near") + takes("healthy", range(4, 8), label="far", gain=0.003)
     evaluation = evaluate(data, recipes="paper")
     assert evaluation.naming[-1].accuracy.value == 1
-    assert noted(evaluation, "Loudness alone gets 100%")
+    assert noted(evaluation, "loudness-suffices")
 
 
 @pytest.mark.parametrize("n_conditions", [2, 3])
@@ -150,8 +151,8 @@ def test_an_untestable_condition_is_named_and_cores_change_nothing(takes):
     data = takes("healthy", [0]) + takes("bearing", range(3))
     evaluation = evaluate(data, recipes="paper")
     assert list(evaluation.naming[0].conditions) == ["bearing"]
-    assert noted(evaluation, "too few recordings or groups of 'healthy'")
-    assert noted(evaluation, "No healthy-only detector")
+    assert noted(evaluation, "too-few-to-test")
+    assert noted(evaluation, "detector-untested")
     assert evaluate(data, recipes="paper", jobs=2).as_dict() == evaluation.as_dict()
 
 
@@ -162,13 +163,13 @@ def test_lists_of_arrays_in_two_mappings_are_not_one_group():
 
 def test_refusals(takes, tmp_path):
     pair = takes("healthy", [0]) + takes("bearing", [0])
-    with pytest.raises(BadDataset, match="no condition has two separate recordings"):
+    with raises(BadDataset, "too-few-to-evaluate"):
         evaluate(pair)
-    with pytest.raises(BadDataset, match=r"1 test recording cannot be read(.|\n)*gone\.wav"):
+    with raises(BadDataset, "no-such-file"):
         evaluate(pair, test={"healthy": [tmp_path / "gone.wav"]})
-    with pytest.raises(BadOption, match="shots is 0"):
+    with raises(BadOption, "below-one"):
         evaluate(pair, shots=0)
-    with pytest.raises(BadOption, match="name of its own"):
+    with raises(BadOption, "recipe-names-repeated"):
         evaluate(pair, recipes=["paper", replace(enginear.recipe.DEFAULT, name="paper")])
 
 

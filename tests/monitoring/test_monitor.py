@@ -91,7 +91,7 @@ def test_a_stop_is_unusable_and_no_alarm_at_any_gain(splice, listen_to, offset_s
     readings = listen_to(gain * splice(("healthy", 6 + offset_s), ("room", 12), ("healthy", 8)))
     stopped = [reading for reading in readings if reading.start_s >= 8 and reading.end_s <= 18]
     assert {(r.verdict.status, r.verdict.novelty, r.stopped) for r in stopped} == {("unusable", None, True)}
-    assert "has stopped" in stopped[0].verdict.reason
+    assert stopped[0].verdict.code == "stopped"
     assert events(readings) == []
 
 
@@ -104,15 +104,15 @@ def test_coasting_down_and_running_up_raise_nothing(splice, listen_to):
 
 def test_a_stream_may_start_with_the_machine_stopped(splice, listen_to):
     readings = listen_to(splice(("room", 11), ("healthy", 7)))
-    assert "seems to be stopped" in readings[0].verdict.reason
+    assert readings[0].verdict.code == "probably-stopped"
     assert (readings[-1].verdict.status, events(readings)) == ("match", [])
 
 
 def test_a_fault_on_a_quiet_recorder_does_not_pass_for_a_stop_for_long(splice, listen_to):
     first, *_, last = listen_to(0.01 * splice(("rattle", 64)))
-    assert "quieter recorder" in first.verdict.reason
+    assert first.verdict.code == "probably-stopped"
     assert (last.verdict.status, last.blind) == ("unsure", True)
-    assert "it has a fault" in last.verdict.reason
+    assert last.verdict.code == "stopped-or-faulty"
 
 
 def test_a_quiet_recorder_alarms_once_the_machine_has_been_heard(splice, listen_to):

@@ -56,13 +56,13 @@ def test_it_looks_ahead_for_the_running_level(splice, stretches_of, running, gai
         True,
         NAMES.get(running, running),
     )
-    assert "has stopped" in first.verdict.reason
+    assert first.verdict.code == "stopped"
 
 
 def test_a_fault_on_a_quiet_recorder_is_unknown(splice, stretches_of):
     (stretch,) = stretches_of(0.01 * splice(("rattle", 10)))
     assert stretch.verdict.status == "unknown"
-    assert "was the machine running?" in stretch.verdict.reason
+    assert stretch.verdict.code == "unfamiliar-and-quiet"
 
 
 def test_coasting_down_and_running_up_are_part_of_the_stop(splice, stretches_of):

@@ -4,6 +4,7 @@ import pytest
 
 from enginear.errors import BadOption
 from enginear.sensor.config import Source, read_config
+from tests.codes import raises
 
 SERVER = 'server = "https://plant:8000"\n'
 GOOD = f"""{SERVER}ca = "authority.pem"
@@ -27,32 +28,34 @@ def test_a_file_as_notepad_saves_it(tmp_path, encoding):
 
 
 @pytest.mark.parametrize(
-    ("text", "words"),
+    ("text", "code"),
     [
-        ("", "`server` is missing"),
-        (SERVER, "nothing to listen to"),
-        ("server = “https://plant”", "straight quotes"),
-        (f'{SERVER}token = "secret"', "ENGINEAR_TOKEN"),
-        (f'{SERVER}[source]\nmachine = "a"', "two brackets"),
-        (GOOD.replace("channel", "chanel"), "source 2: There is no setting `chanel`"),
-        (GOOD.replace("= 2", '= "2"'), "`channel` must be a whole number"),
-        (GOOD.replace("= 2", "= 0"), "count from 1"),
-        (GOOD.replace('"b"', '"a"'), "listed 2 times"),
-        (GOOD.replace('"b"', '"../Roof fan"'), "id, not its name"),
-        (GOOD.replace('"USB"', '"2"'), "can change at a reboot"),
-        (GOOD.replace("https", "http"), "Write https"),
-        (GOOD.replace(":8000", ":8000/#token=secret"), "address alone"),
-        (GOOD.replace('device = "USB"', 'stream = "file:///secret"'), "starts with rtsp://"),
-        (GOOD + 'stream = "rtsp://a:secret@cam"', "one of device, stream and stdin"),
-        (GOOD + 'stream = "rtsp://a:secret@cam', "straight quotes"),
-        pytest.param("#" * 1_000_001, "over 1 MB", id="huge"),
-        pytest.param("a = " + "[" * 5000, "nested too deeply", id="nested"),
-        pytest.param("a = " + "9" * 5000, "digits", id="long number"),
+        ("", "setting-missing"),
+        (SERVER, "no-sources"),
+        ("server = “https://plant”", "not-toml"),
+        (f'{SERVER}token = "secret"', "token-in-file"),
+        (f'{SERVER}[source]\nmachine = "a"', "source-not-a-list"),
+        (GOOD.replace("channel", "chanel"), "no-such-setting"),
+        (GOOD.replace("= 2", '= "2"'), "wrong-type"),
+        (GOOD.replace("= 2", "= 0"), "bad-sensor-channel"),
+        (GOOD.replace('"b"', '"a"'), "machine-repeated"),
+        (GOOD.replace('"b"', '"../Roof fan"'), "bad-machine-id"),
+        (GOOD.replace('"USB"', '"2"'), "device-by-number"),
+        (GOOD.replace("https", "http"), "server-not-encrypted"),
+        (GOOD.replace(":8000", ":8000/#token=secret"), "bad-server-address"),
+        (GOOD.replace('device = "USB"', 'stream = "file:///secret"'), "bad-stream-address"),
+        (GOOD + 'stream = "rtsp://a:secret@cam"', "several-sources"),
+        (GOOD + 'stream = "rtsp://a:secret@cam', "not-toml"),
+        (GOOD + 'stream = ["rtsp://a:secret@cam"]', "wrong-type"),
+        (f'{SERVER}source = ["rtsp://a:secret@cam"]', "wrong-type"),
+        pytest.param("#" * 1_000_001, "settings-too-large", id="huge"),
+        pytest.param("a = " + "[" * 5000, "nested-too-deeply", id="nested"),
+        pytest.param("a = " + "9" * 5000, "not-toml", id="long number"),
     ],
 )
-def test_a_mistake_is_named(tmp_path, text, words):
+def test_a_mistake_is_named(tmp_path, text, code):
     (path := tmp_path / "sensor.toml").write_text(text, encoding="utf-8")
-    with pytest.raises(BadOption, match=words) as raised:
+    with raises(BadOption, code) as raised:
         read_config(path, data=tmp_path)
     assert "secret" not in str(raised.value)
 

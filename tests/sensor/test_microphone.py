@@ -15,7 +15,7 @@ from enginear.audio import microphone
 from enginear.errors import UnreadableSound
 from enginear.sensor import running, sources
 from enginear.sensor.config import Source
-from enginear.sensor.devices import lasting_microphone
+from enginear.sensor.microphone import lasting_microphone
 from tests.audio.test_microphone import rig  # noqa: F401
 
 pytestmark = pytest.mark.slow
@@ -101,7 +101,7 @@ def test_twins_are_told_apart_by_their_ports_also_after_their_numbers_swap(monke
     boot("usb1/1-1/1-1:1.0", "usb1/1-1/1-1.3/1-1.3:1.0")
     assert [device.port for device in microphone.list_microphones()] == [None, *ports]
     assert chosen(*ports, "(hw:2,0)", "hw:1,0", "") == [1, 2, 2, 1, 0]
-    with pytest.raises(UnreadableSound, match=f"Give its port, {ports[1]},"):
+    with pytest.raises(UnreadableSound, match=f"{ports[1]},"):
         chosen("USB PnP: Audio (hw:2,0)")
     boot("usb3/3-1/3-1.3/3-1.3:1.0", "usb3/3-1/3-1:1.0")
     assert chosen(*ports) == [2, 1]

@@ -60,8 +60,8 @@ def no_proxy(monkeypatch):
 def until_it_fails(source):
     heard = []
     with pytest.raises(UnreadableSound) as raised:
-        heard.extend(block.samples for block in sources.blocks(source, n_channels=1))
-    return heard, str(raised.value)
+        heard.extend(samples for _, samples in sources.blocks(source, n_channels=1))
+    return heard, raised.value.message
 
 
 def test_an_encrypted_stream_gives_every_channel_if_its_certificate_is_trusted(tls, tmp_path):
@@ -79,7 +79,7 @@ def test_a_half_open_stream_is_given_up(camera, monkeypatch):
     stream = camera(NOISE[:, 0], 16_000)
     monkeypatch.setattr(sources, "STALL_S", 4)
     blocks = sources.blocks(Source(stream=stream.url), n_channels=1)
-    assert {block.rate_hz for block in islice(blocks, 3)} == {16_000}
+    assert {rate_hz for rate_hz, _ in islice(blocks, 3)} == {16_000}
     stream.server.send_signal(signal.SIGSTOP)
     with pytest.raises(UnreadableSound):
         list(blocks)
@@ -115,7 +115,7 @@ def test_the_token_goes_only_to_a_service_whose_certificate_is_verified(tls, tmp
 def test_a_camera_without_sound_is_told_to_turn_its_microphone_on(camera):
     picture_alone = "-re -f lavfi -i testsrc=size=64x48:rate=10 -map 1:v -c:v mpeg4"
     _, cause = until_it_fails(Source(stream=camera(NOISE[:, 0], 16_000, encoding=picture_alone).url))
-    assert cause == "It has no sound track. Turn the camera's microphone on."
+    assert cause.code == "stream-without-sound"
 
 
 @pytest.mark.slow
@@ -123,4 +123,4 @@ def test_rtsps_gives_sound_only_if_its_certificate_is_trusted(camera, tls, tmp_p
     url = camera(NOISE[:, 0], 16_000, tls=tls).url
     with pytest.raises(UnreadableSound, match="certificate"):
         next(sources.blocks(Source(stream=url), n_channels=1))
-    assert next(sources.blocks(Source(stream=url, ca=tmp_path / "authority.pem"), n_channels=1)).samples.any()
+    assert next(sources.blocks(Source(stream=url, ca=tmp_path / "authority.pem"), n_channels=1))[1].any()

@@ -9,6 +9,7 @@ from enginear.datasets.simulated import MACHINES, RATE_HZ, simulate, simulate_en
 from enginear.messages import from_stored, to_stored
 from enginear.wear.signs import WearSigns, measure_wear
 from enginear.wear.stages import Entry, assess
+from tests.codes import codes
 
 DAY_S = 86_400
 
@@ -87,7 +88,7 @@ def test_a_stage_owes_nothing_to_later_recordings():
 
 def test_a_later_baseline_recording_ends_a_warning():
     series = [Entry(signs(), is_baseline=True)] * 3 + [Entry(signs(bearing=15))] * 2
-    assert assess(series)[-1].message.startswith("Getting worse: bearing lines up 15 dB.")
+    assert codes(assess(series)[-1].message) == {"wear-worsening", "sign-up", "sign-bearing"}
     assert assess([*series, series[0], Entry(signs())])[-1].stage == "steady"
 
 

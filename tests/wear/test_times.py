@@ -8,6 +8,7 @@ import soundfile
 from enginear import Recording
 from enginear.errors import BadDataset
 from enginear.wear.times import timed_recordings
+from tests.codes import raises
 
 AFTERNOON, DAY = datetime(2024, 5, 6, 14, 30, 15), datetime(2024, 5, 6)
 
@@ -138,17 +139,17 @@ def test_time_zones_are_compared_by_the_moment(manifest):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"),
+    ("text", "code"),
     [
-        ("path,time\na.wav,05/06/2024\n", "2024-05-06 or 2024-06-05"),
-        ("path,time\na.wav,14:30\n", "not a date and time"),
-        ("path,time\na.wav,3\n", "not a date and time"),
-        ("path,time\na.wav,2024-05-06 10:00 CST\n", "not a date and time"),
-        ("path,time\nc.wav,2024-05-06\n", "does not exist"),
-        ("path,label\na.wav,healthy\n", "no header with `path` and `time`"),
-        ("path,time\n", "holds no recordings"),
+        ("path,time\na.wav,05/06/2024\n", "date-in-doubt"),
+        ("path,time\na.wav,14:30\n", "bad-time-cell"),
+        ("path,time\na.wav,3\n", "bad-time-cell"),
+        ("path,time\na.wav,2024-05-06 10:00 CST\n", "bad-time-cell"),
+        ("path,time\nc.wav,2024-05-06\n", "listed-file-missing"),
+        ("path,label\na.wav,healthy\n", "no-time-header"),
+        ("path,time\n", "empty-series"),
     ],
 )
-def test_a_manifest_in_doubt_is_refused(manifest, text, message):
-    with pytest.raises(BadDataset, match=message):
+def test_a_manifest_in_doubt_is_refused(manifest, text, code):
+    with raises(BadDataset, code):
         listed(manifest(text))

@@ -1,23 +1,20 @@
 """A test bench's log: a CSV file with one line for each test, which several stations may share."""
 
 import csv
-import io
 import json
 import os
 import re
 import stat
-import sys
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
-from enginear.atomic import sync_to_disk
+from enginear.atomic import sync_to_disk, try_lock, write_all
 from enginear.batch.rows import Row
 from enginear.errors import CannotWrite
 from enginear.messages import Message
-from enginear.text import printable, spreadsheet_text
+from enginear.text import csv_line, printable, spreadsheet_text
 
 COLUMNS = (
     *("serial", "time", "result", "state", "status", "label", "confidence", "novelty", "change"),
@@ -31,7 +28,7 @@ _SEARCH_BYTES = 1 << 18
 _MONTH = (
     "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|(sept?|nov|dec)(ember)?|oct(ober)?"
 )
-# A spreadsheet reads these as a number, a date, a time or a truth value, and saves them otherwise.
+# A spreadsheet reads these as a number, a date, a time or a boolean, and changes them on saving.
 _CONVERTED = re.compile(
     rf"([\d\s.,:/%$€£()+-]|(?<=\d)e(?=[\d+-])|{_MONTH}|[ap]m$)+|true|false", re.IGNORECASE
 )
@@ -44,12 +41,13 @@ def append(path: Path, rows: Iterable[Row] = ()) -> None:
 
     The file is opened for each call, so it may be moved away between tests. Raises CannotWrite.
     """
-    content = b"".join(_line(_cell(key, row[key]) for key in COLUMNS) for row in rows)
+    content = "".join(csv_line(_cell(key, row[key]) for key in COLUMNS) for row in rows).encode()
     try:
         if path.suffix.lower() != ".csv" or (path.exists() and not stat.S_ISREG(path.stat().st_mode)):
             raise CannotWrite(Message("not-a-log", name=str(path)))
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("a+b", buffering=0) as file, _locked(file, path):
+        with path.open("a+b", buffering=0) as file:
+            _wait_for_lock(file, path)
             _write_whole(file, _prepare(file, path) + content)
     except OSError as error:
         raise CannotWrite(Message("log-unwritten", name=str(path), cause=error.strerror)) from error
@@ -92,19 +90,13 @@ def _cell(key: str, value: object) -> object:
     return value
 
 
-def _line(cells: Iterable[object]) -> bytes:
-    line = io.StringIO()
-    csv.writer(line).writerow(cells)
-    return line.getvalue().encode()
-
-
 def _prepare(file: BinaryIO, path: Path) -> bytes:
     """The bytes needed before the next row: the header, or a line ending that an editor removed.
 
     A partial row from a power cut is removed. That test never gave an answer.
     """
     if not (size := file.seek(0, os.SEEK_END)):
-        return _MARK.encode() + _line(COLUMNS)
+        return (_MARK + csv_line(COLUMNS)).encode()
     file.seek(0)
     if tuple(_cells(file.read(_LONGEST_LINE_BYTES).splitlines()[0])[: len(COLUMNS)]) != COLUMNS:
         raise CannotWrite(Message("not-a-log", name=str(path)))
@@ -123,38 +115,16 @@ def _cells(line: bytes) -> list[str]:
 def _write_whole(file: BinaryIO, content: bytes) -> None:
     size = file.seek(0, os.SEEK_END)
     try:
-        while content:  # a disk that fills up writes part of it before it raises an error
-            content = content[file.write(content) :]
+        write_all(file, content)
         sync_to_disk(file.fileno())
     except BaseException:
         file.truncate(size)
         raise
 
 
-@contextmanager
-def _locked(file: BinaryIO, path: Path) -> Iterator[None]:
-    """Lock the log. The operating system releases the lock if the station is killed."""
+def _wait_for_lock(file: BinaryIO, path: Path) -> None:
     give_up_at = time.monotonic() + _WAIT_S
-    while True:
-        with suppress(BlockingIOError, PermissionError):
-            _set_lock(file, held=True)
-            break
+    while not try_lock(file):
         if time.monotonic() > give_up_at:
             raise CannotWrite(Message("log-busy", name=str(path), wait_s=_WAIT_S))
         time.sleep(0.005)
-    try:
-        yield
-    finally:
-        _set_lock(file, held=False)
-
-
-def _set_lock(file: BinaryIO, *, held: bool) -> None:
-    if sys.platform == "win32":
-        import msvcrt
-
-        file.seek(0)
-        msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK if held else msvcrt.LK_UNLCK, 1)
-    else:
-        import fcntl
-
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB if held else fcntl.LOCK_UN)

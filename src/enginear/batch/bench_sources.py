@@ -3,6 +3,7 @@
 import hashlib
 import io
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -36,7 +37,7 @@ class FromMicrophone:
     length_s: float
 
     def __call__(self, serial: str) -> Take:
-        """The microphone is opened for each unit, so that no sound of the one before can reach it."""
+        """Open the microphone for each unit, so that no buffered sound of the previous unit is judged."""
         task = self.task
         with open_microphone(self.device.number, rate_hz=task.rate_hz, channel=task.channel) as sound:
             blocks, n_wanted = [], max(1, round(self.length_s * sound.rate_hz))
@@ -70,11 +71,9 @@ class FromFiles:
             raise UnreadableSound(Message("changed-while-judged", name=str(path)))
 
         def content() -> bytes:
-            try:
+            with suppress(OSError):
                 if hashlib.sha256(read := path.read_bytes()).hexdigest() == sha256:
                     return read
-            except OSError:
-                pass
             raise UnreadableSound(Message("changed-while-judged", name=str(path)))
 
         return Take(verdict, str(path), sha256, content, path.suffix)
@@ -93,7 +92,7 @@ class FromFiles:
 
 
 def _sha256(path: Path) -> str:
-    if not path.is_file():  # a pipe would wait for a second writer
+    if not path.is_file():  # opening a pipe again would block
         raise OSError
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

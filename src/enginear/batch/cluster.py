@@ -4,15 +4,16 @@ import logging
 import time
 import uuid
 from collections import deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import closing, suppress
 from itertools import islice, takewhile
 from typing import Any, cast
 
 from enginear.batch.task import Task, fatal_to_workers
 from enginear.diagnosis.verdict import Verdict
 from enginear.errors import BadOption, EnginearError, MissingExtra
+from enginear.messages import Message
 
 try:
     import distributed
@@ -44,37 +45,25 @@ def _diagnose(holder: str, name: str) -> Verdict:
 
 def diagnose_on_cluster(task: Task, names: Sequence[str], *, address: str) -> Generator[Verdict]:
     """One verdict for each name, in their order. Dask itself gives a lost worker's files to the others."""
-    # They log errors that Dask also raises or recovers from.
+    # Silence Dask's logs of errors that it also raises or recovers from.
     for logger in "distributed", "distributed.client":
         logging.getLogger(logger).setLevel(logging.CRITICAL)
-    with _connected(address) as client:
-        run = _Run(client, address)
-        try:
-            client.register_plugin(_TaskHolder(task), name=run.holder)
-            yield from run.verdicts(names)
-        except EnginearError:
-            raise
-        except Exception as error:
-            if client.status == "running" and not isinstance(error, OSError | CancelledError):
-                raise UnusableCluster(
-                    f"The workers of {address} cannot run enginear ({error!r}). "
-                    "Install the same enginear, Dask and Python on each as here."
-                ) from error
-            raise UnusableCluster(f"The scheduler at {address} was lost. Start it again.") from error
-        finally:
-            if client.status == "running":
-                with suppress(Exception):  # do not hide the error that ended the run
-                    client.unregister_worker_plugin(run.holder)
-
-
-@contextmanager
-def _connected(address: str) -> Iterator[Any]:
     client = _connect(address)
+    run = _Run(client, address)
     try:
-        yield client
+        client.register_plugin(_TaskHolder(task), name=run.holder)
+        yield from run.verdicts(names)
+    except EnginearError:
+        raise
+    except Exception as error:
+        if client.status == "running" and not isinstance(error, OSError | CancelledError):
+            raise UnusableCluster(Message("workers-unfit", address=address, cause=repr(error))) from error
+        raise UnusableCluster(Message("scheduler-lost", address=address)) from error
     finally:
-        with suppress(Exception):  # Dask may fail to close what it has lost, and that would hide the cause
-            client.close()
+        # Cleaning up may fail on a lost cluster, and that must not hide the error that ended the run.
+        with suppress(Exception), closing(client):
+            if client.status == "running":
+                client.unregister_worker_plugin(run.holder)
 
 
 def _connect(address: str) -> Any:
@@ -85,9 +74,7 @@ def _connect(address: str) -> Any:
             f"{address!r} is not a scheduler's address ({error}). Write it as tcp://HOST:8786."
         ) from error
     except (OSError, RuntimeError) as error:
-        raise UnusableCluster(
-            f"No Dask scheduler answers at {address}. Check the address, or start one with `dask scheduler`."
-        ) from error
+        raise UnusableCluster(Message("no-scheduler", address=address)) from error
 
 
 class _Run:
@@ -105,7 +92,7 @@ class _Run:
             if not in_flight:
                 return
             self._wait(in_flight[0][1])
-            # Fetched together, since a round trip for each verdict would be the limit of a large cluster.
+            # Fetch them together, because a round trip for each verdict would slow a large cluster down.
             ready = list(takewhile(lambda f: f.status == "finished", (future for _, future in in_flight)))
             if ready:
                 # The result was lost after it finished; the next round handles that.
@@ -143,8 +130,5 @@ class _Run:
             if self._n_threads:
                 self._staffed_at = now
             elif now - self._staffed_at > _WITHOUT_WORKERS_S:
-                raise UnusableCluster(
-                    f"The scheduler at {self._address} has had no workers for {_WITHOUT_WORKERS_S:g} s. "
-                    f"Start some with `dask worker {self._address}`."
-                )
+                raise UnusableCluster(Message("no-workers", address=self._address, wait_s=_WITHOUT_WORKERS_S))
         return self._n_threads

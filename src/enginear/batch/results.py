@@ -12,14 +12,14 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from enginear.atomic import write_atomically
+from enginear.atomic import try_lock, write_all, write_atomically
 from enginear.batch import version1
 from enginear.batch.rows import CsvRows, JsonRows, Row, file_stamp
-from enginear.batch.tally import STATUSES, Tally
-from enginear.batch.task import Task
+from enginear.batch.task import STATUSES, Tally, Task
 from enginear.datasets.strays import claims_recording
 from enginear.diagnosis.verdict import Verdict
 from enginear.errors import BadOption, CannotWrite
+from enginear.messages import Message
 
 _MISLEADING_SUFFIXES = frozenset({".enginear", ".htm", ".html", ".ods", ".parquet", ".tsv", ".xls", ".xlsx"})
 _LONGEST_LINE_BYTES = 1 << 20
@@ -52,7 +52,7 @@ def open_results(path: Path, task: Task, *, resume: bool) -> Iterator["Results"]
     with file:
         _lock(file, path)
         if os.fstat(file.fileno()).st_size and not resume:
-            raise BadOption(f"{path} already exists. Add --resume to continue it, or give another name.")
+            raise BadOption(Message("results-exist", name=str(path)))
         yield Results(path, file, task)
 
 
@@ -81,7 +81,7 @@ class Results:
         changed only if all its rows are from this model and these options.
         """
         names = [n for n in names if not (n.endswith(self._path.name) and is_same_file(n, self._path))]
-        # Taken before the sound is read, so that a file which grows meanwhile is done again next time.
+        # Note sizes and times before the sound is read, so that a growing file is done again.
         self._file_stamps = {name: file_stamp(self._folder / name) for name in names}
         latest: dict[str, list[_Earlier]] = {}
         uri_of = {}
@@ -94,23 +94,20 @@ class Results:
                     )
                     alike = [x for x in latest.get(row["uri"], ()) if x[2:] == earlier[2:]]
                     latest[row["uri"]], uri_of[row["path"]] = [*alike, earlier], row["uri"]
-            to_do, holding = [], []
+            to_do, current = [], []
             for name in names:
                 rows = latest.get(uri := self._uri(name), [])
-                if rows and self._holds(rows[0], name, trust_older_method=trust_older_method):
-                    holding.append(rows.pop())
+                if rows and self._is_current(rows[0], name, trust_older_method=trust_older_method):
+                    current.append(rows.pop())
                 else:
                     latest.pop(uri, None)
                     to_do.append(name)
             labels = {self._rows.stored(label): label for label in self._labels}
-            for earlier in chain(holding, *latest.values()):
+            for earlier in chain(current, *latest.values()):
                 tally.add(earlier.status, labels.get(earlier.label))
             for name in to_do:
                 if latest.get(uri_of.get(self._rows.stored(name), "")):
-                    raise BadOption(
-                        f"{self._path} has a row for another {name}, in a different folder. Resume from "
-                        "the folder where the run began, or give --output another name."
-                    )
+                    raise BadOption(Message("results-of-other-folder", name=str(self._path), file=name))
             self._file.truncate(self._whole_bytes)
         if not self._whole_bytes:
             self._write(self._rows.header)
@@ -121,7 +118,7 @@ class Results:
         row = {"path": name, **verdict.as_dict(), "uri": self._uri(name), **self._stamp}
         self._write(self._rows.encode(row | {"size": size, "modified_ns": modified_ns}))
 
-    def _holds(self, earlier: _Earlier, name: str, *, trust_older_method: bool) -> bool:
+    def _is_current(self, earlier: _Earlier, name: str, *, trust_older_method: bool) -> bool:
         is_unchanged = earlier.file_stamp == tuple(map(self._rows.stored, self._file_stamps[name]))
         return is_unchanged and (trust_older_method or earlier.model == self._stamp["model"])
 
@@ -131,15 +128,14 @@ class Results:
 
     def _write(self, content: bytes) -> None:
         with _naming_failures(self._path):
-            while content:  # a disk that fills up writes part of it before it raises an error
-                content = content[self._file.write(content) :]
+            write_all(self._file, content)
 
     def rows_of(self, file: BinaryIO) -> Iterator[Row]:
         self._whole_bytes, header, opening = 0, self._rows.header, self._rows.opening
         for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE_BYTES), b""), start=1):
             too_long = len(line) == _LONGEST_LINE_BYTES
             if too_long or (number == 1 and not opening.startswith(line[: len(opening)])):
-                raise self._foreign(number)
+                raise self._not_a_row(number)
             if not line.endswith(b"\n"):
                 break
             self._whole_bytes += len(line)
@@ -148,52 +144,37 @@ class Results:
             elif line.strip():
                 yield self._checked(line, number)
         if header.rstrip() != self._rows.header.rstrip():
-            raise self._foreign(1)
+            raise self._not_a_row(1)
 
     def _checked(self, line: bytes, number: int) -> Row:
         try:
             row = self._rows.decode(line)
             changed = [key for key, value in self._stamp.items() if row[key] != self._rows.stored(value)]
             texts = row["path"], row["uri"], row["label"] or ""
-            if not {"size", "modified_ns"} <= row.keys():
-                raise self._foreign(number)
-            if row["status"] not in STATUSES or not all(isinstance(text, str) for text in texts):
-                raise self._foreign(number)
+            is_typed = row["status"] in STATUSES and all(isinstance(text, str) for text in texts)
+            if not (is_typed and {"size", "modified_ns"} <= row.keys()):
+                raise self._not_a_row(number)
         except (ValueError, KeyError, TypeError) as error:
-            raise self._foreign(number) from error
+            raise self._not_a_row(number) from error
         if row["model"] in self._former_models:
             changed.remove("model")
         if "model" in changed:
-            raise CannotWrite(
-                f"The model has changed since {self._path} was started, and verdicts must not be mixed. "
-                "Resume with the earlier model, or give --output another name."
-            )
+            raise CannotWrite(Message("results-of-other-model", name=str(self._path)))
         if changed:
             key = changed[0]
             then = f"with --{key} {row[key]}" if row[key] else f"without --{key}"
-            raise CannotWrite(
-                f"{self._path} was started {then}. Resume it the same way, or give --output another name."
-            )
+            raise CannotWrite(Message("results-of-other-options", name=str(self._path), how=then))
         return row
 
-    def _foreign(self, number: int) -> CannotWrite:
-        return CannotWrite(
-            f"{self._path} cannot be resumed: line {number} is not as `enginear diagnose --output` writes "
-            "it for this model. Give --output another name."
-        )
+    def _not_a_row(self, number: int) -> CannotWrite:
+        return CannotWrite(Message("not-results", name=str(self._path), line=number))
 
 
 def _lock(file: BinaryIO, path: Path) -> None:
-    """Two runs into one file, such as nightly jobs that overlap, would repeat each other's rows."""
-    if sys.platform == "win32":
-        return
-    import fcntl
-
+    """Refuse a second run into this file, such as an overlapping nightly job, which would repeat rows."""
     with suppress(OSError):  # some network file systems have no locks
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError as error:
-            raise CannotWrite(f"Another run is writing {path}. Wait for it to end, or stop it.") from error
+        if sys.platform != "win32" and not try_lock(file):  # there, a lock would also keep readers out
+            raise CannotWrite(Message("results-busy", name=str(path)))
 
 
 @contextmanager

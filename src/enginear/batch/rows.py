@@ -1,13 +1,12 @@
 """Encode a row of results. In both formats it is one line, so an incomplete row has no line ending."""
 
 import csv
-import io
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from enginear.text import spreadsheet_text
+from enginear.text import csv_line, spreadsheet_text
 
 Row = Mapping[str, Any]
 
@@ -66,6 +65,4 @@ class CsvRows:
         return "" if value is None else spreadsheet_text(value) if isinstance(value, str) else str(value)
 
     def _line(self, values: Sequence[object]) -> bytes:
-        line = io.StringIO()
-        csv.writer(line).writerow(map(self.stored, values))
-        return line.getvalue().encode()
+        return csv_line(map(self.stored, values)).encode()

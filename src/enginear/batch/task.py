@@ -1,17 +1,21 @@
-"""The one function that serial runs, local workers and cluster workers all call."""
+"""The function that serial runs, local workers and cluster workers all call, and a count of its verdicts."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import get_args
 
 from enginear.audio.recording import Recording
 from enginear.datasets.finding import find_files
 from enginear.datasets.walking import is_folder
-from enginear.diagnosis.verdict import Verdict
+from enginear.diagnosis.verdict import Status, Verdict
 from enginear.errors import EnginearError
 from enginear.messages import Message
 from enginear.model.model import Model
+
+STATUSES: tuple[str, ...] = get_args(Status)
 
 
 def list_inputs(paths: Iterable[Path]) -> list[str]:
@@ -24,10 +28,10 @@ class Task:
     model: Model
     rate_hz: float | None = None
     channel: int | str | None = None
-    folder: Path = field(default_factory=Path.cwd)  # relative names count from here, wherever a worker runs
+    folder: Path = field(default_factory=Path.cwd)  # relative names start here, on every worker
 
     def __call__(self, name: str) -> Verdict:
-        """Never raises, since one file must not end a night's run."""
+        """Diagnose a file. Any error becomes a verdict, so that one bad file cannot end a long run."""
         path = self.folder / name
         if is_folder(path) and os.access(path, os.R_OK):
             return Verdict("error", reason=Message("no-recordings", name=name))
@@ -42,3 +46,18 @@ class Task:
 
 def fatal_to_workers(name: str) -> Verdict:
     return Verdict("error", reason=Message("killed-workers", name=name))
+
+
+@dataclass
+class Tally:
+    statuses: Counter[str] = field(default_factory=Counter)
+    matches: Counter[str] = field(default_factory=Counter)  # by label
+
+    def add(self, status: str, label: str | None) -> None:
+        self.statuses[status] += 1
+        if status == "match" and label is not None:
+            self.matches[label] += 1
+
+    @property
+    def total(self) -> int:
+        return self.statuses.total()

@@ -1,17 +1,15 @@
 """Migrate a results file of format 1, which enginear 0.1 wrote. No other module knows that format."""
 
 import csv
-import io
 import json
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from enginear.batch.rows import file_stamp
 from enginear.datasets.labels import names_a_fault
-from enginear.text import spreadsheet_text
+from enginear.text import csv_line, spreadsheet_text
 
 _NEW_KEYS = "state", "change", "code", "size", "modified_ns"
 _CSV_START, _CSV_END = "\ufeffpath,status,".encode(), b",uri,model,rate,channel"
@@ -42,6 +40,8 @@ def migrate(path: Path, healthy: Collection[str]) -> bytes:
 
 def _new_values(row: Mapping[str, Any], written_ns: int, healthy: Collection[str]) -> list[Any]:
     """Format 1 stored no file size or time, so a file that is newer than the results may have changed."""
+    from urllib.request import url2pathname  # slow to import
+
     address = urlsplit(row["uri"])
     size, modified_ns = file_stamp(
         Path(url2pathname(f"//{address.netloc}" * bool(address.netloc) + address.path))
@@ -81,6 +81,4 @@ def _csv_row(line: bytes, written_ns: int, healthy: Collection[str]) -> bytes:
 
 
 def _extended(line: bytes, cells: Any) -> bytes:
-    more = io.StringIO()
-    csv.writer(more, lineterminator="\r").writerow(["", *cells])
-    return line.rstrip(b"\r") + more.getvalue().encode()
+    return line.rstrip(b"\r") + csv_line(["", *cells], end="\r").encode()

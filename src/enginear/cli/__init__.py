@@ -39,7 +39,7 @@ def _enginear(version: Annotated[bool, typer.Option("--version", help="Show the 
 
 
 def build_app(arguments: list[str]) -> typer.Typer:
-    """Only the command that is asked for is imported, so that it starts sooner."""
+    """Import only the command that is asked for, so that it starts sooner."""
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback(invoke_without_command=True)(_enginear)
     for name in [name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS:
@@ -51,7 +51,7 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     # The matrices are small: BLAS threads cost more to start and wake than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot hold every script
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot encode every alphabet
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_app(arguments)(arguments, prog_name="enginear")

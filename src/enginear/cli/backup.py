@@ -19,10 +19,10 @@ def backup(
     ],
     data: Data = USUAL_DATA,
     keep_days: Annotated[
-        int, typer.Option(metavar="N", min=1, help="Keep the backups of the last N days that have one.")
+        int, typer.Option(metavar="N", min=1, help="Keep the backups of the N most recent backup days.")
     ] = BACKUP_DAYS,
 ) -> None:
-    """Copy the service's data. It is safe while the service runs."""
+    """Back up the service's data. This is safe while the service is running."""
     from enginear.service.store.backup import back_up
 
     made = back_up(data.expanduser(), destination.expanduser(), kept_days=keep_days)

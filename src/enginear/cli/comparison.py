@@ -1,4 +1,4 @@
-"""An evaluation's tables on a terminal."""
+"""Print an evaluation's tables on a terminal."""
 
 from collections.abc import Iterable, Sequence
 

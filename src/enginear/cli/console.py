@@ -1,13 +1,14 @@
-"""What every command prints with. rich is imported on first use, so that --json starts sooner."""
+"""How commands print and end. rich is imported on first use, so that --json starts sooner."""
 
 from __future__ import annotations
 
 import json
+import signal
 import sys
 import textwrap
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from enginear.progress import Progress, quiet
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from rich.console import Console
     from rich.table import Table
 
+EXIT_UNREADABLE, EXIT_FAILED, EXIT_INTERRUPTED = 1, 3, 130
 _PROSE_WIDTH = 100
 
 
@@ -25,7 +27,7 @@ def console(*, stderr: bool = False) -> Console:
     from rich.console import Console
 
     stream = sys.stderr if stderr else sys.stdout
-    width = None if stream.isatty() else 160  # a pipe has no width to wrap at
+    width = None if stream.isatty() else 160  # a pipe has no width of its own
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
 
 
@@ -35,7 +37,7 @@ def say(text: str = "", *, style: str | None = None, stderr: bool = False) -> No
 
 
 def paragraph(text: str, *, bullet: str = "", style: str | None = None, stderr: bool = False) -> None:
-    """Prose, wrapped between words on a terminal. A pipe gets one line, which can be searched."""
+    """Print text, wrapped on a terminal. In a pipe it stays on one line, so that grep can find it."""
     out = console(stderr=stderr)
     lines = textwrap.wrap(
         printable(text),
@@ -73,7 +75,7 @@ def _at_most_every(interval_s: float) -> Iterator[bool]:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """Draws on standard error, and only on a terminal. Print nothing to that terminal meanwhile."""
+    """Show progress on standard error, if that is a terminal. Print nothing there while it is shown."""
     if not sys.stderr.isatty():
         yield quiet
         return
@@ -81,7 +83,7 @@ def progress_bar() -> Iterator[Progress]:
 
     columns = progress.TextColumn("{task.description}"), progress.BarColumn(), progress.MofNCompleteColumn()
     is_due = _at_most_every(0.1)
-    # No refresh thread, because the work is forked only from a process with a single thread.
+    # No refresh thread is started, because `map_on_cores` forks only if the process has a single thread.
     with progress.Progress(
         *columns, console=console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
     ) as bar:
@@ -89,3 +91,14 @@ def progress_bar() -> Iterator[Progress]:
         yield lambda step, done, total: bar.update(
             task, description=step, completed=done, total=total, refresh=next(is_due)
         )
+
+
+@contextmanager
+def until_interrupted() -> Iterator[None]:
+    """Treat Ctrl-C and a service manager's SIGTERM as a normal end."""
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with suppress(KeyboardInterrupt):
+            yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)

@@ -1,29 +1,32 @@
 """enginear diagnose"""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import enginear
-from enginear.cli.console import paragraph, progress_bar, say, say_json
+from enginear.batch.results import is_same_file, open_results
+from enginear.batch.task import Tally, Task, list_inputs
+from enginear.cli.console import (
+    EXIT_FAILED,
+    EXIT_INTERRUPTED,
+    EXIT_UNREADABLE,
+    paragraph,
+    progress_bar,
+    say,
+    say_json,
+)
 from enginear.cli.options import Channel, Json, ModelFile, Rate
+from enginear.cli.verdicts import VerdictTable, tally_phrase
 from enginear.datasets.labels import find_label
+from enginear.diagnosis.verdict import Verdict
 from enginear.errors import BadOption
 from enginear.progress import quiet
 from enginear.text import printable
-
-if TYPE_CHECKING:
-    from enginear.batch.tally import Tally
-    from enginear.batch.task import Task
-    from enginear.diagnosis.verdict import Verdict
-
-_UNREADABLE, _UNEXPECTED, _INTERRUPTED = 1, 3, 130
 
 
 def diagnose(
@@ -35,7 +38,7 @@ def diagnose(
     ],
     as_json: Json = False,
     expect: Annotated[
-        str | None, typer.Option(metavar="LABEL", help="Exit with 3 unless every recording matches this.")
+        str | None, typer.Option(metavar="LABEL", help="Exit with 3 unless every recording has this label.")
     ] = None,
     rate: Rate = None,
     channel: Channel = None,
@@ -43,7 +46,7 @@ def diagnose(
         int | None, typer.Option(metavar="N", min=1, max=256, help="Work in N processes on this machine.")
     ] = None,
     scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Work on the Dask cluster with this scheduler.")
+        str | None, typer.Option(metavar="ADDRESS", help="The scheduler of a Dask cluster to work on.")
     ] = None,
     output: Annotated[
         Path | None,
@@ -54,11 +57,6 @@ def diagnose(
     ] = False,
 ) -> None:
     """Name the condition of each recording, or say why that cannot be done."""
-    from enginear.batch.results import is_same_file, open_results
-    from enginear.batch.tally import Tally
-    from enginear.batch.task import Task, list_inputs
-    from enginear.cli.verdicts import VerdictTable
-
     if jobs and scheduler is not None:
         raise BadOption("--jobs is for this machine and --scheduler for a cluster. Give one of them.")
     if scheduler is not None and not scheduler.strip():
@@ -92,16 +90,16 @@ def diagnose(
                 progress("Diagnosing", tally.total, total)
     except KeyboardInterrupt:
         say("Stopped." + " Run it again with --resume to continue." * bool(output), stderr=True)
-        raise typer.Exit(_INTERRUPTED) from None
+        raise typer.Exit(EXIT_INTERRUPTED) from None
 
     if not as_json:
         for note in task.model.notes:
             paragraph(f"Note: {note}")
         _conclude(tally, expected, output)
     if tally.statuses["error"]:
-        raise typer.Exit(_UNREADABLE)
+        raise typer.Exit(EXIT_UNREADABLE)
     if expected is not None and not _passes(tally, expected):
-        raise typer.Exit(_UNEXPECTED)
+        raise typer.Exit(EXIT_FAILED)
 
 
 def _verdicts(task: Task, names: Sequence[str], jobs: int | None, address: str | None) -> Generator[Verdict]:
@@ -122,8 +120,6 @@ def _passes(tally: Tally, expected: str) -> bool:
 
 
 def _conclude(tally: Tally, expected: str | None, output: Path | None) -> None:
-    from enginear.cli.verdicts import tally_phrase
-
     if output:
         say(f"{tally_phrase(tally)}\nThe results are in {printable(str(output))}")
     elif tally.total > 1:

@@ -20,7 +20,8 @@ def evaluate(
         typer.Argument(metavar="DATA", help="A folder per label, a manifest CSV, or a DCASE task 2 folder."),
     ],
     test: Annotated[
-        Path | None, typer.Option(metavar="DATA", help="Test on these, instead of cross-validating.")
+        Path | None,
+        typer.Option(metavar="DATA", help="Test on these recordings instead of cross-validating."),
     ] = None,
     shots: Annotated[
         int | None,
@@ -31,7 +32,7 @@ def evaluate(
     recipe: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="NAME|FILE.toml", help="A recipe to test; may be repeated.", show_default="default, paper"
+            metavar="NAME|FILE.toml", help="A recipe to test. May be repeated.", show_default="default, paper"
         ),
     ] = None,
     events: Events = False,
@@ -39,7 +40,9 @@ def evaluate(
     healthy: Annotated[
         str | None,
         typer.Option(
-            metavar="LABEL", help="Also test a model of this condition alone.", show_default="healthy, normal"
+            metavar="LABEL",
+            help="Also test a model that is trained on this condition alone.",
+            show_default="healthy, normal",
         ),
     ] = None,
     submission: Annotated[
@@ -75,7 +78,7 @@ def evaluate(
         found: enginear.Evaluation | enginear.DcaseEvaluation = dcase
         show = partial(show_dcase, dcase)
     elif submission:
-        raise BadOption(f"--submission is for a DCASE task 2 folder, and {data} is none. Leave it out.")
+        raise BadOption(f"--submission is for a DCASE task 2 folder, and {data} is not one. Leave it out.")
     else:
         own: dict[str, Any] = {"test": test, "shots": shots, "healthy": healthy, "rate": rate}
         with progress_bar() as progress:

@@ -1,20 +1,14 @@
 """enginear info"""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 import enginear
 from enginear.cli.console import console, paragraph, say, say_json, table
 from enginear.cli.options import Json, ModelFile
 from enginear.datasets.labels import is_ambiguous
 from enginear.messages import Message
-from enginear.text import printable
-
-if TYPE_CHECKING:
-    from enginear.model.model import Model
+from enginear.model.model import Model
+from enginear.text import printable, quoted
 
 
 def info(model_file: ModelFile, as_json: Json = False) -> None:
@@ -39,9 +33,6 @@ def info(model_file: ModelFile, as_json: Json = False) -> None:
 
 
 def _healthy_phrase(model: Model) -> str:
-    def quoted(labels: Iterable[str]) -> str:
-        return ", ".join(f"'{label}'" for label in labels)
-
     if not model.healthy_labels:
         return "No label is marked as healthy, so no verdict will be OK. Name one with `train --healthy`."
     phrase = f"Treated as healthy: {quoted(model.healthy_labels)}."

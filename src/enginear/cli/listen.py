@@ -1,37 +1,34 @@
 """enginear listen"""
 
-from __future__ import annotations
-
-import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from io import BufferedIOBase
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import Annotated, cast
 
 import typer
 
 import enginear
-from enginear.cli.console import console, say, table
+from enginear.audio.microphone import find_microphone, list_microphones, open_microphone
+from enginear.audio.pcm import pcm_sound
+from enginear.audio.recording import Sound
+from enginear.cli.console import EXIT_FAILED, console, say, table, until_interrupted
+from enginear.cli.live_output import LiveOutput
 from enginear.cli.options import Json, ModelFile, positive
 from enginear.errors import BadOption, CannotWrite
+from enginear.monitoring.monitor import MonitorUpdate, watch
+from enginear.monitoring.normal import check_continuous, is_normal, normal_labels
+from enginear.monitoring.wording import clock
 from enginear.text import counted, printable
 
-if TYPE_CHECKING:
-    from enginear.audio.recording import Sound
-    from enginear.cli.live_output import LiveOutput
-    from enginear.monitoring.monitor import MonitorUpdate
-
-_UNEXPECTED = 3
-_PATIENCE_S = 6.0  # past the end of a window
+_LATE_S = 6.0  # how late a window may be before a warning is shown
 
 
 def _list_devices(asked: bool) -> None:
     if not asked:
         return
-    from enginear.audio.microphone import list_microphones
 
     rows = table("Device", "Name", "Channels", "Rate", "Port", "")
     for found in list_microphones():
@@ -45,7 +42,7 @@ def listen(
     model_file: ModelFile,
     source: Annotated[
         str | None,
-        typer.Argument(metavar="[-]", help="`-` reads raw 16-bit mono PCM from standard input; give --rate."),
+        typer.Argument(metavar="[-]", help="Give - and --rate to read 16-bit mono PCM from standard input."),
     ] = None,
     rate: Annotated[
         float | None,
@@ -58,7 +55,8 @@ def listen(
         list[str] | None,
         typer.Option(
             metavar="LABEL",
-            help="The normal condition; repeatable. Exit with 3 unless it mostly matched and stayed OK.",
+            help="A normal condition. May be repeated. Exit with 3 if the state was ever not OK, or if "
+            "half of the sound did not match.",
             show_default="a label such as healthy",
         ),
     ] = None,
@@ -78,7 +76,7 @@ def listen(
         str | None, typer.Option(metavar="N|NAME", help="The microphone: its number, or part of its name.")
     ] = None,
     channel: Annotated[
-        str | None, typer.Option(metavar="N", help="The microphone's channel; counts from 1.")
+        str | None, typer.Option(metavar="N", help="The microphone's channel, counted from 1.")
     ] = None,
     list_devices: Annotated[
         bool,
@@ -86,11 +84,6 @@ def listen(
     ] = False,
 ) -> None:
     """Diagnose a microphone or a pipe live, and raise an alarm when a change lasts."""
-    from enginear.cli.live_output import LiveOutput
-    from enginear.monitoring.monitor import watch
-    from enginear.monitoring.normal import check_continuous, is_normal, normal_labels
-    from enginear.monitoring.wording import clock
-
     _check_source(source, rate, device, channel)
     model = enginear.load(model_file)
     check_continuous(model)
@@ -98,10 +91,10 @@ def listen(
     heard_s, n_alarms, matched_s = 0.0, 0, 0.0
     judged_s, was_check = 0.0, False
 
-    with _until_interrupted(), ExitStack() as stack:
+    with until_interrupted(), ExitStack() as stack:
         name, sound = stack.enter_context(_open(source, rate, device, channel))
         output = LiveOutput(name, as_json=as_json)
-        stack.enter_context(output.running(patience_s=model.recipe.sound.window_s + _PATIENCE_S))
+        stack.enter_context(output.running(patience_s=model.recipe.sound.window_s + _LATE_S))
         clips = None
         if save:
             from enginear.diagnosis.clips import AlarmClips
@@ -114,7 +107,7 @@ def listen(
                 "No condition has a name such as healthy, so the first steady one is normal. See --expect."
             )
         updates = watch(model, sound, expect=expect, hold_s=hold)
-        for update in _without_last_scrap(updates, model.recipe.sound.shortest_s, sound.notes):
+        for update in _without_partial_end(updates, model.recipe.sound.shortest_s, sound.notes):
             heard_s, n_alarms = update.end_s, n_alarms + (update.event == "raised")
             was_check = was_check or update.state == "check"
             if update.verdict.status != "unusable":
@@ -129,10 +122,10 @@ def listen(
     if not as_json:
         say(f"Heard {clock(heard_s)}, with {counted(n_alarms, 'alarm')}.", stderr=True)
     if expect and (n_alarms or was_check or 2 * matched_s <= judged_s):
-        raise typer.Exit(_UNEXPECTED)
+        raise typer.Exit(EXIT_FAILED)
 
 
-def _without_last_scrap(
+def _without_partial_end(
     updates: Iterator[MonitorUpdate], shortest_s: float, notes: list[str]
 ) -> Iterator[MonitorUpdate]:
     """Drop a final partial window, so that the end of a stream gives no warning."""
@@ -140,9 +133,9 @@ def _without_last_scrap(
     state = None
     for update in updates:
         yield from held
-        is_scrap = update.start_s > 0 and update.end_s - update.start_s < shortest_s
+        is_partial = update.start_s > 0 and update.end_s - update.start_s < shortest_s
         is_news, state = update.event or update.state != state, update.state
-        held = [update] if is_scrap and update.verdict.status == "unusable" and not is_news else []
+        held = [update] if is_partial and update.verdict.status == "unusable" and not is_news else []
         if not held:
             yield update
     notes += (note for update in held for note in update.verdict.notes)
@@ -169,26 +162,12 @@ def _check_source(source: str | None, rate: float | None, device: str | None, ch
 def _open(
     source: str | None, rate: float | None, device: str | None, channel: str | None
 ) -> Iterator[tuple[str, Sound]]:
-    from enginear.audio.microphone import find_microphone, open_microphone
-    from enginear.audio.pcm import pcm_sound
-
     if source and rate:
         yield source, pcm_sound(cast(BufferedIOBase, sys.stdin.buffer), rate_hz=rate)
         return
     found = find_microphone(device)
     with open_microphone(found.number, rate_hz=rate, channel=channel) as sound:
         yield found.name, sound
-
-
-@contextmanager
-def _until_interrupted() -> Iterator[None]:
-    """Treat Ctrl-C and a service manager's SIGTERM as a normal end."""
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        with suppress(KeyboardInterrupt):
-            yield
-    finally:
-        signal.signal(signal.SIGTERM, previous)
 
 
 def _saving(output: LiveOutput, step: Callable[[], Path | None]) -> None:

@@ -1,4 +1,4 @@
-"""Tell what `listen` hears: as JSON Lines, as a live view on a terminal, or as plain lines in a pipe."""
+"""Print the results of `listen`: as JSON Lines, as a live view on a terminal, or as plain lines in a pipe."""
 
 from __future__ import annotations
 
@@ -11,14 +11,14 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from enginear.cli.console import console, say, say_json
+from enginear.monitoring.monitor import MonitorUpdate
 from enginear.monitoring.wording import alarm_cause, clock
-from enginear.text import printable
+from enginear.text import printable, quoted
 
 if TYPE_CHECKING:
     from rich.live import Live
 
     from enginear.cli.live_view import LiveView
-    from enginear.monitoring.monitor import MonitorUpdate
 
 
 class LiveOutput:
@@ -34,7 +34,7 @@ class LiveOutput:
 
     @contextmanager
     def running(self, *, patience_s: float) -> Iterator[None]:
-        """Keeps the view up, and says so when no window has come for `patience_s`."""
+        """Show the live view, and warn if no window arrives for `patience_s` seconds."""
         with ExitStack() as stack:
             if not self._as_json and sys.stdout.isatty():
                 from rich.live import Live
@@ -85,8 +85,9 @@ class LiveOutput:
     def _tell_changes(self, update: MonitorUpdate) -> None:
         at = clock(update.end_s)
         if update.normal and not (self._last and self._last.normal):
-            names = " or ".join(f"'{label}'" for label in update.normal)
-            self.tell(f"Normal is {names}. Any other sound that lasts raises the alarm.")
+            self.tell(
+                f"Normal is {quoted(update.normal, ' or ')}. Any other sound that lasts raises the alarm."
+            )
         if update.event and update.alarm:
             self.tell(f"ALARM at {at}: {alarm_cause(update.alarm)}.", style="bold red")
         elif update.event:
@@ -109,7 +110,7 @@ class LiveOutput:
 
 
 def _unwatched(update: MonitorUpdate) -> bool:
-    """Whether the sound cannot be judged for too long. A known stop does not count."""
+    """Whether there has been no clear verdict for too long. A known stop does not count."""
     return update.blind and not (update.stopped and update.verdict.status == "unusable")
 
 

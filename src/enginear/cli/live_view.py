@@ -12,11 +12,11 @@ from enginear.monitoring.monitor import MonitorUpdate
 from enginear.monitoring.wording import alarm_cause, clock
 from enginear.text import printable
 
-_HISTORY = 240  # windows: more than a terminal is wide
+_HISTORY = 240  # windows to keep, which is more than a terminal has columns
 _METER_CELLS, _METER_FLOOR_DB = 30, -80.0
 _STEPS = "▁▂▃▄▅▆▇█"
-_TRACE_RANGE_DB = 16.0  # at least, so that a steady level looks steady
-# The marks differ as well as the colours, for terminals and eyes without colour.
+_TRACE_RANGE_DB = 16.0  # the minimum range of the plot, so that a steady level looks steady
+# The marks differ as well as the colours, for monochrome terminals and colour-blind users.
 _MARKS = {
     "normal": ("=", "green"),
     "other": ("!", "bold red"),
@@ -42,14 +42,14 @@ class LiveView:
     def __init__(self, source: str) -> None:
         self.waiting = False  # no sound is coming, so the last verdict is stale
         self._source = source
-        self._readings: deque[MonitorUpdate] = deque(maxlen=_HISTORY)
+        self._updates: deque[MonitorUpdate] = deque(maxlen=_HISTORY)
 
     def add(self, update: MonitorUpdate) -> None:
-        self._readings.append(update)
+        self._updates.append(update)
         self.waiting = False
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        updates = list(self._readings)[-max(1, options.max_width - 14) :]
+        updates = list(self._updates)[-max(1, options.max_width - 14) :]
         title = Text(printable(self._source))
         if not updates:
             yield Panel(Text("Waiting for the first window of sound."), title=title, title_align="left")

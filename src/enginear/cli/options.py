@@ -27,7 +27,7 @@ def _html_file(path: Path | None) -> Path | None:
     if path:
         from enginear.report.page import check_replaceable
 
-        check_replaceable(path)  # before the long work
+        check_replaceable(path)  # fail now rather than after the analysis
     return path
 
 
@@ -56,14 +56,17 @@ Report = Annotated[
     ),
 ]
 RecipeName = Annotated[
-    str, typer.Option("--recipe", metavar="default|paper|FILE.toml", help="The method and its settings.")
+    str,
+    typer.Option(
+        "--recipe", metavar="default|paper|FILE.toml", help="The method and settings to train with."
+    ),
 ]
 Events = Annotated[bool, typer.Option("--events", help="Each recording is one event, such as a start-up.")]
 FixedMicrophone = Annotated[
     bool,
     typer.Option(
         "--fixed-microphone",
-        help="The microphone never moves and its gain never changes, so smaller changes count.",
+        help="The microphone never moves and its gain never changes, so smaller changes are detected.",
     ),
 ]
 Cores = Annotated[

@@ -11,19 +11,21 @@ from enginear.text import counted
 
 
 def restore(
-    backup: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where `enginear backup` wrote to.")],
+    backup: Annotated[
+        Path, typer.Argument(metavar="FOLDER", help="The folder that `enginear backup` wrote.")
+    ],
     data: Data = USUAL_DATA,
     date: Annotated[
         str | None,
         typer.Option(
             "--date",
             metavar="DATE",
-            help="Such as 2026-03-02, or 2026-03-02_0230.",
+            help="The backup to restore, such as 2026-03-02 or 2026-03-02_0230.",
             show_default="the latest",
         ),
     ] = None,
 ) -> None:
-    """Put a backup in the place of the service's data. Stop the service first."""
+    """Replace the service's data with a backup. Stop the service first."""
     from enginear.service.store import restore as restoring
 
     done = restoring.restore(backup.expanduser(), data.expanduser(), date=date)

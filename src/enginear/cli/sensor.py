@@ -3,15 +3,14 @@
 import logging
 import os
 import re
-import signal
 import sys
-from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from enginear.cli.console import until_interrupted
 from enginear.errors import BadOption, MissingExtra
 
 
@@ -29,29 +28,32 @@ def sensor(
         typer.Option(
             metavar="URL",
             envvar="ENGINEAR_STREAM",
-            help="An RTSP or HTTP stream. Give one that holds a password in the variable or in --config.",
+            help="An RTSP or HTTP stream. If its address has a password, use the variable or --config.",
         ),
     ] = None,
-    stdin: Annotated[bool, typer.Option("--stdin", help="Read raw 16-bit mono PCM; give --rate.")] = False,
+    stdin: Annotated[bool, typer.Option("--stdin", help="Read 16-bit mono PCM at --rate.")] = False,
     rate: Annotated[
         int | None, typer.Option(metavar="HZ", help="Sample rate of standard input or the microphone.")
     ] = None,
-    channel: Annotated[int | None, typer.Option(metavar="N", help="Counts from 1.")] = None,
+    channel: Annotated[int | None, typer.Option(metavar="N", help="The channel, counted from 1.")] = None,
     config: Annotated[
-        Path | None, typer.Option(metavar="FILE.toml", help="Several machines, in place of the options.")
+        Path | None, typer.Option(metavar="FILE.toml", help="A file of settings for several machines.")
     ] = None,
     fingerprint: Annotated[
-        str | None, typer.Option(metavar="SHA256", help="Of the service's own certificate authority.")
+        str | None,
+        typer.Option(metavar="SHA256", help="The fingerprint of the service's certificate authority."),
     ] = None,
     ca: Annotated[
-        Path | None, typer.Option(metavar="FILE.pem", help="The authority of the service's certificate.")
+        Path | None, typer.Option(metavar="FILE.pem", help="The CA that signed the service's certificate.")
     ] = None,
     data: Annotated[
         Path,
-        typer.Option(metavar="DIR", envvar="STATE_DIRECTORY", help="Holds models and unsent reports."),
+        typer.Option(
+            metavar="DIR", envvar="STATE_DIRECTORY", help="Where models and unsent reports are kept."
+        ),
     ] = Path("~/.local/state/enginear-sensor"),
 ) -> None:
-    """Listen to a machine round the clock, and report to the service. The token is ENGINEAR_TOKEN."""
+    """Listen to a machine round the clock, and report to the service. Set ENGINEAR_TOKEN first."""
     from enginear.sensor.config import Channel, Config, Source, read_config
 
     if config:
@@ -61,9 +63,7 @@ def sensor(
     elif server and machine:
         source = Source(device=device, stream=stream, stdin=stdin, rate_hz=rate)
         channels = (Channel(machine, source, 1 if channel is None else channel),)
-        settings = Config(
-            server=server, channels=channels, data=data.expanduser(), ca=ca, fingerprint=fingerprint
-        )
+        settings = Config(server, channels, data.expanduser(), ca, fingerprint)
     else:
         raise BadOption("Give --server and --machine, or --config. The app's Sensors page has the command.")
     if not re.fullmatch(r"[!-~]+", token := os.environ.get("ENGINEAR_TOKEN", "").strip()):
@@ -83,6 +83,5 @@ def sensor(
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     logging.getLogger("enginear").setLevel(logging.INFO)
     os.umask(0o077)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):  # unsent reports are already on the disk
+    with until_interrupted():  # unsent reports are already on the disk
         run(settings, token)

@@ -38,10 +38,10 @@ def serve(
         Path, typer.Option(metavar="DIR", help="Where recordings, models and the token are kept.")
     ] = Path("~/enginear-data"),
     model: Annotated[
-        Path | None, typer.Option("--model", metavar="MODEL", help="The model of POST /api/v1/diagnose.")
+        Path | None, typer.Option("--model", metavar="MODEL", help="The model for POST /api/v1/diagnose.")
     ] = None,
-    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 8000,
-    lan: Annotated[bool, typer.Option("--lan", help="Let phones on the network in, over HTTPS.")] = False,
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="The port, or 0 for any.")] = 8000,
+    lan: Annotated[bool, typer.Option("--lan", help="Let phones on the network connect, by HTTPS.")] = False,
     cert: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A PEM certificate, in place of the service's own.")
     ] = None,
@@ -54,21 +54,21 @@ def serve(
     ] = None,
     webhook: Annotated[
         str | None,
-        typer.Option(metavar="URL", envvar="ENGINEAR_WEBHOOK", help="Called when a machine's state changes."),
+        typer.Option(metavar="URL", envvar="ENGINEAR_WEBHOOK", help="A URL to call at each change of state."),
     ] = None,
     mqtt: Annotated[
         str | None,
         typer.Option(
             metavar="URL",
             envvar="ENGINEAR_MQTT",
-            help="A broker for each machine's state: mqtt://HOST:PORT, or mqtts://USER@HOST for TLS. "
+            help="A broker to publish states to: mqtt://HOST:PORT, or mqtts://USER@HOST for TLS. "
             "Put the password in ENGINEAR_MQTT_PASSWORD.",
         ),
     ] = None,
     mqtt_ca: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", envvar="ENGINEAR_MQTT_CA", help="The authority of the broker's certificate."
+            metavar="FILE", envvar="ENGINEAR_MQTT_CA", help="The CA that signed the broker's certificate."
         ),
     ] = None,
     notify: Annotated[
@@ -76,7 +76,7 @@ def serve(
         typer.Option(
             metavar="URL",
             envvar="ENGINEAR_NOTIFY",
-            help="An Apprise address (mail, ntfy, Teams) that is told of alarms. May be repeated.",
+            help="An Apprise address (mail, ntfy, Teams) to send alarms to. May be repeated.",
         ),
     ] = None,
     notify_settle: Annotated[
@@ -86,7 +86,7 @@ def serve(
             min=0,
             max=1440,
             envvar="ENGINEAR_NOTIFY_SETTLE",
-            help="Good news is sent once it has lasted this long.",
+            help="An improved state is reported only after it has lasted this long.",
         ),
     ] = 10,
     language: Annotated[
@@ -103,7 +103,7 @@ def serve(
             metavar="GB",
             callback=positive,
             envvar="ENGINEAR_SENSOR_DISK",
-            help="The most that sensors' routine recordings may fill. The oldest go first.",
+            help="Disk space for sensors' routine recordings. The oldest are deleted first.",
         ),
     ] = SENSOR_DISK_GB,
     new_token: Annotated[

@@ -1,28 +1,28 @@
 """enginear test"""
 
-# ruff: noqa: PT028, as this `test` is a command
-
-from __future__ import annotations
+# ruff: noqa: PT028, because `test` here is a command and not a pytest test
 
 import io
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import enginear
-from enginear.cli.console import paragraph, say, say_json
+from enginear.audio.microphone import find_microphone
+from enginear.batch.bench import LONGEST_SERIAL, Station, check_serial
+from enginear.batch.bench_sources import FromFiles, FromMicrophone
+from enginear.batch.task import Task
+from enginear.cli.bench_view import has_operator, show_result, show_waiting, yield_phrase
+from enginear.cli.console import EXIT_FAILED, EXIT_INTERRUPTED, EXIT_UNREADABLE, paragraph, say, say_json
 from enginear.cli.options import Channel, ModelFile, Rate, positive
+from enginear.datasets.walking import is_folder
 from enginear.errors import BadOption
 from enginear.text import printable
 
-if TYPE_CHECKING:
-    from enginear.batch.bench import Station
-
-_EXIT_CODES = {"PASS": 0, "ERROR": 1, "FAIL": 3, "AGAIN": 4}
-_INTERRUPTED = 130
+_EXIT_CODES = {"PASS": 0, "ERROR": EXIT_UNREADABLE, "FAIL": EXIT_FAILED, "AGAIN": 4}
 _USUAL_S, _LONGEST_S = 10.0, 120.0
 
 
@@ -32,8 +32,8 @@ def test(
         Path | None,
         typer.Argument(
             metavar="[PATH]",
-            readable=False,  # so that a file that may not be read is logged too
-            help="The unit's recording, or a folder with one named for each serial.",
+            readable=False,  # so that an unreadable file is logged too
+            help="The unit's recording, or a folder of recordings that are named by serial.",
             show_default="the microphone",
         ),
     ] = None,
@@ -42,7 +42,7 @@ def test(
         typer.Option(metavar="TEXT", help="Test this one unit.", show_default="each line of standard input"),
     ] = None,
     log: Annotated[
-        Path | None, typer.Option(metavar="FILE.csv", readable=False, help="Add a row for each test.")
+        Path | None, typer.Option(metavar="FILE.csv", readable=False, help="Log each test in this file.")
     ] = None,
     save: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Keep each test's sound here.")] = None,
     device: Annotated[
@@ -54,17 +54,11 @@ def test(
             metavar="N", callback=positive, max=_LONGEST_S, help="How long to record.", show_default="10"
         ),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Answer with the log's row, as JSON.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the log's row as JSON.")] = False,
     rate: Rate = None,
     channel: Channel = None,
 ) -> None:
     """Pass or fail units at the end of a line. Exits with 0 for PASS, 3 for FAIL and 4 for test AGAIN."""
-    from enginear.audio.microphone import find_microphone
-    from enginear.batch.bench import Station, check_serial
-    from enginear.batch.bench_sources import FromFiles, FromMicrophone
-    from enginear.batch.task import Task
-    from enginear.datasets.walking import is_folder
-
     if path and (device is not None or seconds):
         raise BadOption("--device and --seconds are for a microphone. Leave them out, or leave out the file.")
     if serial is not None:
@@ -78,14 +72,12 @@ def test(
     try:
         result = _answer(station, serial, as_json=as_json) if serial else _run_shift(station, as_json=as_json)
     except KeyboardInterrupt:
-        raise typer.Exit(_INTERRUPTED) from None
+        raise typer.Exit(EXIT_INTERRUPTED) from None
     raise typer.Exit(_EXIT_CODES[result])
 
 
 def _run_shift(station: Station, *, as_json: bool) -> str:
     """Return the last unit's result, so that a script cannot mistake the end of the input for a pass."""
-    from enginear.cli.bench_view import has_operator, yield_phrase
-
     result = None
     say("Ready for a serial.", stderr=True)
     for serial in _serials():
@@ -98,8 +90,6 @@ def _run_shift(station: Station, *, as_json: bool) -> str:
 
 
 def _answer(station: Station, serial: str, *, as_json: bool, in_shift: bool = False) -> str:
-    from enginear.cli.bench_view import has_operator, show_result, show_waiting
-
     if is_watched := in_shift and has_operator():
         show_waiting(serial)
     row = station.test(serial)
@@ -114,9 +104,7 @@ def _answer(station: Station, serial: str, *, as_json: bool, in_shift: bool = Fa
 
 
 def _serials() -> Iterator[str]:
-    """A scanner may end a line with a carriage return alone, so no line feed is waited for."""
-    from enginear.batch.bench import LONGEST_SERIAL
-
+    """Read one character at a time, because a barcode scanner may end a line with only a carriage return."""
     if not isinstance(sys.stdin, io.TextIOWrapper):
         return
     sys.stdin.reconfigure(encoding="utf-8-sig", errors="backslashreplace", newline="\n")

@@ -1,22 +1,27 @@
 """enginear timeline"""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import enginear
-from enginear.cli.console import console, paragraph, progress_bar, say, say_json, table
+from enginear.cli.console import (
+    EXIT_FAILED,
+    console,
+    paragraph,
+    progress_bar,
+    say,
+    say_json,
+    table,
+)
 from enginear.cli.options import Channel, Json, ModelFile, Rate, Report
 from enginear.errors import BadOption
+from enginear.monitoring.audacity import check_replaceable, write_labels
+from enginear.monitoring.normal import normal_labels
+from enginear.monitoring.timeline import Timeline
+from enginear.monitoring.wording import STRETCH_HEADERS, remarks, stretch_cells
 from enginear.text import printable
-
-if TYPE_CHECKING:
-    from enginear.monitoring.timeline import Timeline
-
-_UNEXPECTED = 3
 
 
 def timeline(
@@ -30,25 +35,21 @@ def timeline(
     expect: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="LABEL", help="Exit with 3 unless the machine matches this whenever it runs. Repeatable."
+            metavar="LABEL", help="Exit with 3 unless the running machine always matches. May be repeated."
         ),
     ] = None,
     rate: Rate = None,
     channel: Channel = None,
 ) -> None:
     """Divide a long recording into parts, each with one condition."""
-    from enginear.monitoring import timeline as mapping
-    from enginear.monitoring.audacity import check_replaceable, write_labels
-    from enginear.monitoring.normal import normal_labels
-
     if labels and labels.suffix.lower() != ".txt":
         raise BadOption("--labels must end in .txt, which Audacity expects.")
     if labels:
-        check_replaceable(labels)  # before the long work
+        check_replaceable(labels)  # fail now rather than after the analysis
     model = enginear.load(model_file)
     normal = normal_labels(model, expect)
     with progress_bar() as progress:
-        mapped = mapping.timeline(model, file, rate=rate, channel=channel, progress=progress)
+        mapped = enginear.timeline(model, file, rate=rate, channel=channel, progress=progress)
 
     # Write the files first, because printing exits if the pipe is closed, as by `head`.
     if labels:
@@ -67,12 +68,11 @@ def timeline(
     for path in filter(None, [] if as_json else [labels, report]):
         say(f"Wrote {printable(str(path))}")
     if expect and not mapped.keeps_to(normal):
-        raise typer.Exit(_UNEXPECTED)
+        raise typer.Exit(EXIT_FAILED)
 
 
 def _show(mapped: Timeline, normal: tuple[str, ...]) -> None:
     from enginear.cli.live_view import style_of
-    from enginear.monitoring.wording import STRETCH_HEADERS, remarks, stretch_cells
 
     rows = table(*STRETCH_HEADERS)
     for index, column in enumerate(rows.columns):

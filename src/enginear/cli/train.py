@@ -26,14 +26,14 @@ def train(
             metavar="NUMBER",
             min=LIMIT_RANGE[0],
             max=LIMIT_RANGE[1],
-            help="Pass only sound within this limit, chosen from the table of `enginear evaluate`.",
+            help="The pass limit for a test bench. Choose it from the table of `enginear evaluate`.",
         ),
     ] = None,
     healthy: Annotated[
         list[str] | None,
         typer.Option(
             metavar="LABEL",
-            help="A label that means healthy; repeatable.",
+            help="A label that means healthy. May be repeated.",
             show_default="a label such as healthy",
         ),
     ] = None,
@@ -41,7 +41,7 @@ def train(
         list[Path] | None,
         typer.Option(
             metavar="PATH",
-            help="The model or recordings of another machine of this type, to name its faults; repeatable.",
+            help="The model or recordings of a machine of this type, to learn its faults. May be repeated.",
         ),
     ] = None,
     background: Annotated[

@@ -9,14 +9,22 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from enginear.cli import machine_options as machine
-from enginear.cli.console import console, paragraph, progress_bar, say, say_json, table
+from enginear.cli.console import (
+    EXIT_FAILED,
+    EXIT_UNREADABLE,
+    console,
+    paragraph,
+    progress_bar,
+    say,
+    say_json,
+    table,
+)
 from enginear.cli.options import Channel, Json, Rate, Report
 from enginear.text import counted, printable
 
 if TYPE_CHECKING:
     from enginear.wear.series import Trend
 
-_UNREADABLE, _FAILED = 1, 3
 _STYLES = {"severe": "bold red", "worsening": "bold yellow"}
 _LAST_SHOWN = 10
 
@@ -36,7 +44,7 @@ def trend(
         ),
     ],
     baseline_count: Annotated[
-        int, typer.Option(metavar="N", help="How many of the first recordings are the healthy machine.")
+        int, typer.Option(metavar="N", help="How many of the first recordings form the healthy baseline.")
     ] = 5,
     rpm: machine.Rpm = None,
     supply: machine.Supply = None,
@@ -90,9 +98,9 @@ def trend(
     if report and not json:
         say(f"\nWrote {report}")
     if followed.skipped:
-        raise typer.Exit(_UNREADABLE)
+        raise typer.Exit(EXIT_UNREADABLE)
     if fail_on and followed.stage in ("severe", fail_on):
-        raise typer.Exit(_FAILED)
+        raise typer.Exit(EXIT_FAILED)
 
 
 def _title(paths: list[Path]) -> str:

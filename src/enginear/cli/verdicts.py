@@ -1,8 +1,8 @@
-"""Verdicts for people. Rows are printed as they come, so the columns' widths are known beforehand."""
+"""A table of verdicts. Each row is printed as it comes, so the column widths are fixed in advance."""
 
 from collections.abc import Sequence
 
-from enginear.batch.tally import STATUSES, Tally
+from enginear.batch.task import STATUSES, Tally
 from enginear.cli.console import paragraph, say
 from enginear.diagnosis.verdict import Verdict
 from enginear.text import counted, printable
@@ -14,7 +14,7 @@ _MAX_LABEL_CELLS = 24  # a longer label shifts only its own row
 
 class VerdictTable:
     def __init__(self, labels: Sequence[str], *, told: Sequence[str] = ()) -> None:
-        """`told` are notes that are printed once elsewhere, and not under each row."""
+        """`told` has the notes that are printed once elsewhere, and so are not repeated under each row."""
         from rich.cells import cell_len
 
         bracketed = [f"({printable(label)})" for label in labels]

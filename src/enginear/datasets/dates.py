@@ -31,10 +31,7 @@ def times_of_files(names: Sequence[str], tags: Sequence[Stamp | None]) -> list[S
 
 
 def one_reading(dates: Sequence[WrittenDate | None]) -> list[Stamp | None]:
-    """Interpret all dates of one format with the same order of parts.
-
-    Raises BadDataset unless exactly one fits.
-    """
+    """Read all dates of one format in the same order of day, month and year. Raises BadDataset if unclear."""
     by_form: dict[Form, list[WrittenDate]] = defaultdict(list)
     for date in filter(None, dates):
         by_form[date.form].append(date)
@@ -63,7 +60,7 @@ def _order_of(dates: Sequence[WrittenDate], certain: Sequence[datetime]) -> str:
 
 
 def _is_stretched(times: Sequence[datetime], others: Sequence[datetime]) -> bool:
-    """Whether the days are in the same order as the others, and no closer together."""
+    """Whether `times` are in the same order as `others`, with gaps that are at least as long."""
     pairs = sorted({(other.date(), time.date()) for other, time in zip(others, times, strict=True)})
     return all(later[1] - earlier[1] >= later[0] - earlier[0] for earlier, later in pairwise(pairs))
 

@@ -17,6 +17,8 @@ from typing import Literal
 
 from enginear.datasets.walking import is_folder, recordings_under, visible_entries
 from enginear.errors import BadDataset
+from enginear.messages import Message
+from enginear.text import first_few
 
 Edition = Literal["2020", "2021", "2022"]  # the first year with this layout and these figures
 _TEST_FOLDERS = "test", "source_test", "target_test"
@@ -27,7 +29,6 @@ _NAMES = (
         r"(?:_(?P<kind>normal|anomaly))?_\d+(?:_.*)?"
     ),
 )
-_MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -54,17 +55,12 @@ def is_dcase(data: Path) -> bool:
 
 
 def find_sections(data: Path) -> list[Section]:
-    """The sections in one machine type's folder, or in a folder of those.
-
-    Reads no sound. Raises BadDataset.
-    """
+    """The sections in one machine type's folder, or in a folder of those. Raises BadDataset."""
     sections = [section for folder in _machine_folders(data) for section in _sections(folder)]
     if not sections:
-        raise BadDataset(
-            f"{data} is no DCASE task 2 folder. Give one such as fan, with train and test in it."
-        )
+        raise BadDataset(Message("not-dcase", name=str(data)))
     if len({section.edition for section in sections}) > 1:
-        raise BadDataset(f"{data} mixes the layouts of different years, whose figures differ. Give one year.")
+        raise BadDataset(Message("dcase-years-mixed", name=str(data)))
     return sections
 
 
@@ -79,42 +75,39 @@ def _machine_folders(data: Path) -> list[Path]:
             return []
         return [data] if is_machine(data) else [Path(x) for x in visible_entries(data) if is_machine(Path(x))]
     except OSError as error:
-        raise BadDataset(
-            f"{error.filename} could not be read: {error.strerror}. Check its permissions."
-        ) from error
+        raise BadDataset(Message("path-unread", name=str(error.filename), cause=error.strerror)) from error
 
 
 def _sections(folder: Path) -> Iterator[Section]:
     train, test = _by_section(folder, ("train",)), _by_section(folder, _TEST_FOLDERS)
     if not test:
-        raise BadDataset(f"{folder} has no test clips. Unpack them into {folder / 'test'}.")
+        raise BadDataset(Message("dcase-without-tests", name=str(folder), test=str(folder / "test")))
     if faulty := [clip for clips in train.values() for clip in clips if clip.is_anomaly]:
-        raise BadDataset(f"{faulty[0].path} is an anomaly, and training takes normal clips. Move it to test.")
+        raise BadDataset(Message("dcase-anomaly-in-training", name=str(faulty[0].path)))
     for name, clips in sorted(test.items()):
         if name not in train:
             raise BadDataset(
-                f"{folder} has no training clips of {name}. Unpack them into {folder / 'train'}."
+                Message("dcase-without-training", name=str(folder), section=name, train=str(folder / "train"))
             )
         if len({clip.is_anomaly is None for clip in clips}) > 1:
-            raise BadDataset(f"{folder} has test clips of {name} with and without a label. Keep one kind.")
+            raise BadDataset(Message("dcase-partly-labelled", name=str(folder), section=name))
         if len({clip.path.name for clip in clips}) < len(clips):
-            raise BadDataset(f"{folder} has a test clip of {name} in two folders. Keep one of them.")
+            raise BadDataset(Message("dcase-clip-repeated", name=str(folder), section=name))
         is_2021 = not clips[0].path.is_relative_to(folder / "test")
         edition: Edition = "2020" if name.startswith("id") else "2021" if is_2021 else "2022"
-        machine = Path(os.path.abspath(folder)).name  # noqa: PTH100, as a link's own name is the machine's
+        machine = Path(os.path.abspath(folder)).name  # noqa: PTH100, because resolve() would lose a link's name
         yield Section(machine, name, edition, tuple(train[name]), tuple(clips))
 
 
 def _by_section(folder: Path, parts: tuple[str, ...]) -> dict[str, list[Clip]]:
-    found, strangers = defaultdict(list), []
+    found, misnamed = defaultdict(list), []
     for path in (x for part in parts if is_folder(folder / part) for x in recordings_under(folder / part)):
         if clip := _clip(path):
             found[clip.section].append(clip)
         else:
-            strangers.append(str(path))
-    if strangers:
-        names = ", ".join(strangers[:_MOST_NAMED]) + ", ..." * (len(strangers) > _MOST_NAMED)
-        raise BadDataset(f"Some recordings are not named as in DCASE: {names}. Rename or remove them.")
+            misnamed.append(str(path))
+    if misnamed:
+        raise BadDataset(Message("dcase-misnamed", names=first_few(misnamed)))
     return found
 
 

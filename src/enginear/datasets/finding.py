@@ -10,9 +10,10 @@ from enginear.audio.recording import Recording
 from enginear.datasets.example import Example
 from enginear.datasets.folders import folder_examples
 from enginear.datasets.labels import usual_spellings
-from enginear.datasets.manifest import manifest_examples
+from enginear.datasets.manifest import manifest_examples, raise_problems
 from enginear.datasets.walking import is_folder, recordings_under
 from enginear.errors import BadDataset
+from enginear.messages import Message
 
 
 def find_files(paths: Iterable[Path]) -> Iterator[Path]:
@@ -37,23 +38,17 @@ def find_examples(
     try:
         examples = list(read(data, Recording(data, rate_hz, channel), problems))
     except FileNotFoundError as error:
-        raise BadDataset(f"{data} does not exist. Give a folder of recordings, or a manifest CSV.") from error
+        raise BadDataset(Message("no-such-dataset", name=str(data))) from error
     except OSError as error:
-        raise BadDataset(f"{data} could not be read: {error.strerror}. Check its permissions.") from error
+        raise BadDataset(Message("path-unread", name=str(data), cause=error.strerror)) from error
 
     spellings = usual_spellings(example.label for example in examples)
     if not all(spellings.values()):
-        problems.append(f"{data} has a folder whose name is blank. Name it after its condition.")
+        problems.append(Message("blank-label", name=str(data)))
     examples = _once_each([replace(each, label=spellings[each.label]) for each in examples], problems)
-    if len(problems) > 1:
-        raise BadDataset("\n  ".join([f"{data} has {len(problems)} problems:", *problems]))
-    if problems:
-        raise BadDataset(problems[0])
+    raise_problems(data, problems)
     if not examples:
-        raise BadDataset(
-            f"{data} has no recordings. Give a folder that holds a folder of recordings for each condition, "
-            "such as healthy, or a manifest with a row for each recording."
-        )
+        raise BadDataset(Message("empty-dataset", name=str(data)))
     return examples
 
 
@@ -65,5 +60,7 @@ def _once_each(examples: list[Example], problems: list[str]) -> list[Example]:
         sound = os.path.realpath(recording.name), str(recording.channel), recording.start_s, recording.end_s
         first = firsts.setdefault(sound, example)
         if first.label != example.label:
-            problems.append(f"{recording.name} is labelled both {first.label} and {example.label}. Keep one.")
+            problems.append(
+                Message("two-labels", name=recording.name, first=first.label, second=example.label)
+            )
     return list(firsts.values())

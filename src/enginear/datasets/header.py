@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from enginear.datasets.labels import label_key
 
-MAX_COLUMNS = 500  # further ones are not looked at
+MAX_COLUMNS = 500  # further columns are ignored
 _SEPARATORS = ",;\t|"
 _MAX_TITLE_LINES, _MAX_HEADER_LINES, _MAX_HEADER_CHARS = 50, 16, 8192
 _SPELLINGS = {
@@ -31,10 +31,7 @@ class Header:
     cells: Sequence[str]
 
     def positions(self, column: str) -> list[int]:
-        """The positions of a manifest's column.
-
-        Its exact name has priority over a synonym, as `label` over `class`.
-        """
+        """The positions of a manifest's column. The exact name `label` beats a synonym such as `class`."""
         keys = list(map(heading_key, self.cells))
         exact = [at for at, key in enumerate(keys) if key == heading_key(column)]
         return exact or [at for at, key in enumerate(keys) if re.fullmatch(_SPELLINGS[column], key)]
@@ -56,5 +53,5 @@ def possible_headers(lines: Sequence[str]) -> Iterator[Header]:
 
 
 def heading_key(cell: str) -> str:
-    """Equal for `Start (s)` and `start_s`."""
+    """A key for comparing headings, which is equal for `Start (s)` and `start_s`."""
     return re.sub(r"[\W_]", "", label_key(cell))

@@ -31,7 +31,7 @@ def tidy_label(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """Equal for names that differ only in case, spacing or Unicode form."""
+    """A key that is equal for names that differ only in case, spacing or Unicode form."""
     return tidy_label(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold()))
 
 
@@ -50,7 +50,7 @@ def usual_spellings(labels: Iterable[str]) -> dict[str, str]:
 
 
 def means_healthy(label: str) -> bool:
-    """A healthy word, and after it at most how the machine ran: "healthy", "Normal idle", "ok_1200rpm".
+    """Whether it is a healthy word, alone or with an operating point, as in "Normal idle" or "ok_1200rpm".
 
     Any other word may name a fault, as in "normal wear", and a fault taken for healthy raises no alarm.
     """

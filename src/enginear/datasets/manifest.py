@@ -17,6 +17,7 @@ from enginear.datasets.strays import claims_recording
 from enginear.datasets.tables import FORMULA_ERROR, Sheet, is_table, numbers_in, read_body, read_sheets
 from enginear.datasets.walking import is_folder, recordings_under
 from enginear.errors import BadDataset
+from enginear.messages import Message
 from enginear.text import printable
 
 MAX_MANIFEST_BYTES = 64_000_000
@@ -36,12 +37,9 @@ class Manifest(NamedTuple):
 
 
 def manifest_examples(path: Path, template: Recording, problems: list[str]) -> list[Example]:
-    """`template` says how a file is read where its row does not. What is wrong is added to `problems`."""
+    """`template` has the default rate and channel. Problems are appended to `problems`."""
     if (manifest := open_manifest(path, ("path", "label"))) is None:
-        raise BadDataset(
-            f"{path} has no header with `path` and `label` columns. Add one, or give a folder that holds "
-            "a folder of recordings for each condition."
-        )
+        raise BadDataset(Message("no-label-header", name=str(path)))
 
     def read_row(cells: Mapping[str, str]) -> Iterator[Example]:
         recordings = row_recordings(cells, path.parent, template, needed=("path", "label"))
@@ -51,18 +49,13 @@ def manifest_examples(path: Path, template: Recording, problems: list[str]) -> l
 
 
 def open_manifest(path: Path, *needed: Sequence[str]) -> Manifest | None:
-    """None unless it has a header with one of these sets of columns."""
+    """Open a manifest. Returns None unless its header has one of the `needed` sets of columns."""
     with path.open("rb") as file:
         content = file.read(MAX_MANIFEST_BYTES + 1)
     if content and not is_table(content):
-        raise BadDataset(
-            f"{path} is neither a folder nor a manifest. Put recordings in a folder for each "
-            "condition, such as recordings/healthy, and give the folder above those."
-        )
+        raise BadDataset(Message("not-a-manifest", name=str(path)))
     if len(content) > MAX_MANIFEST_BYTES:
-        raise BadDataset(
-            f"{path} is over the {MAX_MANIFEST_BYTES // 10**6} MB of a manifest. List fewer files."
-        )
+        raise BadDataset(Message("manifest-too-large", name=str(path), limit_mb=MAX_MANIFEST_BYTES // 10**6))
     found = [
         Manifest(path, sheet, header)
         for sheet in read_sheets(content, name=str(path))
@@ -70,7 +63,7 @@ def open_manifest(path: Path, *needed: Sequence[str]) -> Manifest | None:
     ]
     if len(found) > 1:
         names = ", ".join(each.sheet.name for each in found)
-        raise BadDataset(f"{path} has a manifest on several sheets ({names}). Keep one, or hide the others.")
+        raise BadDataset(Message("several-manifests", name=str(path), sheets=names))
     return found[0] if found else None
 
 
@@ -80,7 +73,7 @@ def read_rows(
     read_row: Callable[[Mapping[str, str]], Iterable[_Item]],
     problems: list[str],
 ) -> list[_Item]:
-    """`read_row` gets the cells of a recording and of these other columns by name, and may raise BadRow.
+    """Call `read_row` with each row's recording cells and `columns`, by name. It may raise BadRow.
 
     A row of units or sums, or a footer, is left out with a warning in the log.
     """
@@ -97,7 +90,7 @@ def read_rows(
     for heading, unit in zip(header.cells, body.units, strict=True):
         if _OTHER_SPAN.fullmatch(heading_key(heading + unit)):
             named = f"{heading} {unit}".strip()
-            raise BadDataset(f"{path} has a column {named}. Give spans in seconds, as start_s and end_s.")
+            raise BadDataset(Message("span-not-in-seconds", name=str(path), column=named))
     for note in body.left_out:
         _log.warning("%s: %s", printable(str(path)), note)
     items: list[_Item] = []
@@ -111,11 +104,19 @@ def read_rows(
                 raise BadRow(problem)
             for cell in (named_cells.get(column, "") for column in ("start_s", "end_s")):
                 if header.separator == "," and "," in cell and len(numbers_in(cell)) > 1:
-                    raise BadRow(f"`{cell}` may have a decimal comma or one of thousands. Use only a point.")
+                    raise BadRow(Message("comma-in-doubt", cell=cell))
             items += read_row(named_cells)
         except BadRow as cause:
-            problems.append(f"{path}, line {line}: {cause}")
+            problems.append(Message("bad-row", name=str(path), line=line, problem=cause.args[0]))
     return items
+
+
+def raise_problems(data: Path, problems: Sequence[str]) -> None:
+    """Raises one BadDataset with all the problems of a folder or a manifest, if there are any."""
+    if len(problems) > 1:
+        raise BadDataset(Message("bad-dataset", name=str(data), n=len(problems), problems=tuple(problems)))
+    if problems:
+        raise BadDataset(problems[0])
 
 
 def _positions(manifest: Manifest, columns: Sequence[str]) -> dict[str, int]:
@@ -123,7 +124,7 @@ def _positions(manifest: Manifest, columns: Sequence[str]) -> dict[str, int]:
     for column, positions in found.items():
         if len(positions) > 1:
             raise BadDataset(
-                f"{manifest.path} has {len(positions)} columns that may be `{column}`. Keep one."
+                Message("column-repeated", name=str(manifest.path), n=len(positions), column=column)
             )
     return {column: positions[0] for column, positions in found.items() if positions}
 
@@ -133,24 +134,24 @@ def row_recordings(
 ) -> list[Recording]:
     for column in needed:
         if not tidy_label(cells[column]):
-            raise BadRow(f"the {column} is empty. Fill it in, or remove the row.")
+            raise BadRow(Message("cell-empty", column=column))
     for column, cell in cells.items():
         if FORMULA_ERROR.fullmatch(cell):
-            raise BadRow(f"the {column} is {cell}, from a formula that failed. Fill it in.")
+            raise BadRow(Message("formula-failed", column=column, cell=cell))
     start_s, end_s = _seconds(cells, "start_s") or 0.0, _seconds(cells, "end_s")
     if end_s is not None and end_s <= start_s:
-        raise BadRow(f"end_s ({end_s:g}) is not after start_s ({start_s:g}). Correct them.")
+        raise BadRow(Message("span-reversed", end_s=end_s, start_s=start_s))
     rate_hz = template.rate_hz
     if cells.get("rate"):
         if (stated := rate_of_setting("rate", cells["rate"])) is None:
-            raise BadRow(f"the rate `{cells['rate']}` is not a sample rate. Give it in Hz, such as 44100.")
+            raise BadRow(Message("bad-rate-cell", cell=cells["rate"]))
         rate_hz = stated.hz
     channel = re.sub(r"^(\d+)[.,]0+$", r"\1", cells.get("channel", "")) or template.channel
 
     path = _locate(cells["path"], folder)
     paths = list(recordings_under(path)) if is_folder(path) else [path]
     if not paths:
-        raise BadRow(f"{path} holds no recordings. Add some, or remove the row.")
+        raise BadRow(Message("empty-folder-in-row", folder=str(path)))
     return [Recording(path, rate_hz, channel, start_s, end_s) for path in paths]
 
 
@@ -158,12 +159,12 @@ def _seconds(cells: Mapping[str, str], column: str) -> float | None:
     if not (cell := cells.get(column)):
         return None
     if not (readings := numbers_in(cell.removesuffix("s"))):
-        raise BadRow(f"{column} is `{cell}`. Give the seconds from the start of the file, such as 90.5.")
+        raise BadRow(Message("bad-seconds-cell", column=column, cell=cell))
     return min(readings)  # 1.750 means seconds with milliseconds, not 1750
 
 
 def _locate(written: str, folder: Path) -> Path:
-    """Find a file, ignoring case and Unicode form, as Windows and macOS do where the manifest may be from."""
+    """Find a file, ignoring case and Unicode form, since the manifest may come from Windows or macOS."""
     written = written.strip('"') or written  # as "Copy as path" gives it
     if os.path.exists(folder / written):  # noqa: PTH110, as Path.exists raises on a name that is too long
         return folder / written
@@ -176,14 +177,14 @@ def _locate(written: str, folder: Path) -> Path:
             )
             alike = [name for name in names if folded(name) == folded(part)]
             if len(alike) != 1:
-                raise BadRow(f"{wanted} does not exist. Paths count from the manifest's folder.")
+                raise BadRow(Message("listed-file-missing", path=str(wanted)))
             part = alike[0]
         path /= part
     return path
 
 
 def _with_groups(examples: list[Example]) -> list[Example]:
-    """A row without a group takes the one that its file has elsewhere, or else the file itself."""
+    """Fill in missing groups. A row takes the group of another row of its file, or else the file's path."""
     spellings = usual_spellings(example.group for example in examples)
     files = [os.path.realpath(example.recording.name) for example in examples]
     given = [spellings[example.group] for example in examples]

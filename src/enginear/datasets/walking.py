@@ -22,7 +22,7 @@ def is_folder(path: Path | os.DirEntry[str]) -> bool:
 
 
 def leads_back(link: Path) -> bool:
-    """Whether this is a link to a folder that it is in."""
+    """Whether this is a link to one of its own parent folders."""
     return os.path.islink(link) and any(  # noqa: PTH114, as Path.is_symlink raises on a long name
         folder.resolve().is_relative_to(link.resolve()) for folder in link.parents
     )
@@ -38,18 +38,14 @@ def is_recording(entry: os.DirEntry[str]) -> bool:
 
 
 def recordings_under(top: Path) -> Iterator[Path]:
-    """The recordings in order of name.
-
-    An unreadable folder is yielded too, so that opening it reports why.
-    """
+    """The recordings in order of name. An unreadable folder is included, so that opening it reports why."""
     return (Path(each) for each in entries_under(top) if isinstance(each, Path) or is_recording(each))
 
 
 def entries_under(top: Path) -> Iterator[os.DirEntry[str] | Path]:
     """The entry of each file, and the path of each folder that cannot be listed."""
     seen: set[Path] = set()
-    # A stack, because folders may nest deeper than the recursion limit. Each entry has its folder's real
-    # path.
+    # Folders may nest deeper than the recursion limit, so keep a stack of entries and their real folders.
     pending: list[tuple[Path | os.DirEntry[str], Path]] = [(top, top)]
     while pending:
         entry, within = pending.pop()

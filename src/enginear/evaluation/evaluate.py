@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,21 +18,19 @@ from enginear.errors import BadOption
 from enginear.evaluation import caveats
 from enginear.evaluation.grouping import GroupedExample, group_examples, groups_of, labels_of
 from enginear.evaluation.limits import Reach, reach_finder, study_limits
-from enginear.evaluation.methods import ComparedMethod, FittedModel, Loudness
-from enginear.evaluation.reading import Reader
+from enginear.evaluation.methods import ComparedMethod, FittedModel, Loudness, Reader
 from enginear.evaluation.result import Evaluation
 from enginear.evaluation.rivals import make_rivals
 from enginear.evaluation.scores import Trial, score_detection, score_naming
 from enginear.evaluation.splits import Split, apart_from, make_splits
+from enginear.messages import Message
 from enginear.method import METHOD
 from enginear.model.model import Model
 from enginear.parallel import map_on_cores
 from enginear.progress import Progress, quiet
 from enginear.recipe import PAPER, Recipe
-from enginear.recipe_file import find_recipe
+from enginear.recipe_file import RecipeName, find_recipe
 from enginear.training.examples import Data, as_examples
-
-RecipeName = str | os.PathLike[str] | Recipe
 
 
 def evaluate(
@@ -67,10 +66,12 @@ def evaluate(
     """
     for option, value in (("jobs", jobs), ("shots", shots)):
         if value is not None and value < 1:
-            raise BadOption(f"{option} is {value}. Use 1 or more.")
-    asked, paper = _find_recipes(recipes, events), PAPER.for_events() if events else PAPER
-    if fixed_microphone:
-        asked, paper = [recipe.for_fixed_microphone() for recipe in asked], paper.for_fixed_microphone()
+            raise BadOption(Message("below-one", option=option, value=value))
+    find = partial(find_recipe, events=events, fixed_microphone=fixed_microphone)
+    listed = [recipes] if isinstance(recipes, str | os.PathLike | Recipe) else recipes
+    asked, paper = list(dict.fromkeys(map(find, listed))), find(PAPER)
+    if not asked or len({recipe.name for recipe in asked}) < len(asked):
+        raise BadOption(Message("recipe-names-repeated"))
     called = [] if healthy is None else [healthy]
     examples = list(dict.fromkeys(as_examples(data, rate, channel, called)))
     test_examples = (
@@ -92,7 +93,7 @@ def evaluate(
         tests = None if given is None else apart_from(grouped, given)
         if not (splits := make_splits(grouped, tests=tests, shots=shots)):
             raise caveats.too_small(grouped, tests, shots)
-        watches = _detection_splits(grouped, tests, healthy, shots)
+        detection_splits = _detection_splits(grouped, tests, healthy, shots)
 
         hmms, control = [base if r == paper else reader.method(r) for r in asked], Loudness(base.described)
         namers: list[ComparedMethod] = []
@@ -100,10 +101,10 @@ def evaluate(
             namers = [*hmms, *make_rivals(base.described, events=events), control]
         named = _try_all(namers, splits, "Training and testing", jobs, progress)
         detectors: list[ComparedMethod] = []
-        if healthy is not None and watches:
+        if healthy is not None and detection_splits:
             detectors = [*(replace(method, healthy=(healthy,)) for method in hmms), control]
         watched = _try_all(
-            detectors, watches, "Training on healthy sound alone", jobs, progress, with_limits=True
+            detectors, detection_splits, "Training on healthy sound alone", jobs, progress, with_limits=True
         )
 
     naming = tuple(score_naming(one.method, one.trials) for one in named)
@@ -113,17 +114,15 @@ def evaluate(
         limits = study_limits(watched[0].trials, watched[0].reaches, has_enough_units=has_enough_units)
     notes = [
         *caveats.about_splits(grouped, given, splits, shots),
-        *caveats.about_units(n_good_units, watches if fixed_microphone else []),
+        *caveats.about_units(n_good_units, detection_splits if fixed_microphone else []),
         *caveats.about_copies(copies),
         *caveats.about_loudness(naming, len(labels)),
         *dict.fromkeys(note for each in base.described.values() for note in each.notes),
     ]
     if hmms[0].narrowed:
-        notes.append(
-            f"Only sound up to {hmms[0].features.recipe.sound.top_hz:g} Hz was used: a sample rate is low."
-        )
-    if healthy is not None and not watches:
-        notes.append(f"No healthy-only detector was tested: there are too few recordings of '{healthy}'.")
+        notes.append(Message("evaluation-narrowed", top_hz=hmms[0].features.recipe.sound.top_hz))
+    if healthy is not None and not detection_splits:
+        notes.append(Message("detector-untested", label=healthy))
     return Evaluation(
         protocol="test" if test is not None else "shots" if shots else "cross-validation",
         shots=shots,
@@ -131,7 +130,7 @@ def evaluate(
         splits=tuple(splits),
         naming=naming,
         healthy=healthy,
-        detection_splits=tuple(watches),
+        detection_splits=tuple(detection_splits),
         detection=tuple(score_detection(one.method, one.trials) for one in watched),
         limits=limits,
         notes=tuple(notes),
@@ -139,21 +138,8 @@ def evaluate(
     )
 
 
-def _find_recipes(names: RecipeName | Sequence[RecipeName], events: bool) -> list[Recipe]:
-    listed = [names] if isinstance(names, str | os.PathLike | Recipe) else names
-    recipes = list(dict.fromkeys(map(find_recipe, listed)))
-    if not recipes or len({recipe.name for recipe in recipes}) < len(recipes):
-        raise BadOption(
-            "Give one recipe or more, each with a name of its own. A file's name is its recipe's."
-        )
-    return [recipe.for_events() if events else recipe for recipe in recipes]
-
-
 def _as_test(example: Example) -> Example:
-    """Rename a test example.
-
-    Arrays are named by position, so test and training arrays would share a group.
-    """
+    """Rename a test array. Arrays are named by position, so it would share a training array's group."""
     recording = example.recording
     if isinstance(recording.source, Path) or example.group != recording.name:
         return replace(example)
@@ -173,7 +159,7 @@ def _detection_splits(
     healthy: str | None,
     shots: int | None,
 ) -> list[Split]:
-    """Faults are never trained on here, so each is tested in every split that did not train on its group."""
+    """Splits that train on healthy sound alone. Each also tests every fault outside its training groups."""
     own = [example for example in examples if example.label == healthy]
     splits = make_splits(own, tests=tests, shots=shots) if own else []
     return splits if tests is not None else [Split(s.train, apart_from(s.train, examples)) for s in splits]
@@ -183,7 +169,7 @@ class _Tried(NamedTuple):
     method: ComparedMethod
     trials: list[Trial]
     reaches: list[Reach]  # one for each trial, where the limits were tried
-    model: Model | None  # any that it trained on the first split
+    model: Model | None  # from the first split, if the method gives a Model
 
 
 def _try_all(
@@ -208,7 +194,7 @@ def _try_all(
     turns = [(method, split) for method in range(len(methods)) for split in range(len(splits))]
     results: dict[int, _Tried] = {}
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # the network's limit of rounds is deliberate
+        warnings.simplefilter("ignore", ConvergenceWarning)  # the network's iteration limit is deliberate
         progress(step, 0, len(turns))
         for done, (verdicts, reaches, model) in enumerate(map_on_cores(run, turns, jobs=jobs)):
             index, number = turns[done]

@@ -1,4 +1,4 @@
-"""What each limit would do on a test bench: its escapes, its false rejects, and how steady they are."""
+"""What each limit would do on a test bench: the faults it passes and the good units it rejects."""
 
 import math
 from collections import defaultdict
@@ -16,14 +16,14 @@ from enginear.evaluation.scores import Trial
 from enginear.training.examples import has_named_group
 
 LIMITS = 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.2, 1.5, 2.0, 3.0
-_WORTH_TRYING = 0.8  # a limit below this share of a recording's distance cannot pass it
+_WORTH_TRYING = 0.8  # limits below this share of a recording's distance cannot pass it, so are skipped
 
 
 class Reach(NamedTuple):
     """One trial's distance, and the limit that passes it, on the scale of the limits."""
 
     distance: float | None
-    passes_from: float  # the narrowest of LIMITS that passes it; infinite with none
+    passes_from: float  # the lowest of LIMITS that passes it, or infinity
 
 
 @dataclass(frozen=True)
@@ -47,12 +47,12 @@ class Repeatability:
 @dataclass(frozen=True)
 class LimitStudy:
     rows: tuple[AtLimit, ...]  # the trained limits, and then each of LIMITS
-    suggested: float | None  # None without known rejects or enough good units, or if every limit passes one
+    suggested: float | None  # None without rejects or enough good units, or if every limit has an escape
     repeatability: Repeatability | None  # None where no named good unit was tested twice
 
 
 def reach_finder(fitted: FittedModel) -> Callable[[GroupedExample, Verdict], Reach]:
-    """Try each limit with the model that it would give, since a verdict needs more than the distance."""
+    """Judge again with each limit, because a verdict depends on more than the distance."""
     model = fitted.model
     scale = model.detectors[0].alarm / recipe_limits(model.recipe)[1]
     judges = {limit: replace(fitted, model=model.with_limit(limit)) for limit in LIMITS}

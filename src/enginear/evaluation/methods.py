@@ -1,18 +1,25 @@
-"""What is compared. A method learns from some examples, and then gives verdicts on others."""
+"""The methods that are compared. Each learns from some examples, and then gives verdicts on others."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from statistics import median
 from typing import Literal, Protocol
 
+from enginear.audio.recording import Recording
 from enginear.datasets.example import Example
-from enginear.diagnosis.analyser import Analysis
+from enginear.diagnosis.analyser import Analysis, analyse
 from enginear.diagnosis.verdict import Verdict
+from enginear.errors import BadDataset, UnreadableSound
 from enginear.evaluation.grouping import GroupedExample, labels_of
 from enginear.features.feature_set import FeatureSet
+from enginear.messages import Message
 from enginear.model.model import Model
-from enginear.training.extraction import ExampleFeatures
+from enginear.parallel import map_on_cores
+from enginear.progress import Progress, quiet
+from enginear.recipe import Recipe
+from enginear.training.extraction import ExampleFeatures, extract_features
 from enginear.training.train import learn
 
 Kind = Literal["hmm", "rival", "control"]
@@ -70,7 +77,7 @@ class RecipeMethod:
 
 @dataclass(frozen=True)
 class Loudness:
-    """Takes the label of the recording nearest in level. Where that works, the data proves little."""
+    """A control that copies the label of the recording nearest in level. If it works, the test is weak."""
 
     described: Mapping[Example, Described]
     name: str = "Loudness only"
@@ -92,3 +99,61 @@ class Loudness:
     def _level_db(self, example: GroupedExample) -> float:
         heard = self.described[example.original].analysis.usable
         return 10 * math.log10(sum(h.power * h.sound_s for h in heard) / sum(h.sound_s for h in heard))
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Reads each recording once for each recipe, however many splits there are."""
+
+    examples: Sequence[Example]
+    tests: Sequence[Example]
+    jobs: int
+    progress: Progress
+
+    def method(self, asked: Recipe) -> RecipeMethod:
+        """Extract a recipe's features. Raises BadDataset for examples or tests that cannot be used."""
+        extracted, used = extract_features(
+            self.examples,
+            asked,
+            background=None,
+            jobs=self.jobs,
+            progress=lambda step, done, total: self.progress(f"{step} ({asked.name})", done, total),
+        )
+        taught = dict(zip(self.examples, extracted, strict=True))
+        return RecipeMethod(used, used.recipe != asked, taught, self._describe_all(used))
+
+    def test_features(self, recipe: Recipe) -> dict[Example, ExampleFeatures]:
+        """Features of the usable test recordings. They serve only to find copies of training recordings."""
+        extracted = {}
+        for done, test in enumerate(self.tests, start=1):
+            with suppress(BadDataset):
+                [extracted[test]], _ = extract_features(
+                    [test], recipe, background=None, jobs=1, progress=quiet
+                )
+            self.progress("Looking for copies", done, len(self.tests))
+        return extracted
+
+    def _describe_all(self, features: FeatureSet) -> dict[Example, Described]:
+        def attempt(example: Example) -> Described | str:
+            try:
+                return _describe(example.recording, features)
+            except UnreadableSound as error:
+                return error.message
+
+        every = [*self.examples, *self.tests]
+        found = {}
+        for example, result in zip(every, map_on_cores(attempt, every, jobs=self.jobs), strict=True):
+            found[example] = result
+            self.progress(f"Describing recordings ({features.recipe.name})", len(found), len(every))
+        if problems := [result for result in found.values() if isinstance(result, str)]:
+            raise BadDataset(Message("bad-test-recordings", n=len(problems), problems=tuple(problems)))
+        return {example: result for example, result in found.items() if isinstance(result, Described)}
+
+
+def _describe(recording: Recording, features: FeatureSet) -> Described:
+    whole = Analysis(windows=[], samples=[], observed=[])  # the samples are too large to keep
+    with recording.open() as sound:
+        for analysis in analyse(sound, features):
+            whole.windows.extend(analysis.windows)
+            whole.observed.extend(analysis.observed)
+    return Described(whole, tuple(sound.notes))

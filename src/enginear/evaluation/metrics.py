@@ -39,10 +39,7 @@ class ConfidenceBin:
 
 
 def wilson(value: float, n: float) -> tuple[float, float]:
-    """The Wilson interval.
-
-    Unlike the normal approximation, it is not zero when a few results are all right.
-    """
+    """The Wilson score interval. Unlike the normal approximation, its width is not zero at 0% or 100%."""
     centre, scale = value + _Z**2 / (2 * n), 1 + _Z**2 / n
     reach = _Z * math.sqrt(max(0.0, value * (1 - value)) / n + _Z**2 / (4 * n**2))
     return max(0.0, min(value, (centre - reach) / scale)), min(1.0, max(value, (centre + reach) / scale))
@@ -51,8 +48,8 @@ def wilson(value: float, n: float) -> tuple[float, float]:
 def share(outcomes: Iterable[Outcome], *, by_condition: bool = False) -> Share | None:
     """The mean over recordings, or over conditions. None where there are no outcomes.
 
-    A recording that was tested in several splits counts once. The interval supposes that a group's recordings
-    stand or fall together, and uses Kish's effective size where groups weigh unequally.
+    A recording that was tested in several splits counts once. The interval assumes that a group's recordings
+    are fully correlated, and uses Kish's effective sample size if the groups have unequal weights.
     """
     repeats = defaultdict(list)
     for example, value in outcomes:
@@ -91,9 +88,9 @@ def auc(splits: Iterable[tuple[Sequence[Outcome], Sequence[Outcome]]]) -> Share 
 
 
 def partial_auc(splits: Iterable[tuple[Sequence[Outcome], Sequence[Outcome]]]) -> float | None:
-    """DCASE's: the AUC up to PARTIAL_FALSE_ALARMS, scaled so that chance is 0.5 and the best is 1.
+    """The AUC up to PARTIAL_FALSE_ALARMS, scaled as in DCASE, so that chance is 0.5 and the best is 1.
 
-    The splits are pooled: one may test a single healthy recording, which says nothing of rare false alarms.
+    The splits are pooled, because one split may have too few healthy recordings to show rare false alarms.
     """
     pairs = [(lows, highs) for lows, highs in splits if lows and highs]
     scored = [(is_faulty, one.value) for pair in pairs for is_faulty in (0, 1) for one in pair[is_faulty]]

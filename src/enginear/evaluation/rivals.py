@@ -24,7 +24,7 @@ from enginear.evaluation.methods import Described, Fitted, Kind
 from enginear.evaluation.metrics import Outcome, share
 from enginear.evaluation.splits import make_splits
 
-_MOST_WINDOWS = 3000  # an SVM's time grows with their square
+_MOST_WINDOWS = 3000  # an SVM's training time grows with the square of their number
 _EVENT_PARTS = 3
 
 
@@ -38,8 +38,7 @@ class Rival:
     def fit(self, train: Sequence[GroupedExample]) -> Fitted:
         inner = make_splits(train, tests=None, shots=None)
         if {example.label for split in inner for example in split.test} != labels_of(train):
-            # Skip tuning, which would favour a setting that never predicts the conditions it cannot be tested
-            # on.
+            # Some condition cannot be tested, so tuning would favour a setting that never predicts it.
             return self._fit(self.candidates[0], train)
 
         def accuracy(candidate: Any) -> float:

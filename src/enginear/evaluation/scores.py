@@ -40,7 +40,7 @@ class Mistake:
 
 @dataclass(frozen=True)
 class NamingScores:
-    """Only `fooled` counts recordings of conditions that were never trained."""
+    """A method's scores as a classifier. Only `fooled` counts conditions that it was not trained on."""
 
     method: str
     kind: Kind
@@ -57,7 +57,7 @@ class NamingScores:
 
 @dataclass(frozen=True)
 class Detection:
-    """The control has no alarm limit, so it has only an AUC."""
+    """A method's scores as a detector. The loudness control has no alarm limit, so it has only the AUCs."""
 
     method: str
     kind: Kind

@@ -11,7 +11,7 @@ from enginear.evaluation.result import Evaluation
 from enginear.evaluation.scores import NamingScores
 from enginear.evaluation.splits import Split
 from enginear.method import METHOD
-from enginear.text import counted
+from enginear.text import counted, quoted
 
 Cell = Share | str | None  # None where there was nothing to count
 
@@ -100,7 +100,7 @@ def answers(evaluation: Evaluation) -> TextTable:
         "between the confidence claimed and the share that was right."
     )
     if unseen:
-        names = ", ".join(f"'{label}'" for label in sorted(unseen))
+        names = quoted(sorted(unseen))
         caption += f" Fooled is a 'match' for a condition never trained ({names}); these count nowhere else."
     headers = ["Method", "Answers", "Right when it answers", "Calibration error", "Fooled"]
     return TextTable("Knowing when it does not know", caption, headers[shown], [row[shown] for row in rows])

@@ -11,12 +11,12 @@ from typing import Any, Self
 
 from enginear.messages import (
     actions,
-    bench,
     evidence,
     outputs,
     reading,
     sensor,
     service,
+    terminal,
     training,
     verdicts,
     wear,
@@ -36,7 +36,7 @@ CATALOGUE: dict[str, Wording] = {
     **actions.WORDINGS,
     **sensor.WORDINGS,
     **outputs.WORDINGS,
-    **bench.WORDINGS,
+    **terminal.WORDINGS,
 }
 
 # The service sets it for each request. Everywhere else it is English.

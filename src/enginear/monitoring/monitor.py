@@ -35,7 +35,7 @@ class MonitorUpdate:
     why_check: Message | None
     alarm: Alarm | None
     event: Event | None  # what this window did to the alarm
-    normal: tuple[str, ...]  # the conditions that raise no alarm; empty until one has been settled on
+    normal: tuple[str, ...]  # the conditions that raise no alarm; empty until one is chosen
     undecided_s: float  # since a window was last healthy or abnormal
 
     @property
@@ -56,7 +56,7 @@ class MonitorUpdate:
 
     @property
     def blind(self) -> bool:
-        """Whether the sound has been undecided for so long that no alarm does not mean healthy."""
+        """Whether there has been no clear verdict for so long that the lack of an alarm means nothing."""
         return self.undecided_s >= DOUBT_S
 
     def as_dict(self) -> dict[str, Any]:
@@ -75,7 +75,7 @@ class MonitorUpdate:
 
 
 class Monitor:
-    """Feed it live samples. `expect` names the normal condition, or several.
+    """Judges live samples as they are fed to it. `expect` names the normal condition, or several.
 
     `hold_s` is how long a change must last to raise or clear the alarm. `running_db` and `room_db` are
     what is known of this microphone's levels: see Sorter.

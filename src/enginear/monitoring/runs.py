@@ -23,7 +23,7 @@ IDLE, MIXED = RunKind("idle"), RunKind("mixed")
 
 
 def sound_of(heard: Heard) -> RunKind | None:
-    """None for doubt, which belongs to whatever is around it."""
+    """The kind of a window's sound. None if it is doubtful, so that it joins the runs around it."""
     if heard.stopped or heard.window.flaw == "silent":
         return IDLE
     if heard.kind == "healthy":
@@ -52,9 +52,9 @@ def runs(heard: Sequence[Heard], episodes: Sequence[Episode], hold_s: float) -> 
 
 
 def _held(heard: Sequence[Heard], hold_s: float) -> list[RunKind | None]:
-    """Brief doubt does not interrupt a sound.
+    """Each window's kind of sound if that lasts the hold time, or else None.
 
-    A stop or a whole window of silence is never ignored as a burst.
+    Brief doubtful windows do not interrupt a sound. A stop or a whole silent window counts however short.
     """
     sounds = [sound_of(one) for one in heard]
     for doubt in _gaps(sounds):
@@ -74,10 +74,7 @@ def _held(heard: Sequence[Heard], hold_s: float) -> list[RunKind | None]:
 def _mark_episode(
     sounds: list[RunKind | None], causes: list[int], heard: Sequence[Heard], hold_s: float
 ) -> None:
-    """Mark an episode, including the healthy sound between its bursts.
-
-    A short one joins nearby abnormal sound.
-    """
+    """Mark an episode and the gaps between its bursts as mixed. A short one joins nearby abnormal sound."""
     span, own = range(causes[0], causes[-1] + 1), set(causes)
     free = {
         i
@@ -86,12 +83,16 @@ def _mark_episode(
     }
     for piece in (list(group) for is_free, group in groupby(span, free.__contains__) if is_free):
         beside = [s for s in sounds[max(0, piece[0] - 1) : piece[-1] + 2] if s and s.kind == "abnormal"]
-        is_scrap = beside and _seconds(heard, piece) < hold_s
-        sounds[piece[0] : piece[-1] + 1] = [beside[0] if is_scrap else MIXED] * len(piece)
+        is_short = beside and _seconds(heard, piece) < hold_s
+        sounds[piece[0] : piece[-1] + 1] = [beside[0] if is_short else MIXED] * len(piece)
 
 
 def _fill_gap(sounds: list[RunKind | None], gap: range, heard: Sequence[Heard], hold_s: float) -> None:
-    """Ramps join a stop. Other sound joins any running neighbour if it is brief, or else a healthy one."""
+    """Give unassigned windows to their neighbours.
+
+    A start-up or run-down joins the stop beside it. Other windows join any running neighbour if they are
+    brief, and otherwise only a healthy one.
+    """
     before = sounds[gap.start - 1] if gap.start else None
     after = sounds[gap.stop] if gap.stop < len(sounds) else None
     for neighbour, inwards in (before, gap), (after, gap[::-1]):

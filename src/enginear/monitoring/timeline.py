@@ -1,4 +1,4 @@
-"""Divide a long recording into stretches of one condition. Its samples are never held whole."""
+"""Divide a long recording into stretches of one condition. It is read in blocks, to save memory."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -112,7 +112,7 @@ def _reporting(analyses: Iterable[Analysis], progress: Progress) -> Iterator[Ana
 
 
 def _change_s(before: Run, after: Run) -> float:
-    """A window with both sounds in it is like neither side, so the change is placed in its middle."""
+    """The time of the change between two runs. If a window holds both sounds, take its middle."""
     last, first = before.heard[-1], after.heard[0]
     if first.window.flaw == "silent" and last.window.sound_s:
         return last.window.start_s + last.window.sound_s
@@ -141,7 +141,7 @@ def _stretch(model: Model, run: Run, heard: Sequence[Heard], start_s: float, end
 
 
 def _part(model: Model, run: Run, heard: Sequence[Heard]) -> Verdict:
-    """The run's own windows give its condition, and the tracker gives its state."""
+    """The verdict on one run. Its own windows give the condition, and its episode gives the state."""
     own = [one for one in run.heard if sound_of(one) == run.sound] or run.heard
     verdict = model.rules.judge_together([one.window for one in own])
     labels = [one.verdict.label for one in run.heard if one.kind == "healthy"]

@@ -1,10 +1,11 @@
-"""The words by which tables, reports and the live view name a time, a stretch or an alarm."""
+"""Format times, stretches and alarms for tables, reports and the live view."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
 from enginear.monitoring.monitor import Alarm
 from enginear.monitoring.timeline import Stretch, Timeline
+from enginear.text import first_few
 
 STRETCH_HEADERS = "Start", "End", "Length", "Status", "Condition", "Confidence", "Novelty", "Level"
 _TIMES_LISTED = 6
@@ -56,5 +57,4 @@ def _passed_over(stretches: Sequence[Stretch]) -> list[str]:
 
 
 def _times(times_s: Sequence[float]) -> str:
-    listed = ", ".join(clock(time_s, decimals=1) for time_s in times_s[:_TIMES_LISTED])
-    return listed + (f" and {len(times_s) - _TIMES_LISTED} more" if len(times_s) > _TIMES_LISTED else "")
+    return first_few([clock(time_s, decimals=1) for time_s in times_s], _TIMES_LISTED)

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import logging
+import socket
 import ssl
 import time
 from dataclasses import asdict
@@ -9,6 +11,7 @@ from typing import Any
 
 import httpx
 
+from enginear.atomic import write_atomically
 from enginear.errors import BadOption, EnginearError
 from enginear.sensor.config import Config
 from enginear.sensor.protocol import Assignment, ModelId, Report, read_assignment
@@ -19,6 +22,7 @@ _UNKNOWN_TOKEN = (
     "The service does not know this sensor's token. Check ENGINEAR_TOKEN and the server's address, or get a "
     "new command in the app, under Settings and then Sensors."
 )
+_log = logging.getLogger(__name__)
 
 
 class Away(EnginearError):
@@ -26,7 +30,7 @@ class Away(EnginearError):
 
 
 class Untrusted(Away):
-    """The certificate is not the service's."""
+    """The server's certificate could not be verified as the service's."""
 
 
 class RefusedByService(EnginearError):
@@ -118,3 +122,38 @@ def _assignment(plain: object) -> Assignment:
         return read_assignment(plain)
     except (KeyError, TypeError, ValueError) as error:
         raise Away(_NOT_THE_SERVICE) from error
+
+
+def sign_in(client: Client, config: Config, given: str) -> list[Assignment]:
+    """Get the assignments. If `given` is an admin's token, first register the sensor to get its own token.
+
+    That token is revoked together with the admin's, because the sensor's computer holds both. The client is
+    given the sensor's own stored token even if this raises Away.
+    """
+    machine_ids = sorted(channel.machine_id for channel in config.channels)
+    name = hashlib.sha256(" ".join([given, *machine_ids]).encode()).hexdigest()[:16]
+    kept = config.data / f"{name}.token"
+    client.token = kept.read_text().strip() if kept.exists() else given
+    try:
+        return client.assignments()
+    except RefusedByService as refused:
+        if refused.reason != "sensors-only":
+            raise
+    token = _enrol(client, machine_ids)
+    write_atomically(kept, token.encode())
+    client.token = token
+    return client.assignments()
+
+
+def _enrol(client: Client, machine_ids: list[str]) -> str:
+    name, tied = socket.gethostname(), {"tied": True}
+    # Do not add a second sensor with this name, or the first would be reported as silent for ever.
+    for sensor in client.call("GET", "/sensors"):
+        if (sensor["name"], sorted(point["machine_id"] for point in sensor["points"])) == (name, machine_ids):
+            return str(client.call("POST", f"/sensors/{sensor['id']}/token", params=tied)["token"])
+    sensor = {"name": name, "machine_ids": machine_ids}
+    token = str(client.call("POST", "/sensors", json=sensor, params=tied)["token"])
+    _log.info(
+        "Added this sensor as “%s”. A token from the app's Sensors page is safer than an admin's.", name
+    )
+    return token

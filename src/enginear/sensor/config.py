@@ -2,41 +2,25 @@
 
 import ipaddress
 import re
-import tomllib
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from enginear.audio.encoding import text_encoding
 from enginear.audio.track import MAX_RATE_HZ, MIN_RATE_HZ
 from enginear.errors import BadOption
+from enginear.messages import Message
 from enginear.text import printable
+from enginear.values import from_plain, read_toml
 
 _SCHEMES = "rtsp", "rtsps", "http", "https"
-_MOST_BYTES, _MOST_CHANNELS = 1_000_000, 256
-_TOP_KEYS: dict[str, type] = {"server": str, "ca": str, "fingerprint": str, "data": str, "source": list}
-_SOURCE_KEYS: dict[str, type] = {
-    "machine": str,
-    "device": str,
-    "stream": str,
-    "stdin": bool,
-    "rate": int,
-    "channel": int,
-    "ca": str,
-}
-_KINDS = {
-    str: "text in quotes",
-    int: "a whole number",
-    bool: "true or false",
-    list: "written as [[source]], with two brackets",
-}
+_MOST_CHANNELS = 256
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Source:
-    """With neither `stream` nor `stdin` it is a microphone, by default the system's."""
+    """A source of sound. Without `stream` or `stdin` it is a microphone, by default the system's own."""
 
     device: str | None = None
     stream: str | None = field(default=None, repr=False)
@@ -46,24 +30,21 @@ class Source:
 
     def __post_init__(self) -> None:
         if (self.device is not None) + (self.stream is not None) + self.stdin > 1:
-            raise BadOption("Give one of device, stream and stdin for each machine.")
+            raise BadOption(Message("several-sources"))
         if self.stdin and self.rate_hz is None:
-            raise BadOption("Raw PCM stores no sample rate. Give it, such as --rate 16000.")
+            raise BadOption(Message("pcm-needs-rate"))
         if self.rate_hz is not None and not MIN_RATE_HZ <= self.rate_hz <= MAX_RATE_HZ:
-            raise BadOption(f"Give a rate from {MIN_RATE_HZ} to {MAX_RATE_HZ:,} Hz.")
+            raise BadOption(Message("sensor-rate-out-of-range", low_hz=MIN_RATE_HZ, high_hz=MAX_RATE_HZ))
         if self.stream is not None and self.stream.partition("://")[0].lower() not in _SCHEMES:
-            raise BadOption("A stream's address starts with rtsp://, rtsps://, http:// or https://.")
+            raise BadOption(Message("bad-stream-address"))
         if self.stream and self.rate_hz:
-            raise BadOption("A stream has a sample rate of its own. Leave the rate out.")
+            raise BadOption(Message("stream-has-rate"))
         if self.device is not None and self.device.strip().isdecimal():
-            raise BadOption(
-                "A microphone's number can change at a reboot. Give part of its name, or its port: "
-                "see `enginear listen --list-devices`."
-            )
+            raise BadOption(Message("device-by-number"))
 
     @property
     def title(self) -> str:
-        """A name to show, with only the host. Cameras also take passwords in the path and the query."""
+        """A name to show. For a stream it has only the host, since the rest may hold a password."""
         if self.stream is None:
             return "standard input" if self.stdin else _shown(f"microphone {self.device or '(default)'}")
         scheme, _, rest = self.stream.partition("://")
@@ -80,30 +61,30 @@ class Channel:
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", self.machine_id):
-            raise BadOption("Give the machine's id, not its name. The app's Sensors page shows it.")
+            raise BadOption(Message("bad-machine-id"))
         if not 1 <= self.number <= (1 if self.source.stdin else _MOST_CHANNELS):
-            raise BadOption(f"Channels count from 1 to {_MOST_CHANNELS}, and standard input has only one.")
+            raise BadOption(Message("bad-sensor-channel", limit=_MOST_CHANNELS))
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Config:
     server: str
     channels: tuple[Channel, ...]
     data: Path
     ca: Path | None = None
-    fingerprint: str | None = None  # SHA-256 of the service's own authority
+    fingerprint: str | None = None  # SHA-256 of the service's own certificate authority
 
     def __post_init__(self) -> None:
         _check_server(self.server)
         if not self.channels:
-            raise BadOption("There is nothing to listen to. Add a [[source]] with a machine.")
+            raise BadOption(Message("no-sources"))
         [(machine_id, n_times)] = Counter(one.machine_id for one in self.channels).most_common(1)
         if n_times > 1:
-            raise BadOption(f"Machine {machine_id} is listed {n_times} times. Give each machine one channel.")
+            raise BadOption(Message("machine-repeated", machine_id=machine_id, n=n_times))
         if sum(one.source.stdin for one in self.channels) > 1:
-            raise BadOption("Standard input can feed only one machine.")
+            raise BadOption(Message("stdin-shared"))
         if self.fingerprint and not re.fullmatch(r"([0-9a-fA-F]{2}[: ]?){32}", self.fingerprint):
-            raise BadOption("The fingerprint has 64 hexadecimal digits. Copy it from the app's Sensors page.")
+            raise BadOption(Message("bad-fingerprint"))
 
 
 def _shown(title: str) -> str:
@@ -113,13 +94,13 @@ def _shown(title: str) -> str:
 def _check_server(url: str) -> None:
     try:
         parts = urlsplit(url)
-        is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
-        is_sound = False
-    if not is_sound or parts.username or parts.fragment or parts.query:
-        raise BadOption("Give the server's address alone, such as https://192.168.1.20:8000.")
+        is_valid = False
+    if not is_valid or parts.username or parts.fragment or parts.query:
+        raise BadOption(Message("bad-server-address"))
     if parts.scheme == "http" and not _is_loopback(str(parts.hostname)):
-        raise BadOption("Over http:// anyone on the network could read the token. Write https://.")
+        raise BadOption(Message("server-not-encrypted"))
 
 
 def _is_loopback(host: str) -> bool:
@@ -129,67 +110,45 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
+@dataclass(frozen=True)
+class _ConfigFile:
+    server: str
+    ca: str = ""
+    fingerprint: str | None = None
+    data: str = ""
+    source: tuple[dict, ...] = ()  # type: ignore[type-arg]
+
+
+@dataclass(frozen=True)
+class _SourceTable:
+    machine: str
+    device: str | None = None
+    stream: str | None = None
+    stdin: bool = False
+    rate: int | None = None
+    channel: int = 1
+    ca: str = ""
+
+
 def read_config(path: Path, *, data: Path) -> Config:
     """`data` is used unless the file names a folder. Paths in the file start from the file's own folder."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(_MOST_BYTES + 1)
-        if len(content) > _MOST_BYTES:
-            raise BadOption("It is over 1 MB, so it is no configuration file.")
-        text = content.decode(text_encoding(content)).removeprefix("\ufeff")
-        return _config(tomllib.loads(text), path.parent, data)
-    except OSError as error:
-        raise BadOption(f"{path} could not be read: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise BadOption(f"{path} is not text. Save it as UTF-8.") from error
-    except RecursionError as error:
-        raise BadOption(f"{path} is nested too deeply. See docs/reference/sensor.md.") from error
-    except ValueError as error:  # also for a number of thousands of digits
-        raise BadOption(
-            f"{path}: {error}. Put text in straight quotes, or in 'single quotes' if it holds a backslash."
-        ) from error
-    except BadOption as error:
-        raise BadOption(f"{path}: {error}") from error
+    return read_toml(path, lambda table: _config(table, path.parent, data), BadOption)
 
 
 def _config(table: dict[str, Any], folder: Path, data: Path) -> Config:
-    _check_keys(table, _TOP_KEYS, needed="server")
-    channels = []
-    for number, entry in enumerate(table.get("source", []), 1):
+    def path(name: str) -> Path | None:
+        return folder / Path(name).expanduser() if name else None
+
+    if not isinstance(tables := table.get("source", []), list):
+        raise BadOption(Message("source-not-a-list"))
+    if any(isinstance(one, dict) and "token" in one for one in [table, *tables]):
+        raise BadOption(Message("token-in-file"))
+    file, channels = from_plain(table, _ConfigFile), []
+    for number, plain in enumerate(file.source, 1):
         try:
-            _check_keys(entry, _SOURCE_KEYS, needed="machine")
-            source = Source(
-                device=entry.get("device"),
-                stream=entry.get("stream"),
-                stdin=entry.get("stdin", False),
-                rate_hz=entry.get("rate"),
-                ca=_path(folder, entry.get("ca")),
-            )
-            channels.append(Channel(entry["machine"], source, entry.get("channel", 1)))
-        except BadOption as error:
-            raise BadOption(f"source {number}: {error}") from error
-    return Config(
-        server=table["server"],
-        channels=tuple(channels),
-        data=_path(folder, table.get("data")) or data,
-        ca=_path(folder, table.get("ca")),
-        fingerprint=table.get("fingerprint"),
-    )
-
-
-def _path(folder: Path, name: str | None) -> Path | None:
-    return folder / Path(name).expanduser() if name else None
-
-
-def _check_keys(table: object, kinds: dict[str, type], *, needed: str) -> None:
-    if not isinstance(table, dict):
-        raise BadOption(f"It must be {_KINDS[list]}.")
-    for key, value in table.items():
-        if key == "token":
-            raise BadOption("The token does not go in this file. Set ENGINEAR_TOKEN.")
-        if key not in kinds:
-            raise BadOption(f"There is no setting `{key}` here. Use {', '.join(kinds)}.")
-        if type(value) is not kinds[key]:
-            raise BadOption(f"`{key}` must be {_KINDS[kinds[key]]}.")
-    if needed not in table:
-        raise BadOption(f"`{needed}` is missing.")
+            one = from_plain(plain, _SourceTable)
+            source = Source(one.device, one.stream, one.stdin, one.rate, path(one.ca))
+            channels.append(Channel(one.machine, source, one.channel))
+        except (ValueError, BadOption) as error:
+            raise BadOption(Message("about", name=f"source {number}", message=error.args[0])) from error
+    return Config(file.server, tuple(channels), path(file.data) or data, path(file.ca), file.fingerprint)

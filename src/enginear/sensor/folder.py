@@ -3,11 +3,11 @@
 import json
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from enginear.atomic import write_atomically
+from enginear.atomic import try_lock, write_atomically
 from enginear.errors import BadModel, CannotWrite
 from enginear.model.model import Model, load
 from enginear.monitoring.normal import check_continuous
@@ -22,22 +22,16 @@ class MachineFolder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        import fcntl
-
-        try:
-            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-            lock = (self.path / "lock").open("a")
-        except OSError as error:
-            raise CannotWrite(
-                f"{self.path} cannot be used: {error.strerror}. Give another --data."
-            ) from error
-        with lock:
+        with ExitStack() as stack:
             try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+                is_free = try_lock(stack.enter_context((self.path / "lock").open("ab")))
             except OSError as error:
                 raise CannotWrite(
-                    f"Another sensor is using {self.path}. Stop it, or give another --data."
+                    f"{self.path} cannot be used: {error.strerror}. Give another --data."
                 ) from error
+            if not is_free:
+                raise CannotWrite(f"Another sensor is using {self.path}. Stop it, or give another --data.")
             yield
 
     def assignment(self) -> Assignment | None:
@@ -47,7 +41,7 @@ class MachineFolder:
             return None
 
     def model(self, assignment: Assignment) -> Model | None:
-        """None where there is none, or it is missing or cannot be used."""
+        """The stored model, or None if none is assigned or its file is missing or unusable."""
         if not (assignment.model and self._model_file(assignment).exists()):
             return None
         try:

@@ -14,7 +14,7 @@ import numpy as np
 from enginear.arrays import Samples
 from enginear.model.model import Model
 from enginear.monitoring.monitor import Monitor, MonitorUpdate
-from enginear.sensor.condition import TROUBLES, SensorCondition, flaw_of
+from enginear.sensor.condition import TROUBLES, SensorCondition, SensorTrial, flaw_of
 from enginear.sensor.gathering import Gatherer
 from enginear.sensor.protocol import (
     SILENT_AFTER_S,
@@ -27,12 +27,11 @@ from enginear.sensor.protocol import (
 )
 from enginear.sensor.recent import CLIP_S, LONGEST_CLIP_S, RecentSound
 from enginear.sensor.spool import Spool
-from enginear.sensor.trial import SensorTrial
 
 DEAF_AFTER_S = 30.0  # a shorter outage of the sound is not reported
 ROUTINE_EVERY_S = 3600.0
 _STEP_S = 0.5
-_CHANGE_CLIP_S = 6.0  # no longer than it takes to clear an alarm, so the clip holds none of the fault
+_CHANGE_CLIP_S = 6.0  # at most the time to clear an alarm, so that the clip has no faulty sound
 _CLIPS_AN_HOUR = 20  # alarm sound is never deleted, so a flapping alarm must not fill the disk
 _log = logging.getLogger(__name__)
 
@@ -134,7 +133,7 @@ class Listener:
                 self._report("summary")
 
     def _start(self) -> RecentSound:
-        """Times start again from zero, for the held sound, the monitor and the gatherer alike."""
+        """Make a new sound buffer, monitor and gatherer. Their clocks all start at zero together."""
         running_db, self._monitor = self._condition.running_db, None
         if self._model:
             levels_db, room_db = [running_db] if running_db else [], self.assignment.room_db
@@ -210,7 +209,7 @@ class Listener:
             began_s = end_s - tracker.age_s if before[0] != "alarm" else end_s
             start_s = min(max(began_s, end_s - LONGEST_CLIP_S), end_s - _CHANGE_CLIP_S)
             if sound := self._clip(recent, start_s, end_s):
-                self._routine_due_s, self._unsteady_at_s = 0.0, end_s  # for the sound that follows
+                self._routine_due_s, self._unsteady_at_s = 0.0, end_s  # also record the sound after the alarm
             self._report("alarm", sound, has_talk=self._talked_at_s > max(0.0, start_s))
         else:
             start_s = max(0.0, end_s - _CHANGE_CLIP_S)
@@ -260,7 +259,7 @@ class Listener:
             _log.info("%s: %s", self.assignment.name, ", ".join(filter(None, self._news)))
             # A start or a stop alone does not change the state, so its report may be dropped in a long
             # outage.
-            if purpose == "summary" and _weighty(self._news) != _weighty(self._told):
+            if purpose == "summary" and _ignoring_stops(self._news) != _ignoring_stops(self._told):
                 purpose = "change"
         # Using the clock keeps the sequence growing even if the sensor and the service were both restored.
         self._sequence = max(self._sequence + 1, time.time_ns() // 10**6)
@@ -290,5 +289,5 @@ class Listener:
         self.spool.add(report, sound)
 
 
-def _weighty(news: tuple[Any, ...] | None) -> list[Any]:
+def _ignoring_stops(news: tuple[Any, ...] | None) -> list[Any]:
     return ["running" if part == "stopped" else part for part in news or ()]

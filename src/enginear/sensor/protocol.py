@@ -1,4 +1,4 @@
-"""What a sensor and the service tell each other. Both sides import these."""
+"""The messages between a sensor and the service. Both sides import these definitions."""
 
 from dataclasses import dataclass, fields
 from typing import Any, Literal
@@ -34,11 +34,11 @@ class Report:
     at: float  # by the sensor's clock
     purpose: Purpose
     epoch: str  # the epoch of the assignment in use
-    source: str  # in words, without any password
+    source: str  # a name to show, without any password
     hearing: Hearing
     trouble: Trouble | None = None
     model: ModelId | None = None  # None until the model has recognised this microphone's sound
-    state: SensorState | None = None  # as the machine last ran; None where that is not known
+    state: SensorState | None = None  # when the machine last ran, or None if unknown
     label: str | None = None  # the trained fault behind an alarm
     alarm_id: int | None = None  # the sequence of the report that raised the present alarm
     in_bursts: bool = False
@@ -47,7 +47,7 @@ class Report:
     running_db: float | None = None
     change: float | None = None
     quiet_db: float | None = None  # while learning: the level of quiet periods, which may be stops
-    has_talk: bool | None = None  # in the sound that comes with it; None where the sensor does not say
+    has_talk: bool | None = None  # whether the attached sound has speech, or None if unknown
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,8 +59,8 @@ class Assignment:
     epoch: str  # changes with a new baseline, which invalidates everything heard before
     model: ModelId | None
     room_db: float | None  # the level that a person confirmed as stopped
-    last: Report | None  # for a sensor that has lost its stored state
-    false_alarm_id: int | None = None  # its present alarm, if a person says that the machine stood still
+    last: Report | None  # the latest report, in case the sensor has lost its stored state
+    false_alarm_id: int | None = None  # the present alarm's id, if a person labelled it as a stop
 
 
 def read_report(plain: Any) -> Report:

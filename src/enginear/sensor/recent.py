@@ -28,7 +28,7 @@ class RecentSound:
         A buffer that a frozen driver repeats is replaced by silence.
         """
         self._tail = (self._tail + samples.tobytes())[-4 * round(_LOOP_S * self.rate_hz) :]
-        # Real sound has noise in it, so it never comes twice bit for bit.
+        # Real sound contains noise, so it never repeats exactly.
         before, last = self._tail[: -4 * _LOOP_SAMPLES], self._tail[-4 * _LOOP_SAMPLES :]
         if last in before and np.ptp(samples[-_LOOP_SAMPLES:]):
             samples = np.zeros_like(samples)

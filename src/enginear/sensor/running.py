@@ -11,14 +11,12 @@ from functools import partial
 from enginear.errors import BadOption, UnreadableSound
 from enginear.model.model import Model
 from enginear.sensor import sources
-from enginear.sensor.backoff import Backoff
-from enginear.sensor.client import Away, Client, RefusedByService, Untrusted
+from enginear.sensor.client import Away, Client, RefusedByService, Untrusted, sign_in
 from enginear.sensor.config import Config, Source
-from enginear.sensor.enrolment import sign_in
 from enginear.sensor.folder import MachineFolder
 from enginear.sensor.listener import Listener
 from enginear.sensor.protocol import Assignment
-from enginear.sensor.sending import Sender, fetch_model
+from enginear.sensor.sending import Backoff, Sender, fetch_model
 from enginear.sensor.spool import Spool
 
 _TICK_S = 0.5
@@ -63,19 +61,16 @@ def run(config: Config, token: str) -> None:
 def _assignments(
     client: Client, config: Config, token: str, folders: dict[str, MachineFolder]
 ) -> dict[str, tuple[Assignment, Model | None]]:
-    """The assignments from the service, or from the last run if it is unreachable.
-
-    A first run waits for it.
-    """
+    """The service's assignments. If it is unreachable, use those of the last run, or else wait for it."""
     backoff, has_complained = Backoff(), False
     kept = {key: found for key, folder in folders.items() if (found := folder.assignment())}
     while True:
         try:
             given = {one.machine_id: one for one in sign_in(client, config, token)}
-            # A machine that was deleted since the last run must not keep the others from being heard.
-            if strangers := folders.keys() - given.keys() - kept.keys():
+            # Keep listening to the other machines if one was deleted since the last run.
+            if unknown := folders.keys() - given.keys() - kept.keys():
                 raise BadOption(
-                    f"This token is not for machine {min(strangers)}. Check the id on the app's Sensors page."
+                    f"This token is not for machine {min(unknown)}. Check the id on the app's Sensors page."
                 )
             return {
                 key: (given[key], fetch_model(client, folder, given[key]))
@@ -139,7 +134,7 @@ def follow_source(source: Source, listeners: Sequence[tuple[int, Listener]], sto
         except UnreadableSound as error:
             if source.stdin:
                 raise
-            if str(error) != complaint:
+            if str(error) != complaint and not stop.is_set():
                 _log.warning("No sound from %s: %s Trying again.", source.title, complaint := str(error))
         for _, listener in listeners:
             listener.interrupt()

@@ -1,6 +1,7 @@
 """Send the waiting reports, and apply the assignments that the service returns."""
 
 import logging
+import random
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -8,24 +9,22 @@ from dataclasses import replace
 
 from enginear.errors import CannotWrite, EnginearError
 from enginear.model.model import Model
-from enginear.sensor.backoff import Backoff
 from enginear.sensor.client import Client, RefusedByService, ShutOut
 from enginear.sensor.folder import MachineFolder
 from enginear.sensor.listener import Listener
 from enginear.sensor.protocol import URGENT, Assignment, Report
 
-_FOR_GOOD = 409, 413, 422  # statuses after which a retry cannot help
+_PERMANENT = 409, 413, 422  # statuses after which a retry cannot help
 _SOUND_RETRY_S = 20.0
 _log = logging.getLogger(__name__)
+_FIRST_WAIT_S, _LONGEST_WAIT_S = 0.5, 30.0
 
 
 def fetch_model(client: Client, folder: MachineFolder, assignment: Assignment) -> Model | None:
-    """The folder's copy if it has one. Raises Away or Refused."""
+    """The assigned model, from the folder or else from the service. Raises Away or RefusedByService."""
     kept = folder.assignment()
-    if kept and (kept.epoch, kept.model) == (assignment.epoch, assignment.model):
-        model = folder.model(assignment)
-    else:
-        model = None
+    is_kept = kept and (kept.epoch, kept.model) == (assignment.epoch, assignment.model)
+    model = folder.model(assignment) if is_kept else None
     try:
         if assignment.model and not model:
             folder.keep_model(assignment, client.model(assignment.machine_id, assignment.model))
@@ -62,14 +61,14 @@ class Sender:
             raise
         except EnginearError as error:
             self._complain(f"{error} Reports wait on this computer.")
-            if isinstance(error, RefusedByService) and error.reason == "disk-full":
-                self._show_alarms()
-            is_refusal = isinstance(error, RefusedByService) and error.status in (401, 403)
-            self.refusal = error if isinstance(error, RefusedByService) and is_refusal else None
+            refused = error if isinstance(error, RefusedByService) else None
+            if refused and refused.reason == "disk-full":
+                self._send_alarms_first()
+            self.refusal = refused if refused and refused.status in (401, 403) else None
             return self._backoff.next_s()
         return 0 if due else None
 
-    def _show_alarms(self) -> None:
+    def _send_alarms_first(self) -> None:
         """Send alarms ahead of other reports, because a service with a full disk still forwards them."""
         for listener in self._listeners.values():
             alarms = [report for report in listener.spool.in_turn() if report.state == "alarm"]
@@ -89,11 +88,11 @@ class Sender:
         try:
             assignment = self._deliver(report, listener.spool.sound(report))
         except RefusedByService as refused:
-            if refused.reason in ("no-such-machine", "not-this-sensors"):  # the others must go on
+            if refused.reason in ("no-such-machine", "not-this-sensors"):  # keep reporting the others
                 self._complain(f"{listener.assignment.name}: {refused}")
                 self._refused_until[folder], self.refusal = time.monotonic() + _SOUND_RETRY_S, refused
                 return
-            if refused.status not in _FOR_GOOD or not refused.reason:
+            if refused.status not in _PERMANENT or not refused.reason:
                 raise
             self._complain(f"A report was refused: {refused}")
             listener.spool.settle(report)
@@ -118,7 +117,7 @@ class Sender:
         except EnginearError as error:
             failure = error
         assignment = self._client.send(report, None)
-        if isinstance(failure, RefusedByService) and failure.status in _FOR_GOOD:
+        if isinstance(failure, RefusedByService) and failure.status in _PERMANENT:
             _log.warning("A recording was refused: %s", failure)
         else:
             self._sound_due_at[key] = time.monotonic() + _SOUND_RETRY_S
@@ -138,3 +137,18 @@ class Sender:
         if complaint != self._complaint:
             _log.warning("%s", complaint)
         self._complaint = complaint
+
+
+class Backoff:
+    """After each failure the wait before the next try doubles, so that a failing peer is not flooded."""
+
+    def __init__(self) -> None:
+        self._wait_s = _FIRST_WAIT_S
+
+    def reset(self) -> None:
+        self._wait_s = _FIRST_WAIT_S
+
+    def next_s(self) -> float:
+        """The next wait, with jitter so that a site's sensors do not all retry at the same instant."""
+        wait_s, self._wait_s = self._wait_s, min(2 * self._wait_s, _LONGEST_WAIT_S)
+        return wait_s * random.uniform(0.5, 1)

@@ -1,49 +1,37 @@
-"""Microphones, streams and standard input, each as blocks of all its channels. All of them time out."""
+"""Read a microphone, a stream or standard input, in blocks with all channels."""
 
 import errno
-import json
-import os
-import select
-import subprocess
 import sys
 import time
 from collections.abc import Generator
 from io import BufferedReader, FileIO
-from typing import NamedTuple
 
 import numpy as np
 
 from enginear.arrays import Samples
 from enginear.audio.pcm import pcm_sound
 from enginear.errors import UnreadableSound
+from enginear.messages import Message
 from enginear.sensor.config import Source
+from enginear.sensor.microphone import microphone_blocks
 
 STALL_S = 10.0
-_START_S = 30.0  # time to import PortAudio on a small, busy computer
-_MICROPHONE = sys.executable, "-P", "-m", "enginear.sensor.microphone_process"
-_NO_SOUND_TRACK = "It has no sound track. Turn the camera's microphone on."
-
-
-class Block(NamedTuple):
-    rate_hz: float
-    samples: Samples  # (n_frames, n_channels)
+_NO_SOUND_TRACK = Message("stream-without-sound")
+Block = tuple[float, Samples]  # the sample rate, and samples of shape (n_frames, n_channels)
 
 
 def blocks(source: Source, *, n_channels: int) -> Generator[Block]:
-    """The source's blocks.
-
-    Only standard input ends normally. Others raise UnreadableSound, with no password.
-    """
+    """Only standard input ends normally. Other sources raise UnreadableSound, which shows no password."""
     if source.stdin:
         return _standard_input(source.rate_hz or 0)
-    return _stream(source) if source.stream else _microphone(source, n_channels)
+    return _stream(source) if source.stream else microphone_blocks(source, n_channels, STALL_S)
 
 
 def _standard_input(rate_hz: int) -> Generator[Block]:
-    # A reader of its own, since Python cannot shut down while a thread waits on sys.stdin.
+    # Use a separate reader, because Python cannot shut down while a thread waits on sys.stdin.
     pipe = BufferedReader(FileIO(sys.stdin.fileno(), closefd=False))
     for samples in pcm_sound(pipe, rate_hz=rate_hz).blocks:
-        yield Block(rate_hz, samples[:, None])
+        yield rate_hz, samples[:, None]
 
 
 def _stream(source: Source) -> Generator[Block]:
@@ -51,7 +39,7 @@ def _stream(source: Source) -> Generator[Block]:
     import certifi
 
     options = {
-        "protocol_whitelist": "rtsp,rtsps,rtp,tcp,tls,http,https,crypto",  # a playlist must open no file
+        "protocol_whitelist": "rtsp,rtsps,rtp,tcp,tls,http,https,crypto",  # but no local files
         "rtsp_transport": "tcp",  # a packet lost over UDP would sound like a knock
         "tls_verify": "1",
         "ca_file": str(source.ca or certifi.where()),
@@ -70,12 +58,12 @@ def _stream(source: Source) -> Generator[Block]:
                 if packet.stream is not track:
                     continue
                 for frame in (one for raw in track.decode(packet) for one in to_floats.resample(raw)):
-                    yield Block(frame.sample_rate, np.asarray(frame.to_ndarray().T, np.float32))
+                    yield frame.sample_rate, np.asarray(frame.to_ndarray().T, np.float32)
                     heard_at = time.monotonic()
     except av.ExitError:
         raise UnreadableSound(f"It has not answered for {STALL_S:g} s.") from None
-    except av.FFmpegError as error:  # its own text holds the whole address
-        # A camera may lock its user out after a few wrong passwords.
+    except av.FFmpegError as error:  # not shown whole, because its text has the address and the password
+        # Do not connect again after a wrong password, because a camera may lock the account.
         is_login = isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError)
         if isinstance(error, av.HTTPError) and not is_login and _has_picture_alone(source, options):
             raise UnreadableSound(_NO_SOUND_TRACK) from None
@@ -96,38 +84,3 @@ def _has_picture_alone(source: Source, options: dict[str, str]) -> bool:
             return not container.streams.audio
     except av.FFmpegError:
         return False
-
-
-def _microphone(source: Source, n_channels: int) -> Generator[Block]:
-    """Read a microphone in a separate process.
-
-    PortAudio lists devices only once, and can hang on a driver.
-    """
-    command = [*_MICROPHONE, source.device or "", str(source.rate_hz or 0), str(n_channels)]
-    pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
-    with subprocess.Popen(command, stdin=nowhere, stdout=pipe, stderr=nowhere) as process:
-        try:
-            assert process.stdout
-            descriptor, waiting = process.stdout.fileno(), b""
-            while b"\n" not in waiting:
-                waiting += _read(descriptor, _START_S)
-            line, _, waiting = waiting.partition(b"\n")
-            if "error" in (header := json.loads(line)):
-                raise UnreadableSound(header["error"])
-            width = header["n_channels"]
-            while True:
-                waiting += _read(descriptor, STALL_S)
-                n_values = len(waiting) // (4 * width) * width
-                frames = np.frombuffer(waiting, np.float32, n_values).reshape(-1, width)
-                yield Block(header["rate_hz"], frames)
-                waiting = waiting[4 * n_values :]
-        finally:
-            process.kill()
-
-
-def _read(descriptor: int, patience_s: float) -> bytes:
-    poll = select.poll()
-    poll.register(descriptor, select.POLLIN)
-    if poll.poll(1000 * patience_s) and (content := os.read(descriptor, 1 << 16)):
-        return content
-    raise UnreadableSound("It has stopped sending sound. Check that it is still connected.")

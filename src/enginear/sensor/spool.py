@@ -15,7 +15,7 @@ from enginear.sensor.protocol import URGENT, Report, read_report
 MOST_BYTES = 50_000_000  # of sound
 MOST_REPORTS = 1000
 _LAST = "last.json"
-_CLOCK_STEP_S = 2.0  # a clock that moves by less has drifted, and was not set
+_CLOCK_STEP_S = 2.0  # a smaller change is drift, and does not mean that the clock was set
 _log = logging.getLogger(__name__)
 
 

@@ -25,7 +25,7 @@ _LINE_SIGNS = {
     "blade sidebands": "blades",
     "uneven firing": "misfire",
 }
-_SOUND_DEPTH = 0.1  # a healthy bearing's lines stay below this depth
+_HEALTHY_DEPTH = 0.1  # the lines of a healthy bearing stay below this modulation depth
 _BLOCK_S = 0.25
 _LOWEST_IMPACT_HZ = 1000.0
 
@@ -90,7 +90,7 @@ def signs_of(today: Survey) -> WearSigns:
     levels_db = {
         "level": today.excerpt.level_db,
         "impacts": 10 * math.log10(_usual_kurtosis(today.excerpt)),
-        "bearing": 20 * math.log10(max(_SOUND_DEPTH, series_depth or beat_depth)),
+        "bearing": 20 * math.log10(max(_HEALTHY_DEPTH, series_depth or beat_depth)),
     }
     unheard = [] if series_depth else ["bearing"]
     spectrum = today.spectrum
@@ -115,9 +115,9 @@ def signs_of(today: Survey) -> WearSigns:
 
 
 def _bearing_depths(today: Survey) -> tuple[float, float]:
-    """The depth of the deepest series that may be a bearing's, and that of any such beat.
+    """The modulation depth of the strongest possible bearing line with harmonics, and that of any.
 
-    A machine's own rhythm forms a series only on some days, so the baseline uses the second value.
+    A machine's own rhythm has harmonics only on some days. On others, the second value is used.
     """
     is_shaft_known = bool(today.speed and today.speed.confirmed)
     likely = [line.family for line in today.lines if line.family and line.present]
@@ -133,7 +133,7 @@ def _bearing_depths(today: Survey) -> tuple[float, float]:
 
 
 def _usual_kurtosis(excerpt: Excerpt) -> float:
-    """The kurtosis of the treble in the median block, so that one bump or dropped tool does not count."""
+    """The kurtosis of the high frequencies. It is the median over blocks, so that one bump is ignored."""
     n_block = round(_BLOCK_S * excerpt.rate_hz)
     blocks = excerpt.samples[: len(excerpt.samples) // n_block * n_block].reshape(-1, n_block)
     spectra = fft.rfft(blocks)

@@ -1,4 +1,4 @@
-"""From a machine's signs of wear over time to its stage. Pure, and quick enough to run on every change."""
+"""Derive a machine's stage of wear from its signs over time. It is quick enough to run on every change."""
 
 import math
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ LEAST_BASELINE = 3
 _DEVIATIONS = 4.0
 _PRIOR_RECORDINGS = 2  # the weight of the typical spread, in recordings, against the baseline's own
 _RECENT, _HELD = 4, 3  # a sign is raised when three of its last four values are
-_PLAIN_DB = 6.0  # or when its last two are this far past the limit
+_PLAIN_DB = 6.0  # a sign is also raised when its last two values are this far past the limit
 _SEVERE_ALONE_DB = 20.0  # ten times the amplitude
 _CALM_RECORDINGS = 10
 _SAME_SPEED_SHARE = 0.05
@@ -32,7 +32,7 @@ _RULES = {
     "bearing": _Rule(6.0, 2.0),
     **dict.fromkeys(("impacts", "knock", "valve-train"), _Rule(3.0, 1.0)),
 }
-_LINE_RULE = _Rule(9.0, 3.0)  # one tone changes with every step that the microphone moves
+_LINE_RULE = _Rule(9.0, 3.0)  # a single tone's level varies strongly with the microphone's position
 SIGN_NAMES = {
     "level": Message("sign-level"),
     "bearing": Message("sign-bearing"),
@@ -66,7 +66,7 @@ class Norm:
     plain_db: float = _PLAIN_DB  # this far past the limit, two recordings are enough
 
 
-# The model has learnt the baseline's spread already. Its alarm is at 0 dB, twice the usual distance.
+# The model's distance already allows for the baseline's spread. Its alarm is at 0 dB, twice the usual value.
 CHANGE_NORM = Norm(usual_db=-6.0, limit_db=6.0, plain_db=0.0)
 
 
@@ -147,7 +147,7 @@ def norms(baseline: Sequence[WearSigns]) -> dict[str, Norm]:
             own = (len(levels_db) - 1) * ((high_db - low_db) / 1.35) ** 2  # quartiles ignore one outlier
             usual = _PRIOR_RECORDINGS * rule.usual_spread_db**2
             spread_db = math.sqrt((own + usual) / (len(levels_db) - 1 + _PRIOR_RECORDINGS))
-            # A line that comes and goes has no spread between its quartiles, and still reaches this high.
+            # An intermittent line does not show in the quartiles, so also stay above its highest values.
             reached_db = sorted(levels_db)[-2 - len(levels_db) // 100] - usual_db + rule.least_rise_db / 2
             found[sign] = Norm(usual_db, max(rule.least_rise_db, _DEVIATIONS * spread_db, reached_db))
     return found
@@ -170,7 +170,7 @@ class _Follower:
     def assess(self, index: int) -> Assessment:
         signs = self._series[index].signs
         rises_db = self._rises_db(signs)
-        # Noise makes impacts shallow, but their rate and sidebands still identify them.
+        # Noise lowers the modulation depth, so newly identified bearing damage counts at any level.
         is_new_damage = signs.has_damaged_bearing and not self._began_damaged
         for sign, rise_db in rises_db.items():
             track = self._tracks[sign]
@@ -185,7 +185,7 @@ class _Follower:
             self._since.setdefault(sign, track.rise_start)
 
         self._n_calm = 0 if raised else self._n_calm + 1
-        # The model keeps hearing a change that is still there, so one recording without it is enough.
+        # The model detects a lasting change in every recording, so one without it ends the warning.
         n_needed = 1 if list(self._since) == ["change"] else _CALM_RECORDINGS
         if _is_severe(raised):
             self._stage = "severe"
@@ -252,7 +252,7 @@ class _Track:
 
     @property
     def lately_db(self) -> float:
-        """The recent rise, but no more than two recordings confirm."""
+        """The second highest recent rise, so that two recordings confirm it."""
         return sorted(self._recent_db[-_HELD:])[-2]
 
     @property
@@ -263,7 +263,7 @@ class _Track:
 
 def _is_severe(raised: dict[str, _Track]) -> bool:
     """Early damage shows in one sign. Advanced damage is also louder, or has strong impacts."""
-    # `change` repeats all the other signs.
+    # `change` reflects all the other signs, so it must not count as a second one.
     raised = {sign: track for sign, track in raised.items() if sign != "change"}
     if len(raised) >= 2 and raised.keys() & {"level", "impacts"}:
         return True

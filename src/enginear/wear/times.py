@@ -16,7 +16,7 @@ from enginear.audio.timestamps import CLOCK_ERROR, MONTH, WrittenDate, date_of_c
 from enginear.datasets.dates import one_reading, times_of_files
 from enginear.datasets.finding import find_files
 from enginear.datasets.header import heading_key
-from enginear.datasets.manifest import BadRow, open_manifest, read_rows, row_recordings
+from enginear.datasets.manifest import BadRow, open_manifest, raise_problems, read_rows, row_recordings
 from enginear.datasets.tables import is_table
 from enginear.errors import BadDataset
 from enginear.messages import Message
@@ -34,7 +34,7 @@ class TimedRecording:
 def timed_recordings(paths: Sequence[Path], template: Recording) -> list[TimedRecording]:
     """Oldest first, and then any without a time. Raises BadDataset where the order would be a guess.
 
-    One table is a manifest, since it cannot be a series.
+    A single table is read as a manifest, because one export alone cannot be a series.
     """
     if len(paths) == 1 and _is_a_table(paths[0]):
         timed = _from_manifest(paths[0], template)
@@ -46,7 +46,7 @@ def timed_recordings(paths: Sequence[Path], template: Recording) -> list[TimedRe
             _check_numbered(list(compress(in_order, times)) if known else in_order)
         timed = list(map(TimedRecording, (replace(template, source=path) for path in in_order), times))
     if not timed:
-        raise BadDataset(f"{paths[0]} holds no recordings. Give those of one machine, or a manifest.")
+        raise BadDataset(Message("empty-series", name=str(paths[0])))
     return sorted(timed, key=lambda each: (each.time is None, each.time.timestamp() if each.time else 0))
 
 
@@ -67,7 +67,7 @@ def _stem(path: Path) -> str:
 
 
 def _in_its_folder(path: Path) -> str:
-    """A name of six digits may be the time on its folder's day."""
+    """The folder's name, followed by the file's name if that may be a time of day, such as 143015."""
     *_, year, month, day = "", "", *path.absolute().parent.parts
     folder = f"{year}/{month}/{day}" if f"{year}{month}{day}".isdigit() else day
     return f"{folder} {path.stem}" if re.fullmatch(r"\d\d(\D?\d\d){2}", path.stem) else folder
@@ -102,11 +102,9 @@ def _is_a_table(path: Path) -> bool:
 
 
 def _from_manifest(path: Path, template: Recording) -> list[TimedRecording]:
-    """Where no row has a time, the rows give the order."""
+    """Read a manifest of recordings and times. If no row has a time, the order of the rows is used."""
     if (manifest := open_manifest(path, ("path", "time"), ("path", "date"))) is None:
-        raise BadDataset(
-            f"{path} has no header with `path` and `time` columns. Add one, or give several recordings."
-        )
+        raise BadDataset(Message("no-time-header", name=str(path)))
     header, columns = manifest.header, ("time", "date")
     headings = (heading_key(header.cells[at]) for column in columns for at in header.positions(column))
     zone = UTC if any(heading.endswith(("utc", "gmt")) for heading in headings) else None
@@ -118,8 +116,7 @@ def _from_manifest(path: Path, template: Recording) -> list[TimedRecording]:
 
     problems: list[str] = []
     rows = read_rows(manifest, columns, read_row, problems)
-    if problems:
-        raise BadDataset("\n  ".join(problems))
+    raise_problems(path, problems)
     stamps = one_reading(_with_points_day_first([date for _, date in rows]))
     own = iter(_times_of([Path(recording.name) for recording, date in rows if date is None]))
     times = (stamp.time.replace(tzinfo=stamp.time.tzinfo or zone) if stamp else next(own) for stamp in stamps)
@@ -131,9 +128,7 @@ def _date_of_row(day: str, time: str) -> WrittenDate | None:
     if not (written := f"{day.removesuffix(' 00:00:00')} {time}".strip() if time else day):
         return None
     if (date := date_of_cell(written) or date_of_cell(time)) is None:
-        raise BadRow(
-            f"`{written}` is not a date and time. Write it like 2024-05-06 14:30, or 2024-05-06T14:30+02:00."
-        )
+        raise BadRow(Message("bad-time-cell", cell=written))
     return date
 
 

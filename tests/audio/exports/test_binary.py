@@ -8,6 +8,8 @@ import pytest
 from numpy.testing import assert_array_equal
 from scipy.io import savemat
 
+from tests.codes import codes
+
 
 def save_npy(path, array):
     with path.open("wb") as file:
@@ -57,7 +59,7 @@ def save_mat(request, path):
 def test_npy(path, sound, hear, refusal, form):
     save_npy(path, form(sound))
     assert_array_equal(hear(path, rate_hz=16_000).samples, sound)
-    assert "--rate" in refusal(path)
+    assert "needs-rate" in codes(refusal(path))
 
 
 def test_npy_with_named_fields(path, sound, hear):
@@ -71,13 +73,13 @@ def test_npy_cut_short(path, sound, hear, refusal):
     path.write_bytes(save_npy(path, np.c_[sound, sound].copy()).read_bytes()[: -16 * 12_000 + 3])
     samples, _, notes = hear(path, rate_hz=16_000)
     assert_array_equal(samples, sound[:20_000])
-    assert "cut short" in notes
+    assert "cut-short-by" in codes(notes)
     path.write_bytes(save_npy(path, np.array([sound, sound])).read_bytes()[:1000])
-    assert "channels are missing" in refusal(path, rate_hz=16_000)
+    assert "channels-cut-off" in codes(refusal(path, rate_hz=16_000))
 
 
 def test_npy_is_never_unpickled(path, refusal):
-    assert "object values" in refusal(save_npy(path, np.array([{}, {}])), rate_hz=16_000)
+    assert "npy-not-real" in codes(refusal(save_npy(path, np.array([{}, {}])), rate_hz=16_000))
 
 
 def test_npy_that_claims_a_huge_shape(path, refusal):
@@ -85,7 +87,7 @@ def test_npy_that_claims_a_huge_shape(path, refusal):
         np.lib.format.write_array_header_1_0(
             file, {"descr": "<f8", "fortran_order": False, "shape": (10**12,)}
         )
-    assert "more than 64,000,000 values" in refusal(path, rate_hz=16_000)
+    assert "too-many-values" in codes(refusal(path, rate_hz=16_000))
 
 
 @pytest.mark.parametrize(
@@ -110,28 +112,28 @@ def test_mat_with_unlike_variables(save_mat, sound, hear, refusal):
 
 def test_mat_with_unlike_columns(save_mat, sound, hear, refusal):
     path = save_mat(data=np.c_[np.roll(sound, 9), sound], fs=16_000)
-    assert "2 unlike channels" in refusal(path)
+    assert "unlike-channels" in codes(refusal(path))
     assert_array_equal(hear(path, channel=2).samples, sound)
 
 
 def test_mat_without_samples(save_mat, refusal):
-    assert "no column or variable of samples" in refusal(save_mat(fs=16_000, remark="pump"))
+    assert "no-signal-column" in codes(refusal(save_mat(fs=16_000, remark="pump")))
 
 
 def test_mat_cut_short(save_mat, sound, refusal):
     path = save_mat(mic=sound)
     path.write_bytes(path.read_bytes()[:20_000])
-    assert "cut short" in refusal(path, rate_hz=16_000)
+    assert "export-unread" in codes(refusal(path, rate_hz=16_000))
 
 
 @pytest.mark.parametrize("compressed", [False, True])
 @pytest.mark.parametrize(
     ("field", "wrong", "cause"),
     [
-        (struct.pack("<4I", 5, 8, 1, 77), struct.pack("<4I", 5, 8, 10**5, 10**5), "more than 64,000,000"),
-        (struct.pack("<4I", 5, 8, 1, 2), struct.pack("<4I", 5, 8, 10**5, 10**5), "more than 64,000,000"),
-        (struct.pack("<2I", 9, 8 * 77), struct.pack("<2I", 14, 8 * 77), "damaged"),
-        (struct.pack("<4I", 5, 8, 1, 3), struct.pack("<4I", 5, 0, 1, 0), "damaged"),
+        (struct.pack("<4I", 5, 8, 1, 77), struct.pack("<4I", 5, 8, 10**5, 10**5), "too-many-values"),
+        (struct.pack("<4I", 5, 8, 1, 2), struct.pack("<4I", 5, 8, 10**5, 10**5), "too-many-values"),
+        (struct.pack("<2I", 9, 8 * 77), struct.pack("<2I", 14, 8 * 77), "export-unread"),
+        (struct.pack("<4I", 5, 8, 1, 3), struct.pack("<4I", 5, 0, 1, 0), "export-unread"),
     ],
     ids=["huge array", "huge cell", "wrong type", "text without a shape"],
 )
@@ -140,13 +142,13 @@ def test_mat_with_a_false_inner_header(path, refusal, compressed, field, wrong, 
     header, body = path.read_bytes()[:128], path.read_bytes()[128:].replace(field, wrong)
     packed = zlib.compress(body)
     path.write_bytes(header + (struct.pack("<II", 15, len(packed)) + packed if compressed else body))
-    assert cause in refusal(path, rate_hz=16_000)
+    assert cause in codes(refusal(path, rate_hz=16_000))
 
 
 def test_hdf5_that_claims_a_huge_shape(path, refusal):
     with h5py.File(path, "w") as file:
         file.create_dataset("mic", (10**12,), "f8", chunks=(1024,))
-    assert "more than 64,000,000 values" in refusal(path, rate_hz=16_000)
+    assert "too-many-values" in codes(refusal(path, rate_hz=16_000))
 
 
 @pytest.mark.parametrize("way", ["link", "storage", "virtual"])
@@ -163,7 +165,9 @@ def test_hdf5_never_reads_another_file(path, sound, refusal, way):
             layout = h5py.VirtualLayout(sound.shape, "f8")
             layout[:] = h5py.VirtualSource(other, "mic", sound.shape)
             file.create_virtual_dataset("mic", layout)
-    assert ("no column or variable" if way == "link" else "in other files") in refusal(path, rate_hz=16_000)
+    assert ("no-signal-column" if way == "link" else "external-samples") in codes(
+        refusal(path, rate_hz=16_000)
+    )
 
 
 def test_v73_without_h5py_gives_the_install_line(path, sound, refusal, monkeypatch):
@@ -186,7 +190,7 @@ def test_each_variable_has_its_own_rate(save_mat, sound, hear, variables):
 
 
 def test_one_rate_for_unlike_lengths_gets_a_note(save_mat, sound, hear):
-    assert "different lengths" in hear(save_mat(mic=sound, slow=sound[::4], fs=4000), channel="mic").notes
+    assert "rate-shared" in codes(hear(save_mat(mic=sound, slow=sound[::4], fs=4000), channel="mic").notes)
 
 
 def test_names_in_a_field_or_a_cell(path, sound, hear):

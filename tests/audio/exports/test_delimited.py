@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 from enginear.audio.exports import delimited, table
 from enginear.audio.recording import Recording
 from enginear.errors import SoundTooLong
+from tests.codes import codes
 
 MIC, ACCEL = np.random.default_rng(0).normal(0, 0.2, (2, 9000)).round(6)
 
@@ -104,7 +105,7 @@ def test_exports_that_give_their_rate(save, hear, name):
 @pytest.mark.parametrize("name", UNTIMED)
 def test_exports_that_need_a_rate(save, hear, refusal, name):
     path = save(UNTIMED[name])
-    assert "--rate" in refusal(path)
+    assert "needs-rate" in codes(refusal(path))
     samples, rate_hz, _ = hear(path, rate_hz=12_000)
     assert_allclose(samples, MIC, rtol=1e-6)
     assert rate_hz == 12_000
@@ -140,14 +141,14 @@ def test_rates_in_titles(save, hear, title, rate_hz):
     "title", ["Flow rate: 12000", "FS: 5000 mV", "fs: 48", "dt: 0.000023", "Speed: 1500 Hz", "Range FS: 2000"]
 )
 def test_titles_that_give_no_rate(save, refusal, title):
-    assert "stores no sample rate" in refusal(save([title, *rows("{mic}")]))
+    assert "no-rate" in codes(refusal(save([title, *rows("{mic}")])))
 
 
 def test_a_gap_in_time_is_located(save, refusal, hear):
     lines = rows("{t:.6f},{mic}", rate_hz=10_000)
     path = save(["time,mic", *lines[:4000], *lines[5000:]])
     assert "time goes from 0.3999 to 0.5 at sample 4000" in refusal(path)
-    assert "uneven" in hear(path, rate_hz=10_000).notes
+    assert "uneven-steps" in codes(hear(path, rate_hz=10_000).notes)
 
 
 def test_unlike_columns_are_listed(save, refusal):
@@ -166,7 +167,7 @@ def test_a_column_by_number_or_name(save, hear, channel):
 @pytest.mark.parametrize("pattern", ["0,{accel}", "{mic} V,{accel}"])
 def test_another_sensor_never_stands_in_for_the_microphone(save, refusal, pattern):
     message = refusal(save(["mic,accel", *rows(pattern)]), rate_hz=8000)
-    assert "2 unlike channels" in message or "units in the cells" in message
+    assert codes(message) & {"unlike-channels", "numbers-not-plain"}
 
 
 EMPTY_MIC = {
@@ -188,7 +189,7 @@ def test_an_empty_column_keeps_its_place(save, hear, refusal, name):
     path = save(lines)
     assert re.search(rf"{number} mic( \(Pa\))? \(empty\)", refusal(path, rate_hz=44_100))
     for channel in (number, "mic"):
-        assert "missing" in refusal(path, rate_hz=44_100, channel=channel)
+        assert "not-finite" in codes(refusal(path, rate_hz=44_100, channel=channel))
     assert_allclose(hear(path, rate_hz=44_100, channel=3 - number).samples, ACCEL, rtol=1e-6)
 
 
@@ -276,14 +277,14 @@ def test_a_footer_or_a_cut_row_is_left_out(save, hear, ending):
 @pytest.mark.parametrize(
     ("module", "limit", "cause"),
     [
-        (delimited, "MAX_TEXT_BYTES", "limit of"),
-        (delimited, "MAX_LINE_CHARS", "a line of over 1,000"),
-        (table, "MAX_VALUES", "more than 1,000 values"),
+        (delimited, "MAX_TEXT_BYTES", "text-too-large"),
+        (delimited, "MAX_LINE_CHARS", "line-too-long"),
+        (table, "MAX_VALUES", "too-many-values"),
     ],
 )
 def test_limits(save, refusal, monkeypatch, module, limit, cause):
     monkeypatch.setattr(module, limit, 1000)
-    assert cause in refusal(save(UNTIMED["one line"]), rate_hz=8000)
+    assert cause in codes(refusal(save(UNTIMED["one line"]), rate_hz=8000))
 
 
 def stamped(times, pattern=".6f"):
@@ -317,13 +318,15 @@ def test_stamps_may_stray_where_no_sample_is_missing(save, hear, error):
 @pytest.mark.parametrize("lost", [1, 2])
 def test_jitter_hides_no_dropped_samples(save, refusal, lost):
     kept = np.flatnonzero(np.arange(9000) % 10 >= lost)
-    assert "may be missing" in refusal(save(stamped(np.random.default_rng(0).normal(kept, 0.08) / 4000)))
+    assert "uneven-steps" in codes(refusal(save(stamped(np.random.default_rng(0).normal(kept, 0.08) / 4000))))
 
 
 @pytest.mark.parametrize("rate_hz", [1000, 4000, 10_000, 12_800])
 @pytest.mark.parametrize(("lost", "of"), [(1, 3), (1, 10), (2, 10), (1, 100), (6, 256), (1, 1000)])
 def test_samples_that_are_dropped_at_intervals(save, refusal, rate_hz, lost, of):
-    assert "may be missing" in refusal(save(stamped([i / rate_hz for i in range(9000) if i % of >= lost])))
+    assert "uneven-steps" in codes(
+        refusal(save(stamped([i / rate_hz for i in range(9000) if i % of >= lost])))
+    )
 
 
 @pytest.mark.parametrize(
@@ -337,14 +340,14 @@ def test_rounded_stamps_are_not_dropped_samples(save, hear, rate_hz, pattern):
 def test_settings_above_the_samples_are_no_samples(save, hear, settings):
     samples, _, notes = hear(save([*settings, *rows("{mic}")]), rate_hz=8000)
     assert_allclose(samples, MIC, rtol=1e-6)
-    assert "taken for settings" in notes
+    assert "settings-skipped" in codes(notes)
 
 
 @pytest.mark.parametrize(("word", "wanted"), [("x", MIC), ("Y", ACCEL), ("acc y", ACCEL)])
 def test_any_word_that_picks_one_column(save, hear, refusal, word, wanted):
     path = save(["time,AccX (g),Acc_Y (g)", *rows("{t:.9f},{mic},{accel}")])
     assert_allclose(hear(path, channel=word).samples, wanted, rtol=1e-6)
-    assert "no single channel" in refusal(path, channel="acc")
+    assert "no-column-named" in codes(refusal(path, channel="acc"))
 
 
 @pytest.mark.parametrize("limit", [{"longest_s": 0.1}, {"most_samples": 500}])
@@ -360,7 +363,8 @@ def test_parsing_stops_at_a_recordings_limit(save, monkeypatch, limit):
 @pytest.mark.parametrize("time", ["0 s", "start", "'0"])
 def test_a_first_row_without_a_plain_time_is_said_to_be_left_out(save, hear, time):
     samples, _, notes = hear(save(["time,mic", f"{time},0.1", *rows("{t:.9f},{mic}")]))
-    assert (len(samples), "Line 2 was left out" in notes) == (len(MIC), True)
+    assert (len(samples), codes(notes)) == (len(MIC), {"sentences", "row-skipped"})
+    assert notes.values["sentences"][0].values["line_number"] == 2
 
 
 def test_too_many_columns_are_counted(save, refusal):

@@ -13,6 +13,8 @@ from nptdms import ChannelObject, GroupObject, TdmsWriter
 from numpy.testing import assert_allclose
 from pyarrow import parquet
 
+from tests.codes import codes
+
 MIC, ACCEL = np.random.default_rng(0).normal(0, 0.2, (2, 1200)).round(5)
 T = np.arange(1200) / 8000
 
@@ -110,7 +112,7 @@ WRITERS = {
 @pytest.mark.parametrize("name", WRITERS)
 def test_the_channel_and_its_rate(path, hear, refusal, name):
     WRITERS[name](path)
-    assert "2 unlike channels" in refusal(path)
+    assert "unlike-channels" in codes(refusal(path))
     for channel in "mic", 2:
         samples, rate_hz, _ = hear(path, channel=channel)
         assert_allclose(samples, MIC, atol=1e-6)
@@ -122,8 +124,7 @@ def test_the_channel_and_its_rate(path, hear, refusal, name):
 def test_a_cut_file_is_refused(path, refusal, name):
     WRITERS[name](path)
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
-    message = refusal(path, channel="mic")
-    assert "cut short" in message or "incomplete" in message
+    assert codes(refusal(path, channel="mic")) & {"export-unread", "channels-cut-off", "is-an-archive"}
 
 
 def test_a_workbooks_clock_passes_midnight(path, hear):
@@ -140,22 +141,22 @@ def test_a_cut_tdms_is_read_as_far_as_it_goes(path, hear):
     path.write_bytes(path.read_bytes()[:-800])
     samples, _, notes = hear(path, channel="mic")
     assert_allclose(samples, MIC[:1100], atol=1e-6)
-    assert "cut short" in notes
+    assert "cut-short" in codes(notes)
 
 
 @pytest.mark.parametrize(
     ("write", "cause"),
     [
-        (lambda path: tdms(path, unit_string="dB"), "decibels"),
-        (lambda path: tdms(path, wf_xunit_string="Hz"), "spectrum"),
-        (lambda path: uff(path, func_type=2), "spectrum"),
-        (lambda path: lvm(path, unit="dB"), "decibels"),
-        (lambda path: lvm(path, x_columns="No", step="0.000020"), "--rate"),
+        (lambda path: tdms(path, unit_string="dB"), "is-in-decibels"),
+        (lambda path: tdms(path, wf_xunit_string="Hz"), "is-a-spectrum"),
+        (lambda path: uff(path, func_type=2), "is-a-spectrum"),
+        (lambda path: lvm(path, unit="dB"), "is-in-decibels"),
+        (lambda path: lvm(path, x_columns="No", step="0.000020"), "needs-rate"),
     ],
 )
 def test_what_a_header_says_is_heeded(path, refusal, write, cause):
     write(path)
-    assert cause in refusal(path, channel="mic")
+    assert cause in codes(refusal(path, channel="mic"))
 
 
 def test_a_missing_library_gives_the_install_line(path, refusal, monkeypatch):

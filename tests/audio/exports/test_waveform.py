@@ -21,29 +21,38 @@ def turns(*channels):
 
 
 REFUSED = {
-    "decibels by title": ("decibels", table("Sample values on dB scale.\n", DECIBELS + 94)),
-    "decibels by name": ("decibels", table("time,Level (dBFS)\n", T, DECIBELS + 94)),
-    "decibels by unit": ("decibels", table("time,mic\ns,dB(A)\n", T, DECIBELS + 94)),
-    "decibels unmarked": ("decibels", table("", DECIBELS)),
-    "spectrum by axis": ("spectrum", table("Freq [Hz],Real\n", HERTZ, np.fft.rfft(X).real)),
-    "spectrum by unit": ("spectrum", table("X,Y\nHz,g\n", HERTZ, SPECTRUM + 1)),
-    "spectrum by title": ("spectrum", table("Function: FFT\nCH1\n", SPECTRUM + 1)),
-    "spectrum unmarked": ("spectrum", table("", HERTZ, SPECTRUM)),
-    "levels": ("levels", table("time,RMS (g)\n", T, abs(X))),
-    "long, by letter": ("x, y, z", table("t,a,v\n", T.repeat(3), list("xyz") * len(T), turns(X, Y, Z))),
-    "long, by number": ("several channels", table("ch,v\n", [1, 2] * len(T), turns(*NOISE[:2]))),
-    "long, in blocks": ("de, fe", table("sensor,v\n", np.repeat(["de", "fe"], len(T)), np.r_[X, Y])),
-    "interleaved by title": ("alternate lines", table("Left then Right on alternate lines.\n", turns(X, X))),
-    "interleaved by count": ("Channels: 2", table("Channels: 2\n", turns(*NOISE[:2]))),
-    "interleaved unmarked": ("3 interleaved", table("", turns(X, Y, Z))),
-    "interleaved with gravity": ("3 interleaved", table("", turns(*NOISE[:2], NOISE[2] + 1))),
-    "interleaved under one stamp": ("2 interleaved", table("time,v\n", T.repeat(2), turns(X, Y))),
-    "six to a line": ("6 values to a line", table("", *X.reshape(-1, 6).T)),
-    "eight to a stamp": ("8 values to a line", table("", T[::8], *X.reshape(-1, 8).T)),
-    "two to a line": ("2 values to a line", table("", *X.reshape(-1, 2).T)),
-    "noise, counted in the title": ("4 values", table("Points: 4800\n", *NOISE[0].reshape(-1, 4).T)),
-    "decibels with silence": ("decibels", table("", [*DECIBELS, "[-inf]", *DECIBELS])),
-    "decimated": ("Decimation", table("Sample rate: 32000\nDecimation: 4\n", X)),
+    "decibels by title": ("is-in-decibels", table("Sample values on dB scale.\n", DECIBELS + 94)),
+    "decibels by name": ("is-in-decibels", table("time,Level (dBFS)\n", T, DECIBELS + 94)),
+    "decibels by unit": ("is-in-decibels", table("time,mic\ns,dB(A)\n", T, DECIBELS + 94)),
+    "decibels unmarked": ("is-in-decibels", table("", DECIBELS)),
+    "spectrum by axis": ("is-a-spectrum", table("Freq [Hz],Real\n", HERTZ, np.fft.rfft(X).real)),
+    "spectrum by unit": ("is-a-spectrum", table("X,Y\nHz,g\n", HERTZ, SPECTRUM + 1)),
+    "spectrum by title": ("is-a-spectrum", table("Function: FFT\nCH1\n", SPECTRUM + 1)),
+    "spectrum unmarked": ("is-a-spectrum", table("", HERTZ, SPECTRUM)),
+    "levels": ("is-a-spectrum", table("time,RMS (g)\n", T, abs(X))),
+    "long, by letter": (
+        "is-in-long-form",
+        table("t,a,v\n", T.repeat(3), list("xyz") * len(T), turns(X, Y, Z)),
+    ),
+    "long, by number": ("is-in-long-form", table("ch,v\n", [1, 2] * len(T), turns(*NOISE[:2]))),
+    "long, in blocks": ("is-in-long-form", table("sensor,v\n", np.repeat(["de", "fe"], len(T)), np.r_[X, Y])),
+    "interleaved by title": (
+        "header-not-understood",
+        table("Left then Right on alternate lines.\n", turns(X, X)),
+    ),
+    "interleaved by count": ("header-not-understood", table("Channels: 2\n", turns(*NOISE[:2]))),
+    "interleaved unmarked": (("is-interleaved", 3), table("", turns(X, Y, Z))),
+    "interleaved with gravity": (("is-interleaved", 3), table("", turns(*NOISE[:2], NOISE[2] + 1))),
+    "interleaved under one stamp": (("is-interleaved", 2), table("time,v\n", T.repeat(2), turns(X, Y))),
+    "six to a line": (("several-to-a-line", 6), table("", *X.reshape(-1, 6).T)),
+    "eight to a stamp": (("several-to-a-line", 8), table("", T[::8], *X.reshape(-1, 8).T)),
+    "two to a line": (("several-to-a-line", 2), table("", *X.reshape(-1, 2).T)),
+    "noise, counted in the title": (
+        ("several-to-a-line", 4),
+        table("Points: 4800\n", *NOISE[0].reshape(-1, 4).T),
+    ),
+    "decibels with silence": ("is-in-decibels", table("", [*DECIBELS, "[-inf]", *DECIBELS])),
+    "decimated": ("header-not-understood", table("Sample rate: 32000\nDecimation: 4\n", X)),
 }
 READ = {
     "offset": (X + 2.5, table("", X + 2.5)),
@@ -65,7 +74,8 @@ READ = {
 def test_no_option_makes_it_a_waveform(path, refusal, name):
     cause, text = REFUSED[name]
     path.write_text(text)
-    assert cause in refusal(path, rate_hz=8000, channel="v" if name.startswith("long") else 1)
+    refused = refusal(path, rate_hz=8000, channel="v" if name.startswith("long") else 1).values["refusal"]
+    assert cause in (refused.code, (refused.code, refused.values.get("n")))
 
 
 @pytest.mark.parametrize("name", READ)

@@ -29,9 +29,8 @@ MAX_LINE_CHARS = 64_000_000
 _HEAD_BYTES, _MIDDLE_BYTES, _HEAD_LINES, _BATCH_LINES = 2**16, 2**13, 600, 8192
 _MAX_FOOTER_LINES, _MAX_SETTINGS, _MAX_NOTES = 100, 16, 3
 
-Watch = Callable[
-    [ExportTable, int], None
-]  # called with the table's start and the row count so far; may raise to stop
+# Called with the table's first rows and the number of rows read so far. It may raise an error to stop.
+Watch = Callable[[ExportTable, int], None]
 
 
 def check_text_size(file: BinaryIO) -> int:
@@ -61,8 +60,7 @@ def read_delimited(file: BinaryIO, notes: list[str], watch: Watch | None = None)
             if watch and len(parts) % 16 == 0:
                 watch(ExportTable(_columns(parts[0], layout, []), titles), n_rows)
     columns = _columns(np.concatenate(parts), layout, notes)
-    # Text cells are needed only to detect a column of channel names, and a sample of the rows is enough for
-    # that.
+    # Text cells serve only to detect a column of channel names, so a sample of the rows is enough.
     rows = [cells_of(line, layout.separator) for line in chain(head[layout.first_row :], later)]
     for at in (at for at, is_number in enumerate(layout.shape) if not is_number):
         columns.append(Column(layout.names[at], np.array([r[at][:40] for r in rows if len(r) > at], str)))
@@ -153,7 +151,7 @@ def _parse_carefully(
 
 
 def _columns(values: Numbers, layout: Layout, notes: list[str]) -> list[Column]:
-    if len(values) > _HEAD_LINES:  # a rate or a count in a row above the samples is far larger than they are
+    if len(values) > _HEAD_LINES:  # skip rows of settings, such as a rate, which are far larger than samples
         peaks = np.maximum(values[_MAX_SETTINGS:].max(axis=0), -values[_MAX_SETTINGS:].min(axis=0))
         if len(far := np.flatnonzero(((abs(values[:_MAX_SETTINGS]) > 10 * peaks) & (peaks > 0)).any(axis=1))):
             notes.append(Message("settings-skipped", n=int(far[-1]) + 1, example=f"{values[far[0]].max():g}"))

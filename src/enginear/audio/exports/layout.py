@@ -103,10 +103,7 @@ def find_layout(lines: Sequence[str], *, later: Sequence[str]) -> Layout | None:
 
 
 def _first_of_samples(above: Sequence[Sequence[str]], shape: Shape, rows: Sequence[Sequence[str]]) -> int:
-    """Find where the samples start.
-
-    Lines `above` the regular `rows` are titles, or early samples with a flaw.
-    """
+    """Find where the samples start. A line `above` the regular `rows` is a title or a flawed sample."""
     ranges = {}
     for at in (at for at, is_number in enumerate(shape) if is_number):
         values = [number_in(row[at]) or 0.0 for row in rows]
@@ -122,7 +119,7 @@ def _first_of_samples(above: Sequence[Sequence[str]], shape: Shape, rows: Sequen
         opening = cells[lead] if lead < len(cells) else "title"
         is_gap = _NO_VALUE.fullmatch(opening) and (numbers or opening.startswith("#"))
         is_flawed = fits and (lead in numbers or is_gap) and not is_indexed_header(cells)
-        # A row of words separates it from the other samples.
+        # A good row may be separated from the later samples by a row of words.
         is_cut_off = is_whole and fits and first - index <= _SETTLED_ROWS
         adjoins = is_cut_off or (adjoins and bool(is_whole or is_flawed))
         first = index if adjoins else first
@@ -188,11 +185,10 @@ def _names(titles: Sequence[str], separator: str, first_row: Sequence[str]) -> l
     above, names = [[], [], *worded][-2:]
     if nearest[-1:] != [names]:  # oscilloscopes put settings and their values beside the header
         above, names = above[:width], names[:width]
+    n_units = sum(bool(_UNIT.fullmatch(name)) for name in names)
     if len(names) < width or (width == 1 and re.search("[:=]", names[0])):
         names = [""] * width
-    elif len(above) >= len(names) and 2 * sum(map(bool, map(_UNIT.fullmatch, names))) >= sum(
-        map(bool, names)
-    ):
+    elif len(above) >= len(names) and 2 * n_units >= sum(map(bool, names)):
         pairs = zip_longest(above, names, fillvalue="")
         names = [f"{name} ({unit.strip('()[]-')})".removesuffix(" ()") for name, unit in pairs]
     clocks = [at for at, cell in enumerate(first_row) if _CLOCK.fullmatch(cell.replace(",", "."))]

@@ -82,8 +82,7 @@ def read_uff(file: BinaryIO, notes: list[str]) -> ExportTable:
     uff, columns = pyuff.UFF(file.name), []
     functions = [uff.read_sets(at) for at, kind in enumerate(uff.get_set_types()) if kind == 58]
     for each in functions:
-        # Type 1 is a time response. Type 0 is unknown, and is accepted if its axis is time (17) or not
-        # stated.
+        # Type 1 is a time response. Type 0, unknown, is accepted if its axis is time (17) or unstated (0).
         if each["func_type"] == 1 or (each["func_type"] == 0 and each["abscissa_spec_data_type"] in (0, 17)):
             n, unit = each["num_pts"], each["abscissa_axis_units_lab"].replace("NONE", "") or "s"
             notes += [Message("cut-short")] * (len(each["data"]) < n)

@@ -41,7 +41,7 @@ def is_called(pattern: str, name: str) -> bool:
 
 
 def _plain(text: str) -> str:
-    """One micro sign is too little to detect an encoding from, so accept any foreign letter for it."""
+    """Fold the case, and read any non-ASCII letter before `s` as µ, since its encoding may be misdetected."""
     return re.sub(r"(?<![^\W\d_])[^\0-\x7f\W](?=s(ec\w*)?\b)|\u03bc", "u", text[:1000].casefold())
 
 
@@ -69,9 +69,8 @@ def _rate(statement: re.Match[str]) -> StatedRate | None:
     value = float(re.sub("[ ']", "", number).replace(",", "."))
     size = value * _SIZES.get(re.sub(r"ec.*", "", unit), 0)
     hz = size if is_rate else 1 / (size or math.inf)
-    if (unit and unit.endswith("hz") != is_rate) or not (
-        1 if unit else MIN_UNITLESS_RATE_HZ
-    ) <= hz < math.inf:
+    lowest_hz = 1 if unit else MIN_UNITLESS_RATE_HZ
+    if (unit and unit.endswith("hz") != is_rate) or not lowest_hz <= hz < math.inf:
         return None
     is_rough = not is_rate and float(f"{value:.2e}") == value and abs(hz - round(hz)) > 1e-6
     # Too few digits: 0.000023 s could be 42.6 to 44.4 kHz.

@@ -21,9 +21,7 @@ _MAX_LISTED = 20
 def table_track(table: ExportTable, *, channel: Channel, rate_hz: float | None, notes: list[str]) -> Track:
     """The one column that is the sound. Channels are numbered without the time and index columns."""
     axes, signals, stated = [], [], rates_in_titles(table.titles)
-    for column in (
-        column for column in table.columns if column.values.dtype.kind != "U" and len(column.values)
-    ):
+    for column in (c for c in table.columns if c.values.dtype.kind != "U" and len(c.values)):
         if is_axis(column, alone=len(table.columns) == 1):
             axes.append(column)
         elif (rate := rate_of_setting(column.name, str(column.values[0]))) and not np.ptp(column.values):
@@ -59,8 +57,7 @@ def _pick(signals: list[Column], channel: Channel, notes: list[str]) -> Column |
         raise Refusal("no-such-column", channel=channel, channels=_listed(signals))
     index = asked_channel(channel, len(signals), notes)
     if index is None:
-        # A named column of zeros may be the unplugged microphone, so it is kept and no other is read in its
-        # place.
+        # Keep a named column of zeros. It may be an unplugged microphone, which no other may replace.
         live = [column for column in signals if column.name or column.values.any()] or signals[:1]
         return live[0] if all(_alike(live[0], other) for other in live[1:]) else None
     if len(signals) > 1 and signals[index].name:
@@ -84,10 +81,7 @@ def _bare(name: str) -> str:
 
 
 def _alike(one: Column, other: Column) -> bool:
-    """Whether the columns hold the same sound.
-
-    Differences are compared, so that a shared drift does not count.
-    """
+    """Whether the columns hold the same sound. First differences are compared, to ignore a shared drift."""
     if len(one.values) != len(other.values) or len(one.values) < 2:
         return False
     first, second = np.diff(np.array([one.values, other.values], dtype=np.float64))

@@ -24,6 +24,6 @@ class ExportTable:
     titles: Sequence[str] = ()  # the lines above the samples
 
 
-def check_value_count(n_values: int) -> None:
-    if n_values > MAX_VALUES:
-        raise Refusal("too-many-values", limit=MAX_VALUES)
+def check_value_count(n_values: int, limit: int | None = None) -> None:
+    if n_values > (limit := limit or MAX_VALUES):
+        raise Refusal("too-many-values", limit=limit)

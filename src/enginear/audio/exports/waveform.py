@@ -89,10 +89,7 @@ def _channel_keys(column: Column) -> tuple[str, ...]:
 
 
 def _interleaved(values: Numbers) -> int | None:
-    """The number of interleaved channels.
-
-    With n channels, samples correlate at a lag of n and not below it.
-    """
+    """The number of interleaved channels. With n, samples correlate at a lag of n but not below it."""
     values = values - values.mean()
     likeness = [values[lag:] @ values[:-lag] / (values @ values or 1) for lag in range(1, 9)]
     for n in range(2, 9):

@@ -9,6 +9,7 @@ from contextlib import suppress
 from datetime import date
 from typing import IO, Any, BinaryIO, NamedTuple
 
+from enginear.audio.exports.table import check_value_count
 from enginear.audio.track import Refusal
 
 _CELL_BYTES = 16  # the least that a workbook takes for a value, unpacked
@@ -35,12 +36,14 @@ def is_workbook(file: BinaryIO, *, most_cells: int) -> bool:
     head = file.read(128)
     # The container of .xls, which has small sheets, and of other Office files.
     if head.startswith(b"\xd0\xcf"):
-        _check_count(file.seek(0, os.SEEK_END) // 8, most_cells)
+        check_value_count(file.seek(0, os.SEEK_END) // 8, most_cells)
         file.seek(0)
         return "Workbook".encode("utf-16-le") in file.read()
     with suppress(zipfile.BadZipFile, ValueError, NotImplementedError), zipfile.ZipFile(file) as archive:
         if b"opendocument.spreadsheet" in head or any(n.startswith("xl/") for n in archive.namelist()):
-            _check_count(sum(member.file_size for member in archive.infolist()) // _CELL_BYTES, most_cells)
+            check_value_count(
+                sum(member.file_size for member in archive.infolist()) // _CELL_BYTES, most_cells
+            )
             return True
     return False
 
@@ -58,7 +61,7 @@ def sheets_of(file: BinaryIO, *, most_cells: int, hidden_too: bool = False) -> I
             for n_rows, n_columns, n_filled in _extents(archive):
                 if n_rows * n_columns > max(_SMALL_CELLS, _MOST_EMPTY * n_filled):
                     raise Refusal("stray-cell", n_rows=n_rows, n_columns=n_columns)
-                _check_count(n_rows * n_columns, most_cells)
+                check_value_count(n_rows * n_columns, most_cells)
     file.seek(0)
     book = CalamineWorkbook.from_filelike(file)
     sheets = (each for each in book.sheets_metadata if hidden_too or each.visible == SheetVisibleEnum.Visible)
@@ -78,11 +81,6 @@ def _cell_text(cell: object) -> str:
     if type(cell) is date:  # the library also returns a time of midnight as a date
         return f"{cell} 00:00:00"
     return " ".join(str(getattr(cell, "value", cell)).split())  # a failed formula has a value
-
-
-def _check_count(n_cells: int, most_cells: int) -> None:
-    if n_cells > most_cells:
-        raise Refusal("too-many-values", limit=most_cells)
 
 
 def _extents(archive: zipfile.ZipFile) -> Iterator[Extent]:

@@ -11,14 +11,13 @@ from enginear.datasets.dcase import Clip, Section, find_sections
 from enginear.datasets.example import Example
 from enginear.diagnosis.verdict import Verdict
 from enginear.errors import BadOption
-from enginear.evaluation.dcase.figures import Scored
-from enginear.evaluation.dcase.result import DcaseEvaluation
+from enginear.evaluation.dcase.result import DcaseEvaluation, Scored
 from enginear.messages import Message
 from enginear.model.model import Model
 from enginear.parallel import map_on_cores
 from enginear.progress import Progress, quiet
 from enginear.recipe import Recipe
-from enginear.recipe_file import find_recipe
+from enginear.recipe_file import RecipeName, find_recipe
 from enginear.training.extraction import extract_features
 from enginear.training.train import learn
 
@@ -26,7 +25,7 @@ from enginear.training.train import learn
 def evaluate_dcase(
     data: str | os.PathLike[str],
     *,
-    recipe: str | os.PathLike[str] | Recipe = "default",
+    recipe: RecipeName = "default",
     events: bool = False,
     fixed_microphone: bool = False,
     channel: int | str | None = None,
@@ -45,9 +44,8 @@ def evaluate_dcase(
     1.0
     """
     if jobs < 1:
-        raise BadOption(f"jobs is {jobs}. Use 1 or more.")
-    asked = find_recipe(recipe).for_events() if events else find_recipe(recipe)
-    asked = asked.for_fixed_microphone() if fixed_microphone else asked
+        raise BadOption(Message("below-one", option="jobs", value=jobs))
+    asked = find_recipe(recipe, events=events, fixed_microphone=fixed_microphone)
     sections, results = find_sections(Path(data)), []
     for clip in (clip for section in sections for clip in section.test):
         with Recording(clip.path, channel=channel).open():
