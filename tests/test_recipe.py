@@ -25,6 +25,10 @@ def test_a_file_overrides_only_what_it_names(read, encoding):
     )
 
 
+def test_lines_may_end_with_a_carriage_return_alone(read):
+    assert read("[hmm]\rn_states = 3\r").hmm.n_states == 3
+
+
 def test_the_base_is_the_default_and_features_can_change_kind(read):
     assert read("") == replace(DEFAULT, name="mine")
     assert read('[features]\nkind = "frames"\nn_mfcc = 12').features == FrameRecipe(n_mfcc=12)

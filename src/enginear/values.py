@@ -1,5 +1,6 @@
 """Convert frozen dataclasses, such as recipes and settings, to and from plain data. Types are checked."""
 
+import re
 import tomllib
 from collections.abc import Callable
 from dataclasses import MISSING, fields, is_dataclass
@@ -41,7 +42,7 @@ def read_toml(path: Path, build: Callable[[dict[str, Any]], _Value], error: type
 
 def _parsed(text: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(re.sub(r"\r\n?", "\n", text))
     except RecursionError as error:
         raise ValueError(Message("nested-too-deeply")) from error
     except ValueError as error:  # also for a number with thousands of digits

@@ -37,7 +37,7 @@ WORDINGS = {
     "settings-too-large": Wording("It is over 1 MB, which is too large for a file of settings."),
     "nested-too-deeply": Wording("It is nested too deeply."),
     "not-toml": Wording(
-        "{cause}.", "Put text in straight quotes, or in 'single quotes' if it holds a backslash."
+        "{cause}.", "Correct that line. Text needs straight quotes, or 'single quotes' if it has a backslash."
     ),
     "no-such-setting": Wording("`{key}` is not a setting of {name}.", "Use {keys}."),
     "setting-missing": Wording("`{key}` is missing."),
