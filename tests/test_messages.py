@@ -79,7 +79,7 @@ def test_the_app_needs_no_value_that_the_terminal_lacks():
 def test_the_app_names_no_option_and_no_command():
     commands = "|".join(path.stem for path in (SOURCE / "cli").glob("[a-z]*.py"))
     option = re.compile(rf"--[a-z]|`enginear\b|\benginear ({commands})\b")
-    shown = CATALOGUE.keys() - messages.terminal.WORDINGS.keys()
+    shown = CATALOGUE.keys() - messages.bench.WORDINGS.keys() - messages.terminal.WORDINGS.keys()
     assert [code for code in shown if option.search(CATALOGUE[code].template(in_app=True))] == []
 
 

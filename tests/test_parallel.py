@@ -22,7 +22,7 @@ print(len({str(enginear.evaluate(data, rate=RATE_HZ, recipes="paper", jobs=n).as
 try:
     list(map_on_cores(os._exit, [1, 1], jobs=2))
 except enginear.EnginearError as error:
-    print(error.code)
+    print(error.message.code)
 """
 
 

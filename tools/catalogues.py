@@ -15,7 +15,7 @@ from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po, write_po
 
 import enginear
-from enginear.messages import CATALOGUE, terminal
+from enginear.messages import CATALOGUE, bench, terminal
 from enginear.messages.languages import catalogue_path, translated_codes
 from enginear.messages.terms import TERMS
 from enginear.messages.wording import parse
@@ -35,7 +35,7 @@ def wanted_entries() -> Catalog:
             wanted.add(forms, locations=[(file, 0)], auto_comments=[code] if code else [])
 
     for code, wording in CATALOGUE.items():
-        if code not in terminal.WORDINGS:  # only the command line shows those
+        if code not in bench.WORDINGS | terminal.WORDINGS:  # only the command line shows those
             add(wording.template(in_app=True), "messages", code)
     for name in TERMS:
         add(name, "messages/terms.py")

@@ -2,14 +2,13 @@
 
 import re
 
-from enginear.messages import Message, as_message
+from enginear.messages import Message, as_message, terminal
 
 
 class EnginearError(Exception):
     """The base class of every error that the user can correct.
 
-    Its argument is a Message if the app or a stored verdict can show it. It is a plain sentence if only the
-    command line or a program can cause it.
+    Its argument is a Message. It may be a plain sentence if only the command line or a program can cause it.
 
     >>> try:
     ...     enginear.load("pump.enginear").with_limit(99)
@@ -25,9 +24,9 @@ class EnginearError(Exception):
 
     @property
     def code(self) -> str:
-        """A stable code for programs: the message's, or else the kind of error, such as `bad-option`."""
+        """A stable code for programs: a cause such as `too-short`, or a kind such as `bad-option`."""
         kind = re.sub(r"\B(?=[A-Z])", "-", type(self).__name__).lower()
-        return kind if self.message.code == "text" else self.message.code
+        return kind if self.message.code in ("text", *terminal.WORDINGS) else self.message.code
 
 
 class UnreadableSound(EnginearError):

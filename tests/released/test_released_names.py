@@ -114,3 +114,12 @@ def test_piped_sound_raises_an_alarm_whose_clip_is_saved(release, archive, tmp_p
     assert events.count("raised") == 1
     assert reading.alarm.label == "bearing"
     assert [soundfile.info(path).duration for path in tmp_path.iterdir()] == [12]
+
+
+def test_errors_of_the_caller_keep_their_kind_as_their_code(tmp_path):
+    (tmp_path / "recipe.toml").write_text("colour = 1")
+    with pytest.raises(enginear.EnginearError) as no_data:
+        enginear.train(tmp_path / "missing")
+    with pytest.raises(enginear.EnginearError) as bad_recipe:
+        enginear.train(tmp_path, recipe=str(tmp_path / "recipe.toml"))
+    assert (no_data.value.code, bad_recipe.value.code) == ("bad-dataset", "bad-recipe")

@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from enginear.messages import (
     actions,
+    bench,
     evidence,
     outputs,
     reading,
@@ -36,6 +37,7 @@ CATALOGUE: dict[str, Wording] = {
     **actions.WORDINGS,
     **sensor.WORDINGS,
     **outputs.WORDINGS,
+    **bench.WORDINGS,
     **terminal.WORDINGS,
 }
 
