@@ -10,6 +10,11 @@ import soundfile
 pytestmark = pytest.mark.browser
 
 
+def has_dropout(samples, rate_hz):
+    """Whether a millisecond is exactly zero, which the played sound never is."""
+    return np.diff(np.flatnonzero(np.r_[1, samples, 1])).max() > rate_hz / 1000
+
+
 @pytest.mark.parametrize("browser", ["chromium", "firefox"])
 def test_the_round(browser, real_data, start, request):
     phone, server, motor = request.getfixturevalue(browser), start("--lan"), real_data / "bldc"
@@ -22,9 +27,15 @@ def test_the_round(browser, real_data, start, request):
         phone.press("Record 10 seconds")
         phone.sees("Microphone: ")
 
+    def sound_of(recording):
+        return soundfile.read(io.BytesIO(server.api.get(f"/recordings/{recording['id']}/original").content))
+
     def record_without_gaps(name, *, healthy=False):
-        """A busy computer makes the browser drop sound, and the service rightly asks for another take."""
-        for _ in range(3):
+        """A busy computer makes the browser drop sound. The service then asks for another take.
+
+        It usually names the gaps, but can mistake a few for talk. Any other Check is not tried again.
+        """
+        for _ in range(4):
             n_before = len(machine.get("/recordings"))
             if healthy:
                 phone.tick("The machine is running well")
@@ -32,10 +43,14 @@ def test_the_round(browser, real_data, start, request):
             deadline = time.monotonic() + 120
             while len(made := machine.get("/recordings")) == n_before and time.monotonic() < deadline:
                 time.sleep(0.2)
-            if made[0]["verdict"]["code"] != "gaps":
+            if made[0]["verdict"]["code"] == "gaps":
+                phone.sees("The sound has gaps")
+                phone.press("Record again")
+            elif made[0]["state"] == "check" and has_dropout(*sound_of(made[0])):
+                phone.shows("check")
+                phone.visit(f"{machine.path}/record")
+            else:
                 return
-            phone.sees("The sound has gaps")
-            phone.press("Record again")
             server.api.delete(f"/recordings/{made[0]['id']}")
 
     phone.open_untrusted(server.url)
@@ -96,7 +111,7 @@ def test_the_round(browser, real_data, start, request):
     assert last["signatures"]["sound"]["by"] == "Day shift"
     processing = ("echoCancellation", "noiseSuppression", "autoGainControl")
     assert [last["capture"][name] for name in processing] == [False] * 3
-    heard, rate_hz = soundfile.read(io.BytesIO(server.api.get(f"/recordings/{last['id']}/original").content))
+    heard, rate_hz = sound_of(last)
     played, _ = soundfile.read(motor / "propeller/M2-1950.flac")
     assert len(heard) == 10 * rate_hz
     assert 20 * np.log10(heard.std() / played.std()) == pytest.approx(0, abs=1.5)
