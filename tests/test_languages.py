@@ -119,6 +119,12 @@ def test_an_entry_that_cannot_be_filled_shows_in_english(mistyped, monkeypatch):
     assert in_app_words(Message("title-alarm", name="Fan"), find_language("es")) == "Alarm: Fan"
 
 
+def test_the_app_is_not_sent_an_entry_that_it_cannot_fill(monkeypatch):
+    monkeypatch.setattr(read_catalogue("es")["Kept until {day}"], "string", "Hasta el {dia}")
+    words = Translation("es").for_script()["words"]
+    assert (words["Kept until {day}"], words["Save"]) == ("", "Guardar")
+
+
 def test_english_needs_no_babel():
     script = "import sys, enginear.cli, enginear.report.page; sys.exit('babel' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

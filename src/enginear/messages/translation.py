@@ -18,6 +18,7 @@ from enginear.messages.languages import Language, catalogue_path
 from enginear.messages.wording import Template
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d(:\d\d)?")
+_FIELD = re.compile(r"\{(\w+)\}")
 _LIST_STYLES: dict[str, Literal["standard", "or"]] = {" and ": "standard", " or ": "or"}
 _SAMPLE_COUNTS = (*range(200), 1_000_000)  # these reach every plural category that a whole number can have
 
@@ -42,12 +43,7 @@ class Translation(Language):
         self._symbols = str.maketrans(symbols)
 
     def sentence(self, template: Template, count: int) -> str:
-        translated = self._find(template.singular, count)
-        try:
-            translated.format_map(dict.fromkeys(template.formats, ""))
-        except (AttributeError, LookupError, ValueError):  # a mistyped placeholder must not stop an alarm
-            translated = ""
-        return translated or super().sentence(template, count)
+        return self._find(template.singular, count) or super().sentence(template, count)
 
     def term(self, english: str) -> str:
         return self._find(english, 1) or english
@@ -90,4 +86,9 @@ class Translation(Language):
         entry = self._catalogue.get(english)
         if entry is None or entry.fuzzy or not entry.string:
             return ""
-        return entry.string if isinstance(entry.string, str) else entry.string[self._form_of(count)]
+        translated = entry.string if isinstance(entry.string, str) else entry.string[self._form_of(count)]
+        try:
+            translated.format_map(dict.fromkeys(_FIELD.findall(str(entry.id)), ""))
+        except (AttributeError, LookupError, ValueError):  # a mistyped placeholder must not stop an alarm
+            return ""
+        return translated

@@ -52,7 +52,10 @@ const FIELD_WORDS = {
   person: t("Name"),
   role: t("Role"),
   sensor: t("Sensor"),
-  version: t("Model"),
+  version: t("Version"),
+  machine: t("Machine"),
+  found: t("Finding"),
+  quiet_db: t("Level (dB)"),
   output: t("Output"),
   work_order: t("Work order"),
   taken: t("Taken"),
@@ -65,6 +68,7 @@ const VALUE_WORDS = {
 
   role: Object.fromEntries(Object.entries(ROLES).map(([role, { name }]) => [role, name])),
   label: { healthy: t("healthy") },
+  found: { healthy: t("healthy") },
 };
 const INTERNAL = ["id", "point_id", "machine_id", "machine_ids", "time_source"];
 

@@ -147,7 +147,12 @@ function stateChips(machines, want) {
     const attributes = { id: `only-${state}`, onclick, "aria-pressed": `${isPressed}` };
     return (
       (count > 0 || isPressed) &&
-      h(`button.${state}`, attributes, icon(state), `${count} ${STATE_WORDS[state]}`)
+      h(
+        `button.${state}`,
+        attributes,
+        icon(state),
+        t("{count} {state}", { count, state: STATE_WORDS[state] }),
+      )
     );
   });
 }

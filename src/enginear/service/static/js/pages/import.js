@@ -125,7 +125,10 @@ function choicesCard({ sheet, sheets, columns, fields }, onColumns, onSheet) {
  */
 function previewCard({ machines, unused_columns, notes }, run) {
   const nChanged = machines.filter(({ action }) => action !== "keep").length;
-  const rows = machines.map((machine) => [machine.name, valuesOf(machine), ACTION_WORDS[machine.action]]);
+  const rows = machines.map((machine) => [
+    [machine.name, h("p.muted", ACTION_WORDS[machine.action])],
+    valuesOf(machine),
+  ]);
   return h(
     "section.card",
     h("h2", nChanged ? t("Check the list, then import it") : t("This list changes nothing")),
@@ -134,7 +137,7 @@ function previewCard({ machines, unused_columns, notes }, run) {
     notes.map((note) => notice("check", note)),
     nChanged > 0 &&
       action("button.primary", plural("Import {n} machine", "Import {n} machines", nChanged), run),
-    table([t("Machine"), t("Details"), t("Result")], rows),
+    table([t("Machine"), t("Details")], rows),
   );
 }
 

@@ -168,7 +168,7 @@ function details(recording) {
     facts({
       [t("Length")]: figure(recording.verdict.duration_s, 1, " s"),
       [t("Level")]: figure(recording.verdict.level_db, 0, " dB"),
-      [t("Change")]: verdict.change != null && t("{value} (limit 1)", { value: figure(verdict.change, 2) }),
+      [t("Change")]: verdict.change != null && t("{value} × limit", { value: figure(verdict.change, 2) }),
       [t("Wear")]: stage && STAGE_WORDS[stage],
     }),
     wear && h("p", wear),

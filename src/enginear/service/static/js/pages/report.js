@@ -59,11 +59,11 @@ function recordingsCard(recordings) {
     const { state, headline, note, signatures } = recording;
     const { verdict, model_version } = recording.judged_again ?? recording;
     const answered = recording.label && signatures.label?.by && ` (${signatures.label.by})`;
+    const version = model_version !== null && t("Model version {version}", { version: model_version });
     return [
       whenRecorded(recording),
-      [h("b", STATE_WORDS[state]), ` ${headline}`, answered, note && h("p.muted", note)],
+      [h("b", STATE_WORDS[state]), ` ${headline}`, answered, h("p.muted", dotted(note, version))],
       figure(verdict.change, 2),
-      figure(model_version, 0),
     ];
   });
   return h(
@@ -73,6 +73,6 @@ function recordingsCard(recordings) {
       isCut ? plural("The latest {n} recording", "The latest {n} recordings", LISTED) : t("All recordings"),
     ),
     isCut && h("small", t("There are earlier ones. “History as CSV” on the machine's page has them all.")),
-    table([t("Recorded"), t("Finding"), t("Change"), t("Model")], rows),
+    table([t("Recorded"), t("Finding"), t("Change")], rows),
   );
 }
