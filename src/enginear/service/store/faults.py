@@ -5,11 +5,10 @@ import re
 import secrets
 import sqlite3
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 from enginear.datasets.labels import label_key
-from enginear.service.store.rows import Db, insert, update
+from enginear.service.store.rows import Db, as_dict, insert, update
 
 _ID = re.compile(r"fault-[0-9a-f]{12}")
 
@@ -75,10 +74,9 @@ def names_in_use(db: Db) -> list[str]:
 
 def with_names(db: Db, row: sqlite3.Row, *columns: str) -> dict[str, Any]:
     """A copy of a row, with each fault's name in place of its id in these JSON columns."""
-
-    @cache
-    def name(fault_id: str) -> str:
-        found = db.execute("SELECT name FROM faults WHERE id = ?", (fault_id,)).fetchone()
-        return json.dumps(found["name"])[1:-1] if found else fault_id
-
-    return dict(row) | {one: row[one] and _ID.sub(lambda found: name(found[0]), row[one]) for one in columns}
+    fields, names = as_dict(row), {}
+    columns = tuple(column for column in columns if fields[column])
+    for fault_id in {one for column in columns for one in _ID.findall(fields[column])}:
+        fault = db.execute("SELECT name FROM faults WHERE id = ?", (fault_id,)).fetchone()
+        names[fault_id] = json.dumps(fault["name"])[1:-1] if fault else fault_id
+    return fields | {column: _ID.sub(lambda found: names[found[0]], fields[column]) for column in columns}

@@ -7,7 +7,7 @@ type annotation of its field.
 import json
 import sqlite3
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 from functools import cache
 from types import UnionType
 from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
@@ -43,9 +43,13 @@ def to_column(value: object) -> object:
     return value if is_plain else json.dumps(_to_json(value))
 
 
-def from_row(kind: type[_Row], row: sqlite3.Row | Mapping[str, Any]) -> _Row:
+def as_dict(row: sqlite3.Row) -> dict[str, Any]:
+    return dict(zip(row.keys(), row, strict=True))  # `dict(row)` searches the columns for each name
+
+
+def from_row(kind: type[_Row], row: sqlite3.Row | dict[str, Any]) -> _Row:
     """Build a dataclass from a row. Columns for which it has no field are ignored."""
-    return cast(_Row, _build(kind, dict(row), _column_reader))
+    return cast(_Row, _build(kind, row if isinstance(row, dict) else as_dict(row), _column_reader))
 
 
 def from_json(kind: type[_Row], column: str) -> _Row:
@@ -54,21 +58,20 @@ def from_json(kind: type[_Row], column: str) -> _Row:
 
 def _to_json(value: Any) -> Any:
     if is_dataclass(value):  # a field that is None by default is left out while it is None
-        value = {
-            k: v for k, v in vars(value).items() if v is not None or getattr(type(value), k, 0) is not None
-        }
+        optional = {field.name for field in fields(value) if field.default is None}
+        value = {name: item for name, item in vars(value).items() if item is not None or name not in optional}
     if isinstance(value, Mapping):
         return {name: _to_json(item) for name, item in value.items()}
     return list(map(_to_json, value)) if isinstance(value, list | tuple) else to_stored(value)
 
 
 def _build(kind: Any, stored: dict[str, Any], reader_for: Callable[[Any], _Reader | None]) -> Any:
-    fields = {}
+    values = {}
     for name, read in _readers(kind, reader_for):
         if name in stored:
             value = stored[name]
-            fields[name] = value if read is None or value is None else read(value)
-    return kind(**fields)
+            values[name] = value if read is None or value is None else read(value)
+    return kind(**values)
 
 
 @cache
@@ -84,8 +87,9 @@ def _column_reader(hint: Any) -> _Reader | None:
     """How to read a column of this type, or None if SQLite already returns that type."""
     if hint in (int, float, str) or get_origin(hint) is Literal:
         return None
-    read = _json_reader(hint)
-    return bool if hint is bool else (lambda column: read(json.loads(column))) if read else json.loads
+    if read := _json_reader(hint):
+        return lambda column: read(json.loads(column))
+    return bool if hint is bool else json.loads
 
 
 def _json_reader(hint: Any) -> _Reader | None:
