@@ -122,6 +122,17 @@ def test_ci_runs_the_test_command_of_the_readme():
         assert re.search(r"^make test( |$)", path.read_text(encoding="utf-8"), re.MULTILINE)
 
 
+def test_files_that_the_developers_page_names_exist():
+    page = (ROOT / "docs/internals/development.md").read_text(encoding="utf-8")
+    named = set(re.findall(r"`([\w/]+(?:\.py|\.js|/))`", page))
+    folders = "src", "tests", "benchmarks", "types"
+    paths = [ROOT / name for name in folders] + [
+        path for name in folders for path in (ROOT / name).rglob("*")
+    ]
+    assert named
+    assert [name for name in named if not any(path.match(name) for path in paths)] == []
+
+
 def test_pages_that_the_code_names_exist():
     files = [*ROOT.glob("src/**/*.py"), *ROOT.glob("benchmarks/*.py"), *ROOT.glob("deploy/*.*")]
     named = {name for file in files for name in re.findall(r"docs/[\w/-]+\.md", file.read_text("utf-8"))}
