@@ -182,3 +182,13 @@ def test_a_pyav_without_the_metadata_option(encode, hear, sound, monkeypatch):
     monkeypatch.setattr(av, "open", open_later)
     monkeypatch.setattr("enginear.audio.compressed.Container", object)
     assert np.array_equal(hear(path).samples, sound)
+
+
+def test_a_short_stereo_file_is_decoded_once(sound, path, hear, monkeypatch):
+    soundfile.write(path, np.c_[0 * sound, sound], 16_000, format="FLAC")
+    opened, really_open = [], av.open
+    monkeypatch.setattr(
+        av, "open", lambda *args, **options: opened.append(1) or really_open(*args, **options)
+    )
+    assert_array_equal(hear(path).samples, sound)
+    assert len(opened) == 2  # first for its rate and channels

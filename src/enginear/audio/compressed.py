@@ -24,6 +24,7 @@ _MAX_JITTER_S = 0.07
 _MAX_DAMAGED_SHARE = 0.25
 _AMR_PAUSE_BYTES = 7  # a packet this small marks a pause in AMR, and FFmpeg rejects it
 _MAX_OGG_PAGE_BYTES = 65_307
+_JOINED_SAMPLES = 1 << 15
 
 
 def open_compressed(file: BinaryIO, notes: list[str]) -> Track:
@@ -162,9 +163,21 @@ def _as_floats(frames: Iterable[av.AudioFrame], *, like: av.AudioFrame) -> Itera
     """Interleaved floats at one rate and channel layout, even if a joined file changes them midway."""
     for _, run in groupby(frames, lambda frame: (frame.format.name, frame.layout.name, frame.sample_rate)):
         converter = av.AudioResampler("flt", like.layout, like.sample_rate)
-        for frame in chain(run, [None]):
+        for frame in chain(_joined(run), [None]):
             for converted in converter.resample(frame):
                 yield converted.to_ndarray().reshape(-1, like.layout.nb_channels)
+
+
+def _joined(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    """Fewer and longer frames, since converting a frame costs about as much as decoding it."""
+    waiting = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None  # the queue would refuse the time stamps after a lost packet
+        waiting.write(frame)
+        if waiting.samples >= _JOINED_SAMPLES and (joined := waiting.read()):
+            yield joined
+    if rest := waiting.read():
+        yield rest
 
 
 def _stated_s(container: InputContainer, stream: av.AudioStream) -> float:

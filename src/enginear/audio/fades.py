@@ -10,6 +10,7 @@ _EDGE_RATIO = 0.25  # of the amplitude at a fade's start to that in its middle
 _PLATEAU_STEPS = 50
 _RISEN_SHARE = 0.85  # of the steady amplitude
 _MOST_CODEC_STEPS = 12
+_SURVEY_STRIDE = 11  # a first look at so few steps rules out a fade in most sound
 
 
 def recorder_fade(samples: Samples, rate_hz: float) -> int:
@@ -22,8 +23,10 @@ def recorder_fade(samples: Samples, rate_hz: float) -> int:
     steps = samples[: len(samples) // step * step].reshape(-1, step)
     if len(steps) < 2 * _PLATEAU_STEPS:
         return 0
-    changes = steps[:, 1:] - steps[:, :-1]  # differences, because a hum's own level varies within a step
-    levels = np.sqrt(np.vecdot(changes, changes))
+    some = _levels(steps[::_SURVEY_STRIDE])
+    if some[0] >= _EDGE_RATIO * some.max():
+        return 0
+    levels = _levels(steps)
     if levels[0] >= _EDGE_RATIO * mean(levels):
         return 0
     # Medians ignore knocks. Take the highest, because a short recording may soon fade out again.
@@ -47,6 +50,11 @@ def codec_fade(samples: Samples, rate_hz: float, extent: float) -> int:
     if ranges[0] > 0.35 * lull:
         return 0
     return step * int(np.argmax(np.r_[ranges[:_MOST_CODEC_STEPS] >= 0.7 * lull, True]))
+
+
+def _levels(steps: Samples) -> Samples:
+    changes = steps[:, 1:] - steps[:, :-1]  # differences, because a hum's own level varies within a step
+    return np.asarray(np.sqrt(np.vecdot(changes, changes)))
 
 
 def _step(rate_hz: float) -> int:

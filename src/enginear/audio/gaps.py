@@ -17,6 +17,7 @@ _EMPTY = 10 ** (-30 / 10)
 # Each scale has the number of cells that are joined, the power relative to the quiet moments, and the longest
 # gap in seconds. Resampling and lossy codecs fill a gap with noise, so a longer dip need not be as deep.
 _SCALES = (1, _EMPTY, math.inf), (4, 10 ** (-20 / 10), 0.06), (16, 10 ** (-15 / 10), 0.06)
+_SHALLOWEST = _SCALES[-1][1]
 _CLIPPING_MARGIN = 0.1  # of the range
 
 
@@ -25,11 +26,13 @@ def has_gaps(samples: Samples, rate_hz: float) -> bool:
     lag, cell = max(1, round(rate_hz / _NULL_HZ)), max(_LEAST_CELL, round(_CELL_S * rate_hz))
     changes = samples[lag:] - samples[:-lag]
     powers = _means(np.square(changes), cell)
+    usual = float(changes @ changes) / max(1, len(changes))
     for n_joined, depth, longest_s in _SCALES:
         joined = _means(powers, n_joined)
-        if not len(joined) or joined.min() >= depth * mean(joined):
-            continue
-        if not len(_dips(joined, depth)):
+        # Joining more cells cannot deepen a dip, so a shallow one ends the search.
+        if not len(joined) or (lowest := float(joined.min())) >= _SHALLOWEST * usual:
+            break
+        if lowest >= depth * usual or not len(_dips(joined, depth)):
             continue
         # A very quiet sound can stay on one quantisation step by chance.
         step = np.abs(changes).min(where=changes != 0, initial=np.inf)

@@ -22,14 +22,16 @@ class Padding(NamedTuple):
 
 def padding_of(file: BinaryIO, notes: list[str]) -> Padding:
     """Find which byte is unused from samples all over the file, because the header does not say."""
-    layout, sound = find_chunk(file, b"fmt "), find_chunk(file, b"data")
+    layout = find_chunk(file, b"fmt ")
     file.seek(0)
-    if layout is None or sound is None or file.read(4) not in (b"RIFF", b"RF64"):
+    if layout is None or file.read(4) not in (b"RIFF", b"RF64"):
         return Padding(0, {})
     file.seek(layout.start)
     fields = struct.unpack("<HH8xHH2xH4xH", file.read(26).ljust(26, b"\0"))
     tag, n_channels, frame_bytes, bits, valid_bits, inner_tag = fields
     if (inner_tag if tag == _EXTENSIBLE else tag) != _PCM or frame_bytes != 4 * n_channels:
+        return Padding(0, {})
+    if (sound := find_chunk(file, b"data")) is None:
         return Padding(0, {})
     is_standard = bits == 32
     bits = valid_bits if is_standard and tag == _EXTENSIBLE else bits

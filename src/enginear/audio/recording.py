@@ -4,7 +4,8 @@ import math
 import os
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +26,7 @@ _END_TOLERANCE_S = 0.1  # people round a file's length up
 _MAX_SPAN_S = 1e9
 _ROUGH_RATE = 0.98  # allows for the error in a rate from a table's first rows
 _SAME_RATE = 1e-3  # a rate from time stamps is seldom a round number
+_KEPT_BLOCKS = 2  # with the one after them, as much sound as choosing a channel reads anyway
 _PADDING_S = 0.5  # what an encoder may add to a sound of just the longest length
 
 
@@ -79,7 +81,7 @@ class Recording:
     most_samples: int | None = None
 
     def __post_init__(self) -> None:
-        if isinstance(self.source, str | os.PathLike):
+        if isinstance(self.source, str | os.PathLike) and not isinstance(self.source, Path):
             object.__setattr__(self, "source", Path(self.source))
 
     @property
@@ -149,12 +151,19 @@ class Recording:
             return table_track(opened, channel=channel, rate_hz=self.rate_hz, notes=notes), 0
 
         index = asked_channel(channel, opened.n_channels, notes)
-        if index is None:
-            lasting = notes.copy()
-            with closing(self._frames(opened)) as frames:
-                index = live_channel(frames, opened.rate_hz, opened.n_channels, lasting)
+        return self._survey(opened, notes) if index is None else (opened, index)
+
+    def _survey(self, track: Track, notes: list[str]) -> tuple[Track, int]:
+        """Choose a channel by its sound. A short recording is kept, so that it is decoded only once."""
+        lasting, n_earlier = notes.copy(), len(notes)
+        with closing(self._frames(track)) as frames:
+            opening = list(islice(frames, _KEPT_BLOCKS + 1))
+            index = live_channel(chain(opening, frames), track.rate_hz, track.n_channels, lasting)
+        if len(opening) > _KEPT_BLOCKS:
             notes[:] = lasting  # drop the decoder's notes from this pass, since the next pass repeats them
-        return opened, index
+            return track, index
+        notes[:] = lasting + notes[n_earlier:]
+        return replace(track, blocks_from=lambda _: iter(opening)), index
 
     def _watch_table(self, start: ExportTable, n_rows: int) -> None:
         """Stops the parsing of a table that is too long, at the rate that its first rows give."""

@@ -55,7 +55,8 @@ class SuppressionFinder:
         """Shape (n_frames, n_bins)."""
         frames = samples.reshape(-1, self._frame) * _taper(self._frame)
         magnitudes = np.abs(np.fft.rfft(frames, norm="forward")[:, 1 : self._n_bins + 1])
-        return np.asarray(20 * np.log10(magnitudes + 1e-7 * magnitudes.max() + 1e-30))
+        magnitudes += 1e-7 * float(magnitudes.max()) + 1e-30
+        return np.asarray(20 * np.log10(magnitudes))
 
 
 @cache
