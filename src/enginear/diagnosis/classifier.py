@@ -54,7 +54,7 @@ class Classifier:
             size = max(1, 4000 // n_frames)  # bounds the memory that the densities take
             for batch in (indices[start : start + size] for start in range(0, len(indices), size)):
                 scaled = self.scaling(np.array([sequences[i] for i in batch])).swapaxes(0, 1)
-                log_emit = self.hmms.log_emit(scaled.astype(np.float64, order="C"))
+                log_emit = self.hmms.log_emit(scaled)
                 scores = log_score(self.hmms.log_start, self.hmms.log_trans, log_emit, combine=combine)
                 misfits[batch] = 2 * (self._peak - scores / n_frames) / n_features
         return np.maximum(misfits, 1e-9)

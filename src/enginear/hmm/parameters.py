@@ -20,29 +20,34 @@ class HMM:
     variances: Floats  # like means
 
     @cached_property
-    def _quadratic(self) -> tuple[Floats, Floats, Floats]:
-        """The log densities as a polynomial of the observation, so that scoring is two matrix products."""
+    def _coefficients(self) -> Floats:
+        """The log densities as a polynomial of the observation, so that scoring is one matrix product."""
         precisions = 1 / self.variances
         constant = -0.5 * (np.log(2 * np.pi * self.variances) + self.means**2 * precisions).sum(axis=-1)
-        n_features = self.means.shape[-1]
-        return (
-            np.ascontiguousarray(-0.5 * precisions.reshape(-1, n_features).T),
-            np.ascontiguousarray((self.means * precisions).reshape(-1, n_features).T),
-            (constant + self.log_weights).ravel(),
-        )
+        terms = np.concatenate([constant[..., None], self.means * precisions, -0.5 * precisions], axis=-1)
+        return np.ascontiguousarray(terms.reshape(-1, terms.shape[-1]).T)
 
     def log_components(self, observations: Floats) -> Floats:
         """The weighted log density of every Gaussian: observations' leading axes, then log_weights'."""
-        square, linear, constant = self._quadratic
-        flat = observations.reshape(-1, observations.shape[-1])
-        densities = np.square(flat) @ square
-        densities += flat @ linear
-        densities += constant
-        return densities.reshape(*observations.shape[:-1], *self.log_weights.shape)
+        return self.log_components_of(moments_of(observations))
+
+    def log_components_of(self, moments: Floats) -> Floats:
+        densities = moments.reshape(-1, moments.shape[-1]) @ self._coefficients
+        densities += self.log_weights.ravel()
+        return densities.reshape(*moments.shape[:-1], *self.log_weights.shape)
 
     def log_emit(self, observations: Floats) -> Floats:
         """The log density under every state: observations' leading axes, then log_start's."""
         return sum_mixtures(self.log_components(observations))
+
+
+def moments_of(observations: Floats) -> Floats:
+    """A one, the features and their squares, along the last axis. Sums of these define a Gaussian."""
+    n_features = observations.shape[-1]
+    moments = np.empty((*observations.shape[:-1], 2 * n_features + 1))
+    moments[..., 0], moments[..., 1 : n_features + 1] = 1, observations
+    np.square(moments[..., 1 : n_features + 1], out=moments[..., n_features + 1 :])
+    return moments
 
 
 def sum_mixtures(log_components: Floats) -> Floats:
