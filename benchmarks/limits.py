@@ -112,7 +112,7 @@ def run_fold(
                 detector = fit_detector(extracted, changed, np.ones(2), healthy=True).detector
                 model = replace(trained, detectors=(detector,))
                 table = baseline if name == "visits" else name
-                said = {table: [model.judge(model.score(each)) for each in analyses]}
+                said = {table: list(map(model.judge, model.scorer().score_recordings(analyses)))}
                 if name == "visits" and second_takes:
                     said[f"{table} + take"] = list(map(partial(retaken, model), fold.tests, said[table]))
             for table, verdicts in said.items():

@@ -52,6 +52,12 @@ def test_a_distance_is_in_units_over_each_limit_and_is_never_capped(gap):
     assert found.difference.kind == ("knocking" if gap > 0 else "smoother")
 
 
+def test_where_rises_and_falls_cancel_the_larger_one_is_named():
+    gaps = np.zeros(KNOCKING.stop - KNOCKING.start)
+    gaps[:3] = 60, -30, -30
+    assert [distance(detector(), sign * gaps).difference.kind for sign in (1, -1)] == ["knocking", "smoother"]
+
+
 def test_a_one_sided_cue_counts_its_harmless_direction_a_little():
     rising = detector(Cue("knocking", "rise"))
     assert (distance(rising, 6).novelty, distance(rising, -6).novelty) == pytest.approx((2, 0.15 * 2))

@@ -46,16 +46,37 @@ def test_any_higher_rate_gives_the_same_verdict(motor_model, rate):
     ("samples", "rate", "cause"),
     [
         (np.zeros(40_000), RATE_HZ, "silent"),
-        (BEARING[:320], RATE_HZ, "Too short"),
+        (BEARING[:320], RATE_HZ, "too-short"),
         (np.clip(BEARING, -BEARING.std() / 2, BEARING.std() / 2), RATE_HZ, "clipped"),
-        (soxr.resample(BEARING, RATE_HZ, 8000), 8000, "8000 Hz"),
+        (soxr.resample(BEARING, RATE_HZ, 8000), 8000, "low-rate"),
     ],
 )
 def test_what_cannot_be_judged_is_unusable_with_its_cause(motor_model, samples, rate, cause):
     for verdict in motor_model.diagnose(samples, rate=rate), inspect_sound(enginear.Recording(samples, rate)):
         assert (verdict.status, verdict.label, verdict.novelty) == ("unusable", None, None)
-        assert cause in verdict.reason
+        assert verdict.code == cause
         assert verdict.duration_s == len(samples) / rate
+
+
+def test_recordings_that_share_a_batch_get_their_own_verdicts(motor_model, tmp_path):
+    whine = soxr.resample(HEALTHY, RATE_HZ, 48_000) + 0.1 * np.sin(np.arange(480_000) / 2).astype(np.float32)
+    sources = [
+        HEALTHY,
+        tmp_path / "lost.wav",
+        enginear.Recording(whine, 48_000),
+        BEARING[:20_000],
+        np.zeros(40_000),
+        np.r_[HEALTHY, HEALTHY, HEALTHY, np.nan],  # it is refused after some windows have been scored
+        np.r_[np.tile(HEALTHY, 20), BEARING],  # it spans two batches
+        BEARING,
+    ]
+    verdicts = list(motor_model.diagnose_each(sources, rate=RATE_HZ))
+    assert [verdicts.pop(number).reason.values["refusal"].code for number in (5, 1)] == [
+        "not-finite",
+        "no-such-file",
+    ]
+    assert verdicts == [motor_model.diagnose(sources[number], rate=RATE_HZ) for number in (0, 2, 3, 4, 6, 7)]
+    assert [verdict.state for verdict in verdicts] == ["ok", "alarm", "alarm", "retake", "alarm", "alarm"]
 
 
 def test_a_narrow_recording_saved_at_a_high_rate_gets_no_confident_label(motor_model):

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from enginear.arrays import Floats, Samples
 from enginear.audio.quality import USABLE_BAND, Flaw, find_flaw
 from enginear.audio.recording import Sound
@@ -51,6 +53,18 @@ class Analysis(NamedTuple):
         return [window for window in self.windows if window.flaw is None]
 
 
+class Inspection(NamedTuple):
+    """Half of an analysis: the windows have been checked for flaws, but their views are not yet measured."""
+
+    windows: list[WindowResult]
+    samples: list[Samples]
+    peaks: Floats
+
+    def analysed(self, features: FeatureSet) -> Analysis:
+        measured = zip(features.measure(self.samples), self.peaks, strict=True)
+        return Analysis(self.windows, self.samples, [Observed(*views, band) for views, band in measured])
+
+
 class Analyser:
     """Feed it samples in chunks of any size: the windows and their observations are the same."""
 
@@ -64,17 +78,17 @@ class Analyser:
 
     def feed(self, samples: Samples) -> Analysis:
         """The windows that these samples complete."""
-        return self._analyse(self._cutter.feed(samples))
+        return self._inspect(self._cutter.feed(samples)).analysed(self._features)
 
     def finish(self) -> Analysis:
-        return self._analyse(self._cutter.finish())
+        return self._inspect(self._cutter.finish()).analysed(self._features)
 
-    def analyse_all(self, blocks: Iterable[Samples]) -> Iterator[Analysis]:
-        return map(self._analyse, self._cutter.cut_all(blocks))
+    def inspect_all(self, blocks: Iterable[Samples]) -> Iterator[Inspection]:
+        return map(self._inspect, self._cutter.cut_all(blocks))
 
-    def _analyse(self, windows: Sequence[Window]) -> Analysis:
+    def _inspect(self, windows: Sequence[Window]) -> Inspection:
         if not windows:
-            return Analysis([], [], [])
+            return Inspection([], [], np.empty(0))
         recipe = self._recipe
         results, samples, watched = [], [], []
         for w in windows:
@@ -87,10 +101,13 @@ class Analyser:
                 watched.append(w.samples if self._features.signature_view_ids else w.samples[:0])
         rate_hz = self._rate_hz
         peaks = full_band_peaks(watched, rate_hz, top_hz=recipe.top_hz, held_hz=USABLE_BAND * rate_hz)
-        measured = zip(self._features.measure(samples), peaks, strict=True)
-        return Analysis(results, samples, [Observed(*views, band) for views, band in measured])
+        return Inspection(results, samples, peaks)
+
+
+def inspect(sound: Sound, features: FeatureSet) -> Iterator[Inspection]:
+    """A file is a stream that ends. Its windows come a block's worth at a time."""
+    return Analyser(features, sound.rate_hz).inspect_all(sound.blocks)
 
 
 def analyse(sound: Sound, features: FeatureSet) -> Iterator[Analysis]:
-    """A file is a stream that ends. Its windows come in batches, a block's worth at a time."""
-    return Analyser(features, sound.rate_hz).analyse_all(sound.blocks)
+    return (inspection.analysed(features) for inspection in inspect(sound, features))

@@ -1,6 +1,5 @@
 """The columns of a profile that some cues read, side by side, so that all cues are measured in one pass."""
 
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -8,17 +7,13 @@ import numpy as np
 from enginear.arrays import Floats, Integers
 from enginear.diagnosis.cues import Cue
 from enginear.features.feature_set import FeatureSet
-from enginear.method import METHOD
-
-# What a rise and a fall are multiplied by. The harmless direction still counts a little, so that a cue's
-# unit is never near zero.
-_FACTORS = {"both": (1, -1), "rise": (1, -METHOD.other_direction), "fall": (METHOD.other_direction, -1)}
 
 
 class CueColumns:
     """Each view is there once, however many cues read it."""
 
-    def __init__(self, features: FeatureSet, cues: tuple[Cue, ...]) -> None:
+    def __init__(self, features: FeatureSet, cues: tuple[Cue, ...], other_direction: float) -> None:
+        """`other_direction` weighs a cue's harmless direction, so that its unit is never near zero."""
         views = [features.view(view_id) for view_id in dict.fromkeys(cue.view for cue in cues)]
         self._picked, self._view_edges = _joined([features.profile_columns[view.id] for view in views])
         self._view_widths = np.diff(self._view_edges)
@@ -29,15 +24,11 @@ class CueColumns:
 
         self._read, self._cue_edges = _joined([self.of_view[cue.view] for cue in cues])
         self._cue_widths = np.diff(self._cue_edges)
-        factors = np.array([_FACTORS[cue.direction] for cue in cues], np.float32).reshape(-1, 2)
+        by_direction = {"both": (1, -1), "rise": (1, -other_direction), "fall": (other_direction, -1)}
+        factors = np.array([by_direction[cue.direction] for cue in cues], np.float32).reshape(-1, 2)
         self._for_rise, self._for_fall = factors.T.repeat(self._cue_widths, axis=1)
         norms = np.array([cue.norm for cue in cues], str)
         self._is_largest, self._is_rms = norms == "largest", norms == "rms"
-
-    @staticmethod
-    @lru_cache(maxsize=32)
-    def of(features: FeatureSet, cues: tuple[Cue, ...]) -> "CueColumns":
-        return CueColumns(features, cues)
 
     def pick(self, profiles: Floats) -> Floats:
         """These columns of whole profiles."""

@@ -1,7 +1,7 @@
 """The distance of a sound from one condition, in units of the change between two visits."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple
@@ -11,10 +11,10 @@ import numpy as np
 from enginear.arrays import Floats, Integers
 from enginear.diagnosis.cues import Cue
 from enginear.diagnosis.differences import describe_gaps, describe_tone
-from enginear.diagnosis.new_tones import new_tones_db
 from enginear.diagnosis.references import References
 from enginear.diagnosis.scores import Distance
 from enginear.features.feature_set import FeatureSet
+from enginear.features.full_band import new_tones_db
 from enginear.method import METHOD
 from enginear.recipe import Recipe
 
@@ -138,3 +138,23 @@ def _foremost(by_cue: Floats, cues: Sequence[Cue], distance: float) -> Cue:
     single = max((size for size, cue in heard if cue.role == "single"), default=0)
     role = "single" if METHOD.single_weight * single >= distance else "joint"
     return max(heard, key=lambda pair: (pair[1].role == role, pair[0]))[1]
+
+
+def margins(misfits: Floats, strength: float) -> Floats:
+    """The factor for a fault's limits, from its margin over the other conditions.
+
+    A clear margin raises them, since a fault stays recognisable at a new speed or on a sister.
+    A narrow margin lowers them, because an untrained fault often falls between trained ones.
+    """
+    if misfits.shape[1] == 1:
+        return np.ones(len(misfits))
+    best, rival = np.sort(misfits, axis=1)[:, :2].T
+    leads = np.log(rival / best)
+    return np.asarray(np.clip(np.exp(strength * (leads - METHOD.usual_lead)), 1e-9, METHOD.widest_margin))
+
+
+def widened(distance: Distance, margin: float, detector: Detector) -> Distance:
+    """A healthy condition's limits never rise, because passing an untrained fault is the worst error."""
+    if detector.healthy:
+        return distance
+    return replace(distance, novelty=distance.novelty / max(1, margin), doubt=distance.doubt / margin)

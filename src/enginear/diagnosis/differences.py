@@ -22,7 +22,8 @@ _KINDS: dict[str, tuple[DifferenceKind, DifferenceKind]] = {
 
 
 def describe_gaps(features: FeatureSet, profile: Floats, cue: Cue, gaps: Floats) -> Difference:
-    has_risen = cue.direction == "rise" or (cue.direction == "both" and gaps.sum() > 0)
+    # Large gaps count most. A plain sum would be zero in a view that is relative to its own mean.
+    has_risen = cue.direction == "rise" or (cue.direction == "both" and gaps @ abs(gaps) > 0)
     kind = _KINDS.get(cue.view, ("spectrum", "spectrum"))[not has_risen]
     low_hz, high_hz = features.bands[cue.view][int(gaps.argmax() if has_risen else gaps.argmin())]
     if kind == "new-tone":

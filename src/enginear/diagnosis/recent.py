@@ -1,7 +1,9 @@
 """Pool each window with similar earlier ones into a segment."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from enginear.arrays import Floats
@@ -18,52 +20,57 @@ class Series(NamedTuple):
 
 
 class Member(NamedTuple):
+    """What a segment needs of one window."""
+
+    series: Series
     profile: Floats
     peaks: Floats
     misfit: float
     talk: float
 
 
-class Segment(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Segment:
     series: Series
     members: tuple[Member, ...]
-    number: int  # of its last window in the stream
 
 
+Alone = tuple[WindowResult, Member | None]  # None if it has a flaw, or the model has no healthy condition
 Pooled = tuple[WindowResult, Segment | None]
 
 
 class RecentWindows:
+    """For one stream. Live sound uses `pool`, and a recording `pool_with_hindsight`."""
+
     def __init__(self) -> None:
         self._series: dict[Series, deque[tuple[int, Member]]] = defaultdict(
             lambda: deque(maxlen=METHOD.segment_windows)
         )
         self._n_added = 0
+        self._waiting: deque[Pooled] = deque()
 
-    def add(self, series: Series, member: Member) -> Segment:
-        """The segment that this window ends."""
+    def pool(self, windows: Iterable[Alone]) -> list[Pooled]:
+        """Give each window the segment that it ends."""
+        return [(window, member and self._add(member)) for window, member in windows]
+
+    def pool_with_hindsight(self, windows: Iterable[Alone], *, has_ended: bool) -> list[Pooled]:
+        """Give each window the fullest segment around it. The last few are held back until the end."""
+        self._waiting += self.pool(windows)
+        n_held = 0 if has_ended else METHOD.segment_windows - 1
+        return [self._settle_first() for _ in range(len(self._waiting) - n_held)]
+
+    def _add(self, member: Member) -> Segment:
         self._n_added += 1
-        recent = self._series[series]
+        recent = self._series[member.series]
         recent.append((self._n_added, member))
         while recent[0][0] <= self._n_added - 2 * METHOD.segment_windows:
             recent.popleft()
-        return Segment(series, tuple(each for _, each in recent), self._n_added)
+        return Segment(member.series, tuple(each for _, each in recent))
 
-
-def with_hindsight(pooled: Iterable[Pooled]) -> Iterator[Pooled]:
-    """Give each window of a recording the fullest segment around it. Live sound can use only earlier ones."""
-    waiting: deque[Pooled] = deque()
-
-    def settle_first() -> Pooled:
-        (window, own), middle = waiting[0], METHOD.segment_windows // 2
-        alike = [(k, s) for k, (_, s) in enumerate(waiting) if own and s and s.series == own.series]
-        waiting.popleft()
+    def _settle_first(self) -> Pooled:
+        (window, own), middle = self._waiting[0], METHOD.segment_windows // 2
+        around = enumerate(islice(self._waiting, METHOD.segment_windows))
+        alike = [(k, s) for k, (_, s) in around if own and s and s.series == own.series]
+        self._waiting.popleft()
         _, best = max(alike, key=lambda x: (len(x[1].members), -abs(x[0] - middle), x[0]), default=(0, None))
         return window, best
-
-    for each in pooled:
-        waiting.append(each)
-        if len(waiting) == METHOD.segment_windows:
-            yield settle_first()
-    while waiting:
-        yield settle_first()

@@ -16,6 +16,7 @@ from enginear.method import METHOD
 
 _N_NEAREST = 6  # more references would be slower, and find only chance similarities
 _TINY = np.float32(1e-9)
+_cue_columns = lru_cache(maxsize=32)(CueColumns)  # training makes many References with the same cues
 
 
 class RawDistances(NamedTuple):
@@ -30,7 +31,7 @@ class References:
     def __init__(self, features: FeatureSet, cues: Sequence[Cue], profiles: Floats, weights: Floats) -> None:
         """`profiles` has a row for each segment, and `weights` a number for each column."""
         self._features, self._profiles, self._weights = features, profiles, weights
-        self.columns = CueColumns.of(features, tuple(cues))
+        self.columns = _cue_columns(features, tuple(cues), METHOD.other_direction)
         self._cue_profiles, self._cue_weights = self.columns.pick(profiles), self.columns.pick(weights)
 
     def compare(
@@ -54,7 +55,8 @@ class References:
                 for columns, hz in self.columns.lines:
                     lines = references[..., columns]
                     lines[:] = _in_orders(own[..., columns], lines, hz, ratios)
-        gaps = self._blended((own - references) * self._cue_weights)
+        differences = np.subtract(own, references, out=references)
+        gaps = self._blended(np.multiply(differences, self._cue_weights, out=differences))
         return RawDistances(self.columns.distances(gaps), gaps, speeds)
 
     def _nearest(self, profiles: Floats) -> Integers:

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from enginear.diagnosis.analyser import WindowResult
-from enginear.diagnosis.completeness import checked_for_cut, checked_for_stops
 from enginear.diagnosis.episodes import describe, episodes, starts
 from enginear.diagnosis.gate import measured, refusal
 from enginear.diagnosis.stops import sort_recording
 from enginear.diagnosis.table import Table
-from enginear.diagnosis.tracker import Heard, Lasting, default_hold_s
+from enginear.diagnosis.tracker import RUNNING_SHARE, Heard, Lasting, default_hold_s
 from enginear.diagnosis.verdict import Verdict
-from enginear.messages import Message
+from enginear.messages import Message, as_message
+
+_CUT_SHORT = {"shorter-than-header", "cut-short-by", "cut-short-at"}
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Rules:
         if causes and (state == "alarm" or whole.status == "match"):
             whole = self.raised(whole, state, [heard[index] for index in sorted(causes)], whole.best_guess)
         elif whole.status == "match":
-            whole = checked_for_stops(whole, heard)
+            whole = _checked_for_stops(whole, heard)
         else:
             return whole
         if others := [one for index, one in enumerate(heard) if one.is_suspect and index not in causes]:
@@ -71,3 +72,24 @@ class Rules:
         scored = [window.scores for window in windows if window.scores]
         refused = refusal(windows, self.table.recipe.sound) if len(scored) < len(windows) else None
         return refused or self.table.verdict(scored)
+
+
+def _checked_for_stops(match: Verdict, heard: Sequence[Heard]) -> Verdict:
+    """Downgrade a match if the machine was stopped for most of the recording."""
+    windows = [one.window for one in heard]
+    running_s = sum(one.window.sound_s for one in heard if one.window.scores and not one.stopped)
+    judged_s = sum(w.end_s - w.start_s for w in windows if w.scores or w.flaw == "silent")
+    if running_s >= RUNNING_SHARE * judged_s:
+        return match
+    total_s = sum(window.end_s - window.start_s for window in windows)
+    return match.declined(
+        "unsure", Message("mostly-stopped", label=match.label, running_s=running_s, total_s=total_s)
+    )
+
+
+def checked_for_cut(match: Verdict, notes: Sequence[str]) -> Verdict:
+    """Downgrade a match if most of the file is missing. A note with no percent counts as nothing left."""
+    for note in map(as_message, notes):
+        if note.code in _CUT_SHORT and (present := note.values.get("percent", 0)) < 100 - present:
+            return match.declined("unsure", Message("mostly-missing", label=match.label))
+    return match

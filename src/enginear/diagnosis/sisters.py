@@ -14,8 +14,7 @@ import numpy as np
 
 from enginear.arrays import Flags, Floats
 from enginear.diagnosis.classifier import Classifier, probabilities
-from enginear.diagnosis.detector import Detector, Sounds
-from enginear.diagnosis.margins import margins, widened
+from enginear.diagnosis.detector import Detector, Sounds, margins, widened
 from enginear.diagnosis.scores import Scores, SisterMatch
 from enginear.method import METHOD
 
@@ -31,15 +30,13 @@ class Sister:
     detectors: tuple[Detector, ...]  # one for each label
     sharpness: float
 
-    def matches(
-        self, sequences: Sequence[Floats], sounds: Sounds, healthy: Floats
-    ) -> list[SisterMatch | None]:
-        """The match of each window. `healthy` has the mean observation of each healthy sound in the type."""
-        found: list[SisterMatch | None] = [None] * len(sequences)
-        if not self.faults:
-            return found
-        recipe = self.detectors[0].features.recipe.verdict
-        misfits = self.classifier.misfits(sequences)[:, : len(self.labels)]
+    def matches(self, misfits: Floats, sounds: Sounds, healthy: Floats) -> list[SisterMatch | None]:
+        """The match of each window, given its `misfits` under this sister's classifier.
+
+        `healthy` has the mean observation of each healthy sound in the type.
+        """
+        found: list[SisterMatch | None] = [None] * len(misfits)
+        recipe, misfits = self.detectors[0].features.recipe.verdict, misfits[:, : len(self.labels)]
         chances, leads = probabilities(misfits, self.sharpness), margins(misfits, recipe.stretch)
         sounds = sounds._replace(misfits=misfits.min(axis=1))
         observations = sounds.profiles[:, : healthy.shape[1]]

@@ -95,7 +95,7 @@ class FeatureSet:
         for length, indices in by_length.items():
             size = max(1, _BATCH_SAMPLES // length)
             for batch in (indices[start : start + size] for start in range(0, len(indices), size)):
-                measured.update(zip(batch, self._measure(np.array([windows[i] for i in batch])), strict=True))
+                measured.update(zip(batch, self._measure([windows[i] for i in batch]), strict=True))
         return [measured[index] for index in range(len(windows))]
 
     def observe(self, windows: Sequence[Samples]) -> list[Floats]:
@@ -116,9 +116,11 @@ class FeatureSet:
         ends = pairwise(accumulate((len(self.bands[view_id]) for view_id in view_ids), initial=0))
         return {view_id: slice(*pair) for view_id, pair in zip(view_ids, ends, strict=True)}
 
-    def _measure(self, windows: Floats) -> list[Measured]:
+    def _measure(self, windows: Sequence[Samples]) -> list[Measured]:
         layout = self.layout
-        batch = Frames(windows, layout) if isinstance(layout, FrameLayout) else Spans(windows, layout)
+        batch = (
+            Frames(np.array(windows), layout) if isinstance(layout, FrameLayout) else Spans(windows, layout)
+        )
         sequences = batch.sequences([view.measure(batch) for view in self.views])
         parts = [view.measure(batch) for view in self.signature_views] or [np.empty((len(windows), 0))]
         return list(map(Measured, sequences, np.hstack(parts, dtype=np.float32)))

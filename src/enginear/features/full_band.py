@@ -9,12 +9,14 @@ from functools import lru_cache
 import numpy as np
 
 from enginear.arrays import Floats, Integers, Samples, centred, mean
-from enginear.features.spectra import power_spectra, taper
+from enginear.features.spectra import moving_median, neighbours, power_spectra, taper
 
 BANDS_PER_OCTAVE = 12
 EDGES_HZ = 20_000 * 2 ** (np.arange(-72, 1) / BANDS_PER_OCTAVE)  # from 312 Hz, where a band is one bin wide
 _FRAME_S, _N_FRAMES = 0.06, 9  # the median of these frames ignores words and knocks
 _FLOOR = 1e-5  # of the power: anything fainter, such as what a codec leaves at the top, is no evidence
+_DB = 10 / np.log(10)
+_REACH = 2  # bands on either side, or 12%: a known tone that moved this far is not new
 
 
 def full_band_peaks(windows: Sequence[Samples], rate_hz: float, *, top_hz: float, held_hz: float) -> Floats:
@@ -32,6 +34,24 @@ def full_band_peaks(windows: Sequence[Samples], rate_hz: float, *, top_hz: float
         logs = np.log(np.maximum.reduceat(power, starts, axis=1) + (_FLOOR * low_power + 1e-20))
         peaks[list(long), : len(starts)] = logs - mean(logs[:, :n_low])[:, None]
     return peaks
+
+
+def new_tones_db(peaks: Floats, ceiling: Floats, *, top_hz: float) -> Floats:
+    """How far each band of (n_profiles, n_bands) rises over the trained peaks near it, in dB.
+
+    Only the bands that both hold count: a codec's missing top is no evidence.
+    """
+    tones_db = np.zeros(peaks.shape)
+    counts = np.isfinite(peaks + ceiling).sum(axis=1)
+    for n_bands in {count for count in counts.tolist() if count > 2 * _REACH + 2}:
+        rows = counts == n_bands
+        own = peaks[rows, :n_bands]
+        rise = own - neighbours(ceiling[:n_bands], _REACH).max(axis=1)
+        tone = np.minimum(rise, own - moving_median(own, _REACH + 1))
+        # No view covers sound above the recipe's top frequency, so there a hiss counts too.
+        tones_db[rows, :n_bands] = _DB * np.where(EDGES_HZ[:n_bands] >= top_hz, rise, tone)
+        tones_db[rows, n_bands:] = -np.inf
+    return tones_db
 
 
 def _spread_frames(windows: Iterable[Samples], length: int) -> Floats:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from enginear.arrays import Floats, Integers, centred, mean
+from enginear.arrays import Floats, Samples, centred, mean
 from enginear.features.spectra import (
     Bank,
     above_surroundings,
@@ -104,9 +104,9 @@ class SpanLayout:
 
 
 @lru_cache(maxsize=16)
-def _span_starts(spare: int, hop: float) -> Integers:
+def _span_starts(spare: int, hop: float) -> list[int]:
     """Spread evenly over a window that is `spare` samples longer than a span."""
-    return np.linspace(0, spare, math.ceil(spare / hop - 0.2) + 1).astype(np.intp)
+    return [int(start) for start in np.linspace(0, spare, math.ceil(spare / hop - 0.2) + 1)]
 
 
 class BandStatistics(NamedTuple):
@@ -118,18 +118,18 @@ class BandStatistics(NamedTuple):
 
 
 class Spans:
-    """The spans of (n_windows, n_samples), each at unit RMS, and the transforms that views share."""
+    """The spans of some windows of one length, each at unit RMS, and the transforms that views share."""
 
-    def __init__(self, windows: Floats, layout: SpanLayout) -> None:
-        span = layout.span
-        if windows.shape[1] < span:
-            windows = np.pad(windows, ((0, 0), (0, span - windows.shape[1])), mode="reflect")
-        spare = windows.shape[1] - span
-        spans = frames_of(windows, span, 1)[:, _span_starts(spare, layout.hop)]
+    def __init__(self, windows: Sequence[Samples], layout: SpanLayout) -> None:
+        span, spare = layout.span, len(windows[0]) - layout.span
+        if spare < 0:
+            windows = [np.pad(window, (0, -spare), mode="reflect") for window in windows]
+        starts = _span_starts(max(0, spare), layout.hop)
+        spans = np.array([[window[start : start + span] for start in starts] for window in windows])
         spans -= mean(spans)[..., None]
-        spans /= spans.max(axis=(1, 2), keepdims=True) + np.float32(1e-35)  # so that squares stay in range
-        power = np.vecdot(spans, spans) / span + np.float32(1e-12)
-        spans /= np.sqrt(power)[..., None]
+        power = np.vecdot(spans, spans) / span
+        power += 1e-12 * power.max(axis=1, keepdims=True) + np.float32(1e-37)
+        spans *= power[..., None] ** -0.5
         self.layout, self.samples = layout, spans.reshape(-1, span)
         self.swell: Floats = np.log(power / mean(power)[:, None] + TINY)  # (n_windows, n_spans)
 

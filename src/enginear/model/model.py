@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -10,13 +11,13 @@ from pathlib import Path
 from enginear.atomic import write_atomically
 from enginear.audio.recording import Source, as_recording
 from enginear.diagnosis import second_take
-from enginear.diagnosis.analyser import Analysis, WindowResult, analyse
+from enginear.diagnosis.analyser import Analysis, Inspection, WindowResult, analyse, inspect
 from enginear.diagnosis.detector import recipe_limits
 from enginear.diagnosis.rules import Rules
 from enginear.diagnosis.scorer import Scorer
 from enginear.diagnosis.table import Table
 from enginear.diagnosis.verdict import Verdict
-from enginear.errors import BadModel, BadOption, CannotWrite
+from enginear.errors import BadModel, BadOption, CannotWrite, EnginearError
 from enginear.messages import Message
 from enginear.method import METHOD
 from enginear.model import version1, version2
@@ -76,6 +77,39 @@ class Model(Trained):
             windows = self.score(analyse(sound, self.features))
         return self.judge(windows, [*sound.notes, *self.notes])
 
+    def diagnose_each(
+        self, sources: Iterable[Source], *, rate: float | None = None, channel: int | str | None = None
+    ) -> Iterator[Verdict]:
+        """Judge many recordings, in their order. The verdicts are those of `diagnose`, but it is quicker.
+
+        A recording that cannot be read gets the status "error", with the cause as its `reason`.
+
+        Args:
+            sources: Each is as for `diagnose`. About 16 are read ahead of their verdicts.
+            rate, channel: As for `diagnose`.
+
+        >>> verdicts = enginear.load("pump.enginear").diagnose_each(["healthy.wav", "today.wav", "lost.wav"])
+        >>> [verdict.status for verdict in verdicts]
+        ['match', 'match', 'error']
+        """
+        outcomes: deque[list[str] | Message] = deque()  # a recording's notes, or why it could not be read
+
+        def inspected(source: Source) -> Iterator[Inspection]:
+            try:
+                with as_recording(source, rate=rate, channel=channel).open() as sound:
+                    yield from inspect(sound, self.features)
+                outcomes.append([*sound.notes, *self.notes])
+            except EnginearError as error:
+                outcomes.append(error.message)
+
+        for windows in self.scorer().score_recordings(map(inspected, sources)):
+            outcome = outcomes.popleft()
+            yield (
+                self.judge(windows, outcome)
+                if isinstance(outcome, list)
+                else Verdict("error", reason=outcome)
+            )
+
     def diagnose_together(self, sources: Sequence[Source], *, rate: float | None = None) -> Verdict:
         """Give one verdict on several takes from one visit. Use it after a `borderline` verdict.
 
@@ -101,7 +135,8 @@ class Model(Trained):
 
     def score(self, analyses: Iterable[Analysis]) -> list[WindowResult]:
         """Score the windows of one whole recording. `analyses` comes from `diagnosis.analyser.analyse`."""
-        return self.scorer().score_recording(analyses)
+        [windows] = self.scorer().score_recordings([analyses])
+        return windows
 
     def scorer(self) -> Scorer:
         """A new Scorer. Use one for each stream, because it remembers the recent windows."""

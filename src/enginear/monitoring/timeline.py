@@ -7,9 +7,9 @@ from typing import Any
 
 from enginear.audio.recording import Recording, Source, as_recording
 from enginear.diagnosis.analyser import Analysis, WindowResult, analyse
-from enginear.diagnosis.completeness import checked_for_cut
 from enginear.diagnosis.episodes import episodes, spans_s
 from enginear.diagnosis.gate import measured
+from enginear.diagnosis.rules import checked_for_cut
 from enginear.diagnosis.stops import sort_recording
 from enginear.diagnosis.tracker import RUNNING_SHARE, STOPPED_DB, Heard, default_hold_s
 from enginear.diagnosis.verdict import Verdict

@@ -1,9 +1,10 @@
 """Train a model: read, test on held-out recordings, fit on all, calibrate, review."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from threadpoolctl import threadpool_limits
 
@@ -27,7 +28,6 @@ from enginear.training.examples import Data, as_examples
 from enginear.training.extraction import ExampleFeatures, extract_features
 from enginear.training.fitting import fit_classifier
 from enginear.training.holdout import find_copies, hold_out
-from enginear.training.names import with_short_names
 from enginear.training.review import review
 from enginear.training.talk import refuse_talk
 
@@ -122,7 +122,7 @@ def learn(
     progress: Progress = quiet,
 ) -> Model:
     """Training from recordings that are already read, so that many splits can share one reading."""
-    examples = with_short_names(examples)
+    examples = _with_short_names(examples)
     copies = find_copies(examples)
     # Put copies in one group, so that they are never tested against each other.
     groups = merge_groups(
@@ -150,3 +150,21 @@ def learn(
     )
     detectors, voicing_limit = tuple(one.detector for one in fitted), fit_voicing_limit(examples, features)
     return Model(labels, features, classifier, detectors, voicing_limit, sharpness, summary, METHOD.version)
+
+
+def _with_short_names(examples: Sequence[ExampleFeatures]) -> list[ExampleFeatures]:
+    """Models are shared, so they should not reveal paths.
+
+    A name keeps its folder only if that is its label, or tells it from another file.
+    """
+    paths = {example.name: PurePath(example.name).parts for example in examples}
+    n_sharing = Counter(parts[start:] for parts in set(paths.values()) for start in range(len(parts)))
+
+    def short(example: ExampleFeatures) -> str:
+        parts = paths[example.name]
+        length = 2 if parts[-2:-1] == (example.label,) else 1
+        while length < len(parts) and n_sharing[parts[-length:]] > 1:
+            length += 1
+        return "/".join(parts[-length:])
+
+    return [replace(example, name=short(example)) for example in examples]
