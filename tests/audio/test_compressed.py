@@ -4,6 +4,9 @@ import pytest
 import soundfile
 from numpy.testing import assert_allclose, assert_array_equal
 
+from enginear.messages import Message
+from tests.codes import codes
+
 FORMATS = {
     "flac": ("flac", "flac", {}),
     "m4a": ("ipod", "aac", {}),
@@ -65,7 +68,7 @@ def test_amr_with_pauses_is_not_called_damaged(path, hear):
     frames = np.random.default_rng(0).integers(0, 256, (100, 32), np.uint8)
     frames[:, 0] = 0x3C
     path.write_bytes(b"#!AMR\n" + frames[:50].tobytes() + b"\x7c" * 20 + frames[50:].tobytes())  # "no data"
-    assert "took 20 packets of the sound for pauses" in hear(path).notes
+    assert hear(path).notes == Message("pauses-skipped", n=20)
 
 
 @pytest.mark.parametrize("n_channels", [2, 3, 8])
@@ -94,7 +97,7 @@ def test_a_damaged_packet_is_skipped(sound, encode, hear):
     spoil(path, packet_places(path)[10:11])
     samples, _, notes = hear(path)
     assert len(samples) == n_frames - 1024
-    assert notes == "Skipped 1 damaged packet of sound."
+    assert notes == Message("packets-skipped", n=1)
 
 
 def test_a_page_that_the_demuxer_drops_is_noted(sound, encode, hear):
@@ -102,13 +105,13 @@ def test_a_page_that_the_demuxer_drops_is_noted(sound, encode, hear):
     spoil(path, [(path.stat().st_size // 2, 10)])
     samples, rate_hz, notes = hear(path)
     assert len(samples) / rate_hz == pytest.approx(7, abs=0.05)
-    assert notes == "Skipped 1.0 s of sound that is damaged or missing."
+    assert notes == Message("sound-skipped", lost_s=1.0)
 
 
 def test_a_mostly_damaged_file_is_refused(sound, encode, refusal):
     path = encode(sound, "ipod", "aac")
     spoil(path, packet_places(path)[5:25])
-    assert "badly damaged" in refusal(path)
+    assert "many-damaged-packets" in codes(refusal(path))
 
 
 @pytest.mark.parametrize("name", ["flac", "mp3", "opus", "webm", "m4a"])
@@ -119,7 +122,7 @@ def test_a_cut_file_is_read_as_far_as_it_goes(sound, encode, hear, name):
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     samples, rate_hz, notes = hear(path)
     assert 2.9 < len(samples) / rate_hz < 4.2
-    assert "cut short" in notes
+    assert codes(notes) & {"cut-short", "cut-short-at", "cut-short-by"}
 
 
 def test_joined_files_of_two_rates_keep_their_pitch(sound, encode, hear, path):
@@ -139,17 +142,17 @@ def test_a_span_is_that_part_of_the_whole(encode, hear, refusal, name):
     sweep = 0.5 * np.sin(2 * np.pi * 100 * (np.arange(128_000) / 16_000) ** 2)
     path = encode(sweep, container, codec, **options)
     assert_allclose(hear(path, start_s=5.5, end_s=7).samples, hear(path).samples[88_000:112_000], atol=1e-3)
-    assert "ends before the span" in refusal(path, start_s=60)
+    assert "ends-before-span" in codes(refusal(path, start_s=60))
 
 
 def test_an_m4a_without_its_index(sound, encode, refusal):
     path = encode(sound, "ipod", "aac")
     path.write_bytes(path.read_bytes()[:5000])
-    assert "index is missing" in refusal(path)
+    assert "mp4-index-lost" in codes(refusal(path))
 
 
 def test_a_video_without_sound(encode, refusal):
-    assert "no sound track" in refusal(encode(None, "mp4", None, video=True))
+    assert "no-sound-track" in codes(refusal(encode(None, "mp4", None, video=True)))
 
 
 @pytest.mark.parametrize("ending", [b"", b"#\0\1\2"], ids=["as text", "as binary"])
@@ -170,7 +173,7 @@ def test_a_file_that_names_another_is_not_followed(
 
 
 def test_only_listed_containers_are_opened(sound, encode, refusal):
-    assert "not a kind of recording" in refusal(encode(sound, "nut", "flac"))
+    assert "foreign-format" in codes(refusal(encode(sound, "nut", "flac")))
 
 
 def test_a_pyav_without_the_metadata_option(encode, hear, sound, monkeypatch):

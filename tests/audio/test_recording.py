@@ -11,6 +11,7 @@ from enginear.audio.channels import live_channel
 from enginear.audio.recording import Recording
 from enginear.audio.track import regroup
 from enginear.errors import SoundTooLong, UnreadableSound
+from tests.codes import codes, raises
 
 RATE = {"rate_hz": 16_000}
 
@@ -54,17 +55,19 @@ def test_the_channel_that_is_asked_for(sound, hear, channel):
 
 
 @pytest.mark.parametrize(
-    ("channel", "cause"), [(3, "no channel 3"), ("0", "count from 1"), (-1, "count from 1")]
+    ("channel", "cause"), [(3, "channel-beyond-last"), ("0", "channel-below-one"), (-1, "channel-below-one")]
 )
 def test_a_channel_that_is_not_there(sound, refusal, channel, cause):
-    assert cause in refusal(np.c_[sound, sound], channel=channel, **RATE)
+    assert cause in codes(refusal(np.c_[sound, sound], channel=channel, **RATE))
 
 
-@pytest.mark.parametrize(("n_channels", "channel", "note"), [(1, "2", "only one"), (2, "mic", "no names")])
+@pytest.mark.parametrize(
+    ("n_channels", "channel", "note"), [(1, "2", "only-one-channel"), (2, "mic", "channels-unnamed")]
+)
 def test_a_channel_meant_for_other_files_is_set_aside(sound, hear, n_channels, channel, note):
     samples, _, notes = hear(np.tile(sound[:, None], n_channels), channel=channel, **RATE)
     assert_array_equal(samples, sound)
-    assert note in notes
+    assert note in codes(notes)
 
 
 @pytest.mark.parametrize(
@@ -90,24 +93,26 @@ def test_a_list_of_counts_is_not_scaled_to_nothing(hear):
 @pytest.mark.parametrize(
     ("values", "cause"),
     [
-        ([], "no samples"),
-        ([0.1, np.nan], "NaN"),
-        ([[1, 2], [3]], "different lengths"),
-        ([1j, 2j], "not real numbers"),
-        (np.zeros((4, 4, 4)), "shape (4, 4, 4)"),
-        (np.zeros((300, 400)), "300 channels"),
-        (np.ma.masked_equal([1.0, 2.0], 2), "masked"),
-        ([1e300, -1e300], "as large as 1e+300"),
-        ([1e-60, -1e-60], "no sample above 1e-60"),
+        ([], "empty-array"),
+        ([0.1, np.nan], "not-finite"),
+        ([[1, 2], [3]], "ragged-rows"),
+        ([1j, 2j], "array-not-real"),
+        (np.zeros((4, 4, 4)), "too-many-axes"),
+        (np.zeros((300, 400)), "too-many-channels"),
+        (np.ma.masked_equal([1.0, 2.0], 2), "masked-samples"),
+        ([1e300, -1e300], "samples-too-large"),
+        ([1e-60, -1e-60], "samples-too-small"),
     ],
 )
 def test_arrays_that_are_not_sound(refusal, values, cause):
-    assert cause in refusal(values, **RATE)
+    assert cause in codes(refusal(values, **RATE))
 
 
 @pytest.mark.parametrize("rate_hz", [None, 0, -1, np.nan, np.inf])
 def test_an_array_needs_a_rate(sound, refusal, rate_hz):
-    assert "sample rate" in refusal(sound, rate_hz=rate_hz)
+    assert ("array-without-rate" if rate_hz is None else "rate-out-of-range") in codes(
+        refusal(sound, rate_hz=rate_hz)
+    )
 
 
 @pytest.mark.parametrize("n_zeros", [0, 200_000])
@@ -134,53 +139,53 @@ def test_spans_and_first_seconds(path, sound, hear):
 @pytest.mark.parametrize(
     ("start_s", "end_s", "cause"),
     [
-        (2, None, "ends before"),
-        (1, 5, "ends at 2.00 s"),
-        (1, 1, "no span"),
-        (-1, 1, "no span"),
-        (np.nan, 1, "no span"),
+        (2, None, "ends-before-span"),
+        (1, 5, "ends-within-span"),
+        (1, 1, "impossible-span"),
+        (-1, 1, "impossible-span"),
+        (np.nan, 1, "impossible-span"),
     ],
 )
 def test_a_span_outside_the_sound(sound, refusal, start_s, end_s, cause):
-    assert cause in refusal(sound, start_s=start_s, end_s=end_s, **RATE)
+    assert cause in codes(refusal(sound, start_s=start_s, end_s=end_s, **RATE))
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"", "is empty"),
-        (b"Pump 3 rattles since 2 May, says the night shift.\n" * 20, "is text"),
-        (b"\0\5\x16\7" + bytes(4092), "sidecar"),
-        (b"\xff\xd8\xff\xe0" + bytes(99), "picture"),
-        (b"PK\3\4" + bytes(99), "incomplete workbook"),
-        (bytes(range(256)) * 20, "is not a kind of recording"),
-        (b'{"payload": {"values": [0.1, 0.2]}}', "is a JSON file"),
-        (b"[\n  0.1,\n  0.2\n]", "is a JSON file"),
-        (b"version https://git-lfs.github.com/spec/v1\nsize 16044\n", "git lfs pull"),
+        (b"", "empty-file"),
+        (b"Pump 3 rattles since 2 May, says the night shift.\n" * 20, "is-other-text"),
+        (b"\0\5\x16\7" + bytes(4092), "is-a-sidecar"),
+        (b"\xff\xd8\xff\xe0" + bytes(99), "is-a-picture"),
+        (b"PK\3\4" + bytes(99), "is-an-archive"),
+        (bytes(range(256)) * 20, "foreign-format"),
+        (b'{"payload": {"values": [0.1, 0.2]}}', "is-json"),
+        (b"[\n  0.1,\n  0.2\n]", "is-json"),
+        (b"version https://git-lfs.github.com/spec/v1\nsize 16044\n", "is-an-lfs-pointer"),
     ],
     ids=["empty", "text", "sidecar", "picture", "workbook", "unknown", "object", "list", "pointer"],
 )
 def test_files_that_are_no_recordings(path, refusal, content, cause):
     path.write_bytes(content)
-    assert cause in refusal(path)
+    assert cause in codes(refusal(path))
 
 
 def test_paths_that_are_no_files(path, refusal):
-    assert "does not exist" in refusal(path)
-    assert "is a folder" in refusal(path.parent)
-    assert "could not be read" in refusal(path.with_name("long" * 100))
+    assert "no-such-file" in codes(refusal(path))
+    assert "is-a-folder" in codes(refusal(path.parent))
+    assert "read-failed" in codes(refusal(path.with_name("long" * 100)))
     os.mkfifo(path)
-    assert "is a pipe" in refusal(path)
+    assert "is-a-pipe" in codes(refusal(path))
 
 
 def test_the_real_acquisition_files(real_data, hear, refusal):
     ottawa = real_data / "daq" / "ottawa-F_B_1_0.mat"
-    assert "5 unlike channels" in refusal(ottawa)
+    assert "unlike-channels-no-rate" in codes(refusal(ottawa))
     samples = hear(ottawa, channel="2", rate_hz=42_000).samples
     assert (len(samples), samples[0]) == (420_000, pytest.approx(-0.230419))
 
     fstf = real_data / "daq" / "fstf-2-Outer-1200rpm-ws.mat"
-    assert "--rate" in refusal(fstf)
+    assert "no-rate" in codes(refusal(fstf))
     samples = hear(fstf, rate_hz=44_100).samples
     assert (len(samples), samples[0]) == (88_201, pytest.approx(-0.0607605))
 
@@ -207,7 +212,7 @@ def test_decoding_stops_at_the_length_limit_and_allows_for_padding():
 def test_the_sample_limit_counts_every_channel(channel):
     stereo = np.random.default_rng(0).normal(size=(5000, 2))
     Recording(stereo, 1000, channel, most_samples=10_000).read(first_s=99)
-    with pytest.raises(SoundTooLong, match="more than 9,999 samples"):
+    with raises(SoundTooLong, "over-sample-limit"):
         Recording(stereo, 1000, channel, most_samples=9999).read(first_s=99)
 
 

@@ -9,6 +9,7 @@ import soundfile
 from numpy.testing import assert_allclose, assert_array_equal
 
 from enginear.audio.recording import Recording
+from tests.codes import codes
 
 
 def chunk(name, body, size=None):
@@ -75,7 +76,7 @@ def test_an_unfinished_header_hides_no_sound(path, sound, hear, riff_size, data_
     path.write_bytes(wav(sound, riff_size=riff_size, data_size=data_size))
     samples, _, notes = hear(path)
     assert_array_equal(samples, sound)
-    assert "did not finish" in notes
+    assert "header-unfinished" in codes(notes)
 
 
 @pytest.mark.parametrize("container", ["WAV", "RF64", "AIFF", "CAF"])
@@ -86,7 +87,7 @@ def test_a_header_last_updated_midway(path, sound, hear, container):
     path.write_bytes(path.read_bytes() + whole[-3 * 24_000 :])
     samples, _, notes = hear(path)
     assert_array_equal(samples, sound)
-    assert "did not finish" in notes
+    assert "header-unfinished" in codes(notes)
 
 
 @pytest.mark.parametrize("container", ["WAV", "RF64", "AIFF", "CAF"])
@@ -95,7 +96,7 @@ def test_a_cut_file_is_read_as_far_as_it_goes(path, sound, hear, container):
     path.write_bytes(path.read_bytes()[: -2 * 12_000 + 1])
     samples, _, notes = hear(path)
     assert_array_equal(samples, sound[:20_000])
-    assert "cut short" in notes
+    assert "shorter-than-header" in codes(notes)
 
 
 @pytest.mark.parametrize("rate_hz", [4000, 192_000])
@@ -107,26 +108,26 @@ def test_the_rate_is_the_files_own(path, sound, hear, rate_hz):
 @pytest.mark.parametrize(
     ("header", "cause"),
     [
-        ({"rate_hz": 1}, "rate of 1 Hz"),
-        ({"rate_hz": 2_000_000_000}, "rate of 2,000,000,000 Hz"),
-        ({"n_channels": 1000}, "1,000 channels"),
-        ({"n_channels": 60_000}, "damaged"),
+        ({"rate_hz": 1}, "rate-out-of-range"),
+        ({"rate_hz": 2_000_000_000}, "rate-out-of-range"),
+        ({"n_channels": 1000}, "too-many-channels"),
+        ({"n_channels": 60_000}, "nothing-decoded"),
     ],
 )
 def test_absurd_headers_are_refused(path, sound, refusal, header, cause):
     path.write_bytes(wav(sound, **header))
-    assert cause in refusal(path)
+    assert cause in codes(refusal(path))
 
 
 def test_a_header_alone_is_refused(path, sound, refusal):
     path.write_bytes(wav(sound[:0]))
-    assert "only a header" in refusal(path)
+    assert "only-a-header" in codes(refusal(path))
 
 
 @pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
 def test_a_sample_that_is_no_number_is_located(path, sound, refusal, value):
     soundfile.write(path, np.r_[np.tile(sound, 6), value, sound], 16_000, "FLOAT", format="WAV")
-    assert "the first at 12.000 s" in refusal(path)
+    assert refusal(path).values["refusal"].values == {"at_s": 12}
 
 
 def test_pascals_keep_their_scale(path, sound, hear):
@@ -166,4 +167,4 @@ def test_a_wav_after_an_id3_tag(path, sound, hear):
     assert_array_equal(hear(path).samples, sound)
     path.write_bytes(tagged[:-32_000])
     assert_array_equal(hear(path).samples, sound[:16_000])
-    assert "cut short" in hear(path).notes
+    assert "shorter-than-header" in codes(hear(path).notes)

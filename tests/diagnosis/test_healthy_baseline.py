@@ -14,6 +14,7 @@ import soxr
 import enginear
 from enginear.errors import NotAMachine
 from enginear.monitoring.monitor import Monitor
+from tests.codes import raises
 
 pytestmark = pytest.mark.slow
 RATE_HZ = 44_100
@@ -78,9 +79,6 @@ def alarms(model, samples):
 def test_louder_is_no_match_and_quieter_is(baseline, with_fault, fresh):
     for model in baseline, with_fault:
         assert [judge(model, gain * fresh).code for gain in (0.01, 1, 10)] == [None, None, "louder"]
-    reason = judge(baseline, 10 * fresh).reason
-    assert "machine" in reason
-    assert "recorder" in reason
 
 
 @pytest.mark.parametrize("hz", [1300, 4400, 9000, 19_000])
@@ -149,7 +147,7 @@ def test_a_file_that_is_mostly_missing_does_not_pass(baseline, fresh, tmp_path, 
 
 @pytest.mark.parametrize("voice", ["198-209-0000", "3436-172162-0000", "5703-47212-0000"])
 def test_speech_alone_is_refused_by_name(taught, read, voice):
-    with pytest.raises(NotAMachine, match="'healthy' array 3: Talking") as raised:
+    with raises(NotAMachine, "drowned-out") as raised:
         enginear.train({"healthy": [*taught[:2], read(f"noise/voices/{voice}.hq.ogg")]}, rate=RATE_HZ)
     assert raised.value.groups == ("'healthy' array 3",)
 

@@ -12,6 +12,7 @@ import soxr
 
 import enginear
 from enginear import Recording
+from tests.codes import codes
 
 pytestmark = pytest.mark.slow
 RATE_HZ = 44_100
@@ -71,7 +72,7 @@ def test_a_fault_under_a_loud_neighbour_is_never_ok(four_speeds, read, real_data
         motor = read(f"ottawa/{fault}/speed1-load{load}")
         verdicts.append(judge(four_speeds, motor + noise * treble(motor) / treble(noise)))
     assert "ok" not in [verdict.state for verdict in verdicts]
-    assert sum(verdict.reason.startswith("Too noisy to judge") for verdict in verdicts) >= 6
+    assert sum(verdict.code == "background" for verdict in verdicts) >= 6
 
 
 @pytest.mark.parametrize(
@@ -93,7 +94,6 @@ def test_another_speed_is_measured_and_told(rig, read, rpm, code, share):
     speed = verdict.reason.values["speed"]
     assert (verdict.state, verdict.code, speed.code) == ("check", "untaught-speed", code)
     assert speed.values["share"] == pytest.approx(share, abs=0.02)
-    assert f"% {code}" in verdict.reason
 
 
 @pytest.mark.parametrize("taught", [2, 3, 4])
@@ -115,15 +115,16 @@ def test_speeds_near_or_between_taught_ones_are_ok(rig, fresh, read):
 def test_speed_excuses_no_new_tone(rig, read, rpm):
     verdict = judge(rig, with_tone(read(f"fstf/healthy/air-{rpm}rpm", 6, 10), 12_000, rms=3))
     assert verdict.state == "alarm"
-    assert "a new tone at 12,200 Hz" in verdict.reason
+    assert verdict.reason.values["aspect"].values == {"hz": 12_200}
 
 
 def test_the_reason_says_what_changed(rig, fresh, read):
-    assert "a new tone at 418 Hz" in judge(rig, with_tone(fresh, 418, rms=2)).reason
+    aspect = judge(rig, with_tone(fresh, 418, rms=2)).reason.values["aspect"]
+    assert (aspect.code, aspect.values) == ("differs-new-tone", {"hz": 418})
     knocking = judge(rig, read("fstf/ball/air-1200rpm"))
     assert knocking.difference.kind == "knocking"
-    assert "it knocks" in knocking.reason
-    assert "in a regular rhythm" in judge(rig, read("fstf/inner-race/air-1200rpm")).reason
+    assert "differs-knocking" in codes(knocking.reason)
+    assert "differs-rhythm" in codes(judge(rig, read("fstf/inner-race/air-1200rpm")).reason)
     assert judge(rig, fresh).difference is None
 
 
@@ -144,7 +145,7 @@ def test_a_fixed_microphone_hears_the_subtle_faults_of_a_fan(real_data, first):
     assert states.count("alarm") >= 8
     assert "ok" not in states
     assert [model.diagnose(path).state for path in healthy if path not in taught].count("ok") >= 3
-    assert "differ so much" not in model.summary.trust
+    assert "wide-baseline" not in codes(model.summary.trust)
 
 
 def test_level_counts_both_ways_only_on_a_fixed_microphone(rig, read, fresh):
@@ -174,9 +175,8 @@ def test_a_second_take_settles_a_spot_and_keeps_a_fault(rig, fresh, read):
 def test_training_says_when_ok_would_mean_little(real_data, rig):
     units = sorted((real_data / "dcase").glob("*/healthy"))
     mixed = enginear.train({"healthy": [Recording(min(unit.iterdir())) for unit in units[::2]]})
-    assert "differ so much" in mixed.summary.trust
-    assert "Record closer" in mixed.summary.trust
-    assert "differ so much" not in rig.summary.trust
+    assert "wide-baseline" in codes(mixed.summary.trust)
+    assert "wide-baseline" not in codes(rig.summary.trust)
 
 
 def test_teaching_a_fault_changes_no_alarm_on_other_sound(rig, read):

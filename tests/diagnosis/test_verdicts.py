@@ -9,6 +9,7 @@ from enginear.datasets.simulated import CONDITIONS, RATE_HZ, simulate
 from enginear.diagnosis.gate import inspect_sound
 from enginear.recipe import DEFAULT
 from enginear.training.backgrounds import Background, synthesise
+from tests.codes import codes
 
 HEALTHY, BEARING = (simulate(condition, seed=50, duration_s=10) for condition in ("healthy", "bearing"))
 VOICES, NOISES = synthesise(RATE_HZ, seed=1)  # training hears those of seed 0
@@ -144,4 +145,4 @@ def test_conditions_that_sound_alike_are_unsure():
     assert verdict.status == "unsure"
     assert verdict.confidence < DEFAULT.verdict.confidence
     assert sum(verdict.probabilities.values()) == pytest.approx(1, abs=1e-3)
-    assert "do not act on a best guess" in model.summary.trust
+    assert "confuses-conditions" in codes(model.summary.trust)

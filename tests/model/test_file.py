@@ -16,6 +16,7 @@ from enginear.features.feature_set import FeatureSet
 from enginear.features.span_views import SPAN_VIEWS
 from enginear.features.view import View
 from enginear.method import METHOD
+from tests.codes import raises
 
 
 @pytest.fixture(scope="module")
@@ -48,12 +49,12 @@ def test_the_papers_recipe_comes_back_too(tmp_path):
 @pytest.mark.parametrize("content", [b"", b"RIFF....WAVE", pickle.dumps({"a": 1})])
 def test_a_foreign_file_is_refused(tmp_path, content):
     (tmp_path / "file").write_bytes(content)
-    with pytest.raises(BadModel, match="not an enginear model"):
+    with raises(BadModel, "not-a-model"):
         enginear.load(tmp_path / "file")
 
 
 def test_a_missing_file_is_refused(tmp_path):
-    with pytest.raises(BadModel, match="absent could not be opened"):
+    with raises(BadModel, "model-unopened"):
         enginear.load(tmp_path / "absent")
 
 
@@ -89,7 +90,7 @@ def test_a_newer_or_altered_file_is_refused(saved, tmp_path, change, message):
 
 def test_a_small_file_that_unpacks_to_much_is_refused_unread(saved, tmp_path):
     np.savez_compressed(tmp_path / "padded.npz", **np.load(saved), padding=np.zeros(50_000_000, np.uint8))
-    with pytest.raises(BadModel, match="unpacks to more than"):
+    with raises(BadModel, "model-too-large"):
         enginear.load(tmp_path / "padded.npz")
 
 
@@ -108,7 +109,7 @@ def test_a_model_holds_no_folder_names_of_its_author(tmp_path):
         soundfile.write(path, sound, RATE_HZ)
     model = enginear.train({"healthy": sorted(tmp_path.rglob("*.wav"))})
     assert set(model.detectors[0].names) == {"healthy/a.wav", "monday/b.wav", "friday/b.wav", "c.wav"}
-    assert "duplicate" in model.summary.warnings[0]
+    assert model.summary.warnings[0].code == "duplicate"
     assert b"secret-customer" not in model.to_bytes()
 
 

@@ -11,6 +11,7 @@ from enginear.errors import BadDataset, BadRecipe
 from enginear.progress import quiet
 from enginear.recipe import DEFAULT, PAPER
 from enginear.training import extraction
+from tests.codes import codes, raises
 
 RECIPES = pytest.mark.parametrize("recipe", ["default", "paper"])
 
@@ -49,7 +50,7 @@ def test_awkward_recordings_train_a_model_that_knows_them(recipe, kind, tmp_path
     model = enginear.load(tmp_path / "model")  # which checks every number
     assert [model.diagnose(sound, rate=RATE_HZ).label for sound in sounds] == ["a", "b"]
     assert model.summary.held_out_accuracy is None
-    assert "a cautious guess" in model.summary.trust
+    assert "nothing-held-out" in codes(model.summary.trust)
 
 
 def test_unequal_counts_and_lengths_favour_nobody():
@@ -67,7 +68,7 @@ def test_the_summary_counts_held_out_recordings(motor_model):
         (4, 4, 4, 16)
     ] * 3
     assert motor_model.summary.warnings == ()
-    assert "based on few recordings" in motor_model.summary.trust
+    assert "few-recordings" in codes(motor_model.summary.trust)
     assert "2 more of 'bearing'" in motor_model.summary.advice[0]
 
 
@@ -75,7 +76,9 @@ def test_a_mislabelled_recording_is_named():
     summary = train(
         {"healthy": takes("healthy", 5) + takes("bearing", 1, first=9), "bearing": takes("bearing", 5)}
     ).summary
-    assert [w.split(" but")[0] for w in summary.warnings] == ["'healthy' array 6 is labelled 'healthy'"]
+    assert [(w.code, w.values["name"]) for w in summary.warnings] == [
+        ("sounds-like-another", "'healthy' array 6")
+    ]
     assert [(c.label, c.taken_for) for c in summary.confusions] == [("healthy", "bearing")]
 
 
@@ -88,8 +91,8 @@ def test_a_copy_at_another_gain_cannot_vouch_for_its_original():
     [healthy], [bearing] = takes("healthy", 1), takes("bearing", 1)
     summary = train({"healthy": [healthy, healthy / 3], "bearing": [bearing, -bearing]}).summary
     assert summary.held_out_accuracy is None
-    assert sum("duplicate" in warning for warning in summary.warnings) == 2
-    assert "under two labels" in train({"a": [healthy], "b": [healthy]}).summary.warnings[0]
+    assert sum(warning.code == "duplicate" for warning in summary.warnings) == 2
+    assert train({"a": [healthy], "b": [healthy]}).summary.warnings[0].code == "duplicate-with-two-labels"
 
 
 def test_a_group_is_never_tested_against_itself():
@@ -132,10 +135,11 @@ def test_every_bad_file_is_listed_at_once(tmp_path):
     }.items():
         soundfile.write(folder / f"{name}.wav", samples, RATE_HZ)
     (folder / "text.wav").write_text("notes about the pump")
-    with pytest.raises(BadDataset, match="3 recordings cannot be used") as raised:
+    with raises(BadDataset, "bad-recordings") as raised:
         enginear.train(tmp_path)
-    for part in "zeros.wav: The recording is silent", "brief.wav: Too short", "text.wav":
-        assert part in str(raised.value)
+    brief, text, zeros = sorted(raised.value.message.values["problems"], key=lambda one: one.values["name"])
+    assert (brief.values["message"].code, zeros.values["message"].code) == ("too-short", "silent")
+    assert text.values["name"].endswith("text.wav")
 
 
 @pytest.mark.parametrize(
@@ -148,14 +152,14 @@ def test_malformed_data_is_refused(data):
 
 def test_too_much_sound_is_refused(monkeypatch):
     monkeypatch.setattr(extraction, "MOST_SOUND_H", 5 / 3600)
-    with pytest.raises(BadDataset, match="of sound at most"):
+    with raises(BadDataset, "too-much-sound"):
         train({"healthy": takes("healthy", 3)}, recipe="paper")
 
 
 def test_too_much_sound_is_refused_by_its_header_unread(monkeypatch):
     monkeypatch.setattr(extraction, "MOST_SOUND_H", 5 / 3600)
     monkeypatch.setattr(extraction, "analyse", None)
-    with pytest.raises(BadDataset, match="of sound at most"):
+    with raises(BadDataset, "too-much-sound"):
         train({"healthy": takes("healthy", 3)}, recipe="paper")
 
 
@@ -199,7 +203,7 @@ def test_events_tell_a_sound_from_its_reverse(recipe, duration_s):
     for seed in range(10, 13):
         fresh = run_up(seed, duration_s * 1.1)
         assert [model.diagnose(sound, rate=RATE_HZ).label for sound in (fresh, fresh[::-1])] == ["up", "down"]
-    assert "Too long for one event" in model.diagnose(np.tile(fresh, 60), rate=RATE_HZ).reason
+    assert model.diagnose(np.tile(fresh, 60), rate=RATE_HZ).code == "too-long"
 
 
 def test_a_model_of_one_event_does_not_match_its_reverse():
