@@ -92,6 +92,6 @@ def _listed(signals: list[Column]) -> str:
     listed = []
     for number, column in enumerate(signals[:_MAX_LISTED], 1):
         low, high = float(np.fmin.reduce(column.values)), float(np.fmax.reduce(column.values))
-        extent = "(empty)" if np.isnan(low) else f"({low:.3g} to {high:.3g})"
+        extent = "(empty)" if np.isnan(low) else f"({low:.3g} … {high:.3g})"
         listed.append(" ".join(filter(None, [str(number), column.name[:60], extent])))
     return ", ".join(listed) + (", …" if len(signals) > _MAX_LISTED else "")

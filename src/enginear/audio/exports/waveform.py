@@ -34,7 +34,7 @@ def check_waveform(signal: Column, beside: Sequence[Column], titles: Sequence[st
         raise Refusal("is-in-decibels", sign=sign)
     # A waveform in decibels has a long tail of low values, from its zero crossings.
     if is_long and floor < 0 >= top and middle > -120 and middle - low > max(20, 2 * (high - middle)):
-        raise Refusal("is-in-decibels", sign=f"{low:.0f} to {top:.0f}")
+        raise Refusal("is-in-decibels", sign=f"{low:.0f} … {top:.0f}")
     for column in beside:
         start = column.values[:_PROBE_FRAMES]
         if (
@@ -49,7 +49,7 @@ def check_waveform(signal: Column, beside: Sequence[Column], titles: Sequence[st
     if floor >= 0 and (sign := _title(rf"(?i)\b({_LEVELS})\b", [signal.name, *([] if timed else titles)])):
         raise Refusal("is-a-spectrum", sign=sign)
     if is_long and not timed and 0 <= 2 * floor < middle < top / 10:  # a spectrum: peaks on a floor near zero
-        raise Refusal("is-a-spectrum", sign=f"{floor:.2g} to {top:.2g}")
+        raise Refusal("is-a-spectrum", sign=f"{floor:.2g} … {top:.2g}")
     if len(values) > 4000 and not timed and (n := _interleaved(values)):
         raise Refusal("is-interleaved", n=n)
 
