@@ -131,7 +131,7 @@ def phone(browser: Browser, folder: Path) -> None:
             shown = page.locator(awaited).first
             shown.wait_for()
             if path.startswith("/machines"):
-                shown.evaluate("chart => { chart.scrollIntoView(); scrollBy(0, -170) }")
+                shown.evaluate("chart => { chart.scrollIntoView(); scrollBy(0, -85) }")
             screens.append(
                 np.pad(pixels_of(page.screenshot()), ((0, 0), (0, GAP), (0, 0)), constant_values=255)
             )

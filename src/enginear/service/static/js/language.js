@@ -72,8 +72,7 @@ export const plural = (one, many, n, values = {}) =>
 
 // index.html also loads this module on its own, so these lines run in a browser that is too old for the app.
 document.documentElement.lang = LOCALE;
-const opening = document.querySelector(".late");
-if (opening)
-  opening.textContent = t(
-    "Opening… If this stays, update the browser. enginear needs iOS 16, Chrome 105 or Firefox 115, or later.",
-  );
+const OPENING = t(
+  "Opening… If this stays, update the browser. enginear needs iOS 16, Chrome 105 or Firefox 115, or later.",
+);
+document.querySelector(".late")?.replaceChildren(OPENING);

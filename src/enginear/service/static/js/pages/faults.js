@@ -30,14 +30,9 @@ function faultCard(fault, faults) {
     const twin = faults.find((other) => other !== fault && isSame(other, name));
     const question = t("Join “{fault}” with “{twin}”? They cannot be separated again.", { fault, twin });
     if (twin && !(await confirmed(question, t("Join them")))) return;
-    if (
-      await withConfirmation(
-        (confirm) => renameFault(fault, name, confirm),
-        "ambiguous-label",
-        t("It is a fault"),
-      )
-    )
-      await showSaved(key);
+    /** @param {boolean} isConfirmed */
+    const change = (isConfirmed) => renameFault(fault, name, isConfirmed);
+    if (await withConfirmation(change, "ambiguous-label", t("It is a fault"))) await showSaved(key);
   }
   const input = h("input", { name: "name", value: fault, required: true, ...FAULT_NAME });
   return h("section.card", form(field(fault, drafted(key, input)), "button", t("Rename"), rename));

@@ -22,7 +22,6 @@ export function dateForm({ id, recorded_at, time_source }) {
   const input = drafted(key, h("input", { type: "datetime-local", name: "time", required: true, value }));
   async function save() {
     const time = new Date(input.value === value ? recorded_at : input.value);
-
     const changes = { recorded_at: time.toISOString(), seen: { recorded_at } };
     if (!(await mindingModel((keepModel) => changeRecording(id, changes, keepModel)))) return;
     await showSaved(key);
