@@ -1,9 +1,13 @@
 """The other pages, with the simulated motor."""
 
+import shutil
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import numpy as np
 import pytest
+
+import enginear
 
 pytestmark = pytest.mark.browser
 
@@ -195,3 +199,20 @@ def test_the_app_opens_though_its_libraries_do_not(open_phone, server, judged):
     phone.sees("The chart did not load")
     phone.visit("/scan")
     phone.sees("The scanner did not load")
+
+
+def test_the_app_opens_from_its_cache_until_a_file_changes(open_phone, start, tmp_path):
+    package = shutil.copytree(Path(enginear.__file__).parent, tmp_path / "upgraded/enginear")
+    phone = open_phone().pair(start(env={"PYTHONPATH": str(package.parent)}))
+    phone.wait_for("() => navigator.serviceWorker.controller")
+    fetched = []
+    phone.context.on("request", lambda request: request.service_worker and fetched.append(request.url))
+    phone.page.reload()
+    phone.sees("Hear faults before")
+    files = [url.rpartition("/")[2] for url in fetched if url.endswith((".js", ".css", "shell.json"))]
+    assert files == ["shell.json"]
+
+    home = package / "service/static/js/pages/home.js"
+    home.write_text(home.read_text("utf-8").replace("Hear faults before", "Upgraded before"), "utf-8")
+    phone.page.reload()
+    phone.sees("Upgraded before")

@@ -64,6 +64,7 @@ def test_the_apps_catalogues_are_kept_for_out_of_reach_and_sent_once(server):
     sent = server.api.get(url)
     catalogues = json.loads(sent.text.removeprefix("export default ").rstrip(";\n"))
     assert catalogues["de"]["plurals"]["{n} machine"] == {"one": "{n} Maschine", "other": "{n} Maschinen"}
+    assert sent.headers["Content-Encoding"] == "gzip"
     assert "Sounds healthy" not in catalogues["de"]["words"]  # the server says that
     assert "/js/catalogues.js" in server.api.get(f"{server.url}/shell.json").json()
     assert server.api.get(url, headers={"If-None-Match": sent.headers["ETag"]}).status_code == 304

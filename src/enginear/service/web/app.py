@@ -1,5 +1,6 @@
 """The web application: the API, the phone app's files, and the error handlers."""
 
+import hashlib
 import mimetypes
 from importlib.metadata import version
 from pathlib import Path
@@ -11,6 +12,8 @@ from fastapi.responses import Response
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from starlette.formparsers import MultiPartParser
+from starlette.middleware import Middleware
+from starlette.routing import Route
 
 from enginear.errors import EnginearError
 from enginear.messages import Message
@@ -83,7 +86,9 @@ def create_app(context: Context) -> FastAPI:
 
     app.include_router(api_router())
     app.include_router(monitoring.router)
-    app.include_router(languages.router)
+    app.routes.append(
+        Route(languages.SCRIPT_PATH, languages.catalogues, middleware=[Middleware(GZipMiddleware)])
+    )
 
     @app.get("/certificate.crt", include_in_schema=False)
     def authority() -> Response:
@@ -92,9 +97,12 @@ def create_app(context: Context) -> FastAPI:
         return Response(context.tls.current.authority_der, media_type="application/x-x509-ca-cert")
 
     @app.get("/shell.json", include_in_schema=False)
-    def shell() -> list[str]:
-        """List the files that the service worker caches, so that the app opens offline."""
-        files = (f"/{path.relative_to(_STATIC).as_posix()}" for path in _STATIC.rglob("*.*"))
+    def shell(response: Response) -> list[str]:
+        """List the files that the service worker caches. The ETag changes whenever one of them does."""
+        paths = sorted(_STATIC.rglob("*.*"))
+        content = b"".join([languages.script()[0], *(path.read_bytes() for path in paths)])
+        response.headers["ETag"] = f'"{hashlib.sha256(content).hexdigest()[:32]}"'
+        files = (f"/{path.relative_to(_STATIC).as_posix()}" for path in paths)
         return ["/", languages.SCRIPT_PATH, *files]
 
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, and browsers then run nothing

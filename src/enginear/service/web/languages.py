@@ -5,7 +5,7 @@ import json
 import re
 from functools import cache
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from starlette.requests import HTTPConnection
 
 from enginear.messages.languages import ENGLISH, Language, find_language, translated_codes
@@ -13,8 +13,6 @@ from enginear.messages.translation import Translation
 
 SCRIPT_PATH = "/js/catalogues.js"
 _WISH = re.compile(r"\s*([A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8}){0,3})\s*(?:;\s*q=([01](?:\.\d*)?))?\s*")
-
-router = APIRouter(include_in_schema=False)
 
 
 def language_of(request: HTTPConnection) -> Language:
@@ -25,17 +23,17 @@ def language_of(request: HTTPConnection) -> Language:
     return next(filter(None, map(find_language, tags)), ENGLISH)
 
 
-@router.get(SCRIPT_PATH)
 def catalogues(request: Request) -> Response:
     """Send every language at once, so that a person can change the language while offline."""
-    script, headers = _script()
+    content, headers = script()
     if headers["ETag"] in request.headers.get("if-none-match", ""):
         return Response(status_code=304, headers=headers)
-    return Response(script, media_type="text/javascript", headers=headers)
+    return Response(content, media_type="text/javascript", headers=headers)
 
 
 @cache
-def _script() -> tuple[bytes, dict[str, str]]:
+def script() -> tuple[bytes, dict[str, str]]:
+    """Return the catalogues as a JavaScript module, and its headers."""
     each = {code.replace("_", "-"): Translation(code).for_script() for code in translated_codes()}
-    script = f"export default {json.dumps(each, ensure_ascii=False, separators=(',', ':'))};\n".encode()
-    return script, {"ETag": f'"{hashlib.sha256(script).hexdigest()[:32]}"'}
+    content = f"export default {json.dumps(each, ensure_ascii=False, separators=(',', ':'))};\n".encode()
+    return content, {"ETag": f'"{hashlib.sha256(content).hexdigest()[:32]}"'}
