@@ -10,7 +10,7 @@ import { STATE_WORDS } from "../parts/status.js";
 import { ROLES } from "../roles.js";
 
 const AT_ONCE = 50;
-/** @type {Record<string, string>} */
+/** @type {Record<AuditEntry["act"], string>} */
 const ACT_WORDS = {
   "machine-added": t("Added the machine"),
   "machine-changed": t("Changed the machine's details"),
@@ -40,6 +40,7 @@ const ACT_WORDS = {
   "sensor-token-replaced": t("Replaced a sensor's token"),
   "sensor-removed": t("Removed a sensor"),
   "alert-dismissed": t("Dismissed an undelivered alert"),
+  "backup-restored": t("Restored a backup"),
 };
 /** @type {Partial<Record<string, string>>} */
 const FIELD_WORDS = {
@@ -61,11 +62,11 @@ const FIELD_WORDS = {
   taken: t("Taken"),
   healthy: t("Healthy"),
   stopped: t("Stopped"),
+  date: t("Date"),
 };
 /** @type {Partial<Record<string, Partial<Record<string, string>>>>} */
 const VALUE_WORDS = {
   state: STATE_WORDS,
-
   role: Object.fromEntries(Object.entries(ROLES).map(([role, { name }]) => [role, name])),
   label: { healthy: t("healthy") },
   found: { healthy: t("healthy") },
@@ -108,7 +109,7 @@ function entryRow({ act, at, by, role, machine_name, before, after }) {
     "div.row",
     h(
       "div",
-      h("strong", dotted(ACT_WORDS[act] ?? act, machine_name)),
+      h("strong", dotted(ACT_WORDS[act], machine_name)),
       h("span", dotted(...changes)),
       h("small", dotted(person, when(at))),
     ),
