@@ -16,6 +16,16 @@ def test_an_unexpected_exception_is_an_error_verdict(batch_model, names, monkeyp
     assert (verdict.code, verdict.reason.values["kind"]) == ("unexpected-error", "ZeroDivisionError")
 
 
+def test_a_serial_run_gives_each_file_its_own_verdict_even_if_one_raises(batch_model, names, monkeypatch):
+    Path("empty").mkdir()
+    task, names, judge = Task(batch_model), ["empty", *names], Model.judge
+    assert list(task.each(names)) == list(map(task, names))
+    monkeypatch.setattr(Model, "judge", lambda *x: 1 / 0 if x[1][-1].end_s == 1.25 else judge(*x))
+    verdicts = list(task.each(names))
+    assert verdicts == list(map(task, names))
+    assert [verdict.code for verdict in verdicts].count("unexpected-error") == 1
+
+
 @pytest.mark.slow
 def test_cores_give_the_serial_verdicts_in_order_and_get_the_model_once(batch_model, names, troubled):
     verdicts = list(diagnose_on_cores(troubled.Traced(batch_model), names * 3, jobs=2))

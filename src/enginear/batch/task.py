@@ -2,7 +2,8 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import get_args
@@ -32,16 +33,31 @@ class Task:
 
     def __call__(self, name: str) -> Verdict:
         """Diagnose a file. Any error becomes a verdict, so that one bad file cannot end a long run."""
-        path = self.folder / name
-        if is_folder(path) and os.access(path, os.R_OK):
-            return Verdict("error", reason=Message("no-recordings", name=name))
         try:
-            return self.model.diagnose(Recording(path, self.rate_hz, self.channel, title=name))
+            return self._empty_folder(name) or self.model.diagnose(self._recording(name))
         except EnginearError as error:
             return Verdict("error", reason=error.message)
         except Exception as error:
             reason = Message("unexpected-error", name=name, kind=type(error).__name__, detail=str(error))
             return Verdict("error", reason=reason)
+
+    def each(self, names: Sequence[str]) -> Iterator[Verdict]:
+        """The same verdicts as calling it on each name, but sooner, since short files share a batch."""
+        n_done = 0
+        with suppress(Exception):  # the remaining files are then taken singly, which finds the one to blame
+            for verdict in self.model.diagnose_each(map(self._recording, names)):
+                yield self._empty_folder(names[n_done]) or verdict
+                n_done += 1
+        yield from map(self, names[n_done:])
+
+    def _empty_folder(self, name: str) -> Verdict | None:
+        """The error for a folder. Only one with no recordings is still in the list of names."""
+        if is_folder(path := self.folder / name) and os.access(path, os.R_OK):
+            return Verdict("error", reason=Message("no-recordings", name=name))
+        return None
+
+    def _recording(self, name: str) -> Recording:
+        return Recording(self.folder / name, self.rate_hz, self.channel, title=name)
 
 
 def fatal_to_workers(name: str) -> Verdict:

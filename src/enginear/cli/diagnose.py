@@ -112,7 +112,7 @@ def _verdicts(task: Task, names: Sequence[str], jobs: int | None, address: str |
 
         yield from diagnose_on_cores(task, names, jobs=jobs)
     else:
-        yield from map(task, names)
+        yield from task.each(names)
 
 
 def _passes(tally: Tally, expected: str) -> bool:
