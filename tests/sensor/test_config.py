@@ -73,3 +73,12 @@ def test_a_mistake_is_named(tmp_path, text, code):
 def test_no_password_is_shown(address, shown):
     assert Source(stream=address).title == shown
     assert "sec" not in repr(Source(stream=address))
+
+
+def test_rtsps_is_refused_where_its_certificate_would_not_be_checked(monkeypatch):
+    monkeypatch.setattr("enginear.sensor.config.version", {"av": "15.1.0"}.get)
+    with raises(BadOption, "rtsps-unchecked"):
+        Source(stream="RTSPS://camera/pump")
+    assert Source(stream="https://camera/pump").title == "https://camera"
+    monkeypatch.setattr("enginear.sensor.config.version", {"av": "16.0.1"}.get)
+    assert Source(stream="rtsps://camera/pump").title == "rtsps://camera"

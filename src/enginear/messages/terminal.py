@@ -25,6 +25,9 @@ WORDINGS = {
     "pcm-needs-rate": Wording("Raw PCM stores no sample rate.", "Give it, such as --rate 16000."),
     "sensor-rate-out-of-range": Wording("Give a rate from {low_hz} to {high_hz:,} Hz."),
     "bad-stream-address": Wording("A stream's address starts with rtsp://, rtsps://, http:// or https://."),
+    "rtsps-unchecked": Wording(
+        "This version of PyAV cannot check the certificate of an rtsps stream.", "Install av 16 or later."
+    ),
     "stream-has-rate": Wording("A stream has a sample rate of its own.", "Leave the rate out."),
     "device-by-number": Wording(
         "A microphone's number can change at a reboot.",

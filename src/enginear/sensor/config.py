@@ -4,6 +4,7 @@ import ipaddress
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -37,6 +38,8 @@ class Source:
             raise BadOption(Message("sensor-rate-out-of-range", low_hz=MIN_RATE_HZ, high_hz=MAX_RATE_HZ))
         if self.stream is not None and self.stream.partition("://")[0].lower() not in _SCHEMES:
             raise BadOption(Message("bad-stream-address"))
+        if self.stream and self.stream.lower().startswith("rtsps") and not _checks_rtsps_certificates():
+            raise BadOption(Message("rtsps-unchecked"))
         if self.stream and self.rate_hz:
             raise BadOption(Message("stream-has-rate"))
         if self.device is not None and self.device.strip().isdecimal():
@@ -85,6 +88,11 @@ class Config:
             raise BadOption(Message("stdin-shared"))
         if self.fingerprint and not re.fullmatch(r"([0-9a-fA-F]{2}[: ]?){32}", self.fingerprint):
             raise BadOption(Message("bad-fingerprint"))
+
+
+def _checks_rtsps_certificates() -> bool:
+    """PyAV before 16 accepts any certificate. Apple silicon has no later wheel before macOS 14."""
+    return int(version("av").partition(".")[0]) >= 16
 
 
 def _shown(title: str) -> str:
