@@ -93,6 +93,8 @@ class Server:
     @contextmanager
     def full_disk(self):
         """Meanwhile it can write no byte to any file."""
+        if not hasattr(resource, "prlimit"):
+            pytest.skip("only Linux can limit another process")
         before = resource.prlimit(self.process.pid, resource.RLIMIT_FSIZE)
         resource.prlimit(self.process.pid, resource.RLIMIT_FSIZE, (0, before[1]))
         yield

@@ -1,3 +1,4 @@
+import errno
 import hashlib
 import os
 import re
@@ -7,6 +8,7 @@ import threading
 from contextlib import closing
 from datetime import datetime, timedelta
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -242,7 +244,9 @@ def test_a_backup_that_fails_leaves_the_last_one_whole(run, data, copy, monkeypa
     before = sounds(copy), (copy / "enginear.sqlite").read_bytes()
     delete_sound(data, "a.wav")
     add_sound(data, "c.wav")
-    monkeypatch.setattr(shutil, "copyfile", lambda *_: Path("/dev/full").write_bytes(b"x"))
+    monkeypatch.setattr(
+        shutil, "copyfile", Mock(side_effect=OSError(errno.ENOSPC, "No space left on device"))
+    )
     full = run("backup", copy, "--data", data)
     assert (full.code, "No space left" in full.err) == (1, True)
     (data / "enginear.sqlite").write_bytes(b"damaged" * 1000)
