@@ -102,10 +102,18 @@ def test_a_healthy_only_model_passes_few_faults(healthy_only_model):
     assert set(passed) <= {"broken-bars", "bowed-rotor"}
 
 
-@pytest.mark.parametrize("fault", ["broken-bars", "rotor-unbalance", "bowed-rotor", "angular-misalignment"])
-def test_an_unheard_fault_is_not_passed_as_healthy_for_being_unlike_the_other_faults(motor_model, fault):
-    for seed in range(70, 75):
-        assert said(motor_model, simulate(fault, seed=seed)) != ("match", "healthy")
+def test_an_unheard_fault_is_not_passed_as_healthy_for_being_unlike_the_other_faults(motor_model):
+    alone = enginear.train({"healthy": [simulate("healthy", seed=seed) for seed in range(4)]}, rate=RATE_HZ)
+    faults = "broken-bars", "rotor-unbalance", "bowed-rotor", "angular-misalignment"
+    takes = {(fault, seed): simulate(fault, seed=seed) for fault in faults for seed in range(70, 90)}
+    passed, passed_alone = (
+        [key for key, take in takes.items() if said(model, take) == ("match", "healthy")]
+        for model in (motor_model, alone)
+    )
+    assert passed == passed_alone
+    # The mildest broken bars lie within the match limit, in about one take of ten.
+    assert {fault for fault, _ in passed} <= {"broken-bars"}
+    assert len(passed) <= 4
 
 
 @pytest.mark.parametrize(("background", "snr_db"), [(VOICES, 5), (NOISES, 12)], ids=["voices", "noise"])

@@ -35,6 +35,21 @@ def test_the_same_sound_gives_the_same_model_whatever_its_order_or_the_cores(rec
     )
 
 
+@pytest.mark.parametrize(
+    "changed",
+    [lambda sound: 0.37 * sound, lambda sound: np.round(sound * 2**23) / 2**23],
+    ids=["another gain", "rounded to 24 bits"],
+)
+def test_the_last_digits_of_the_sound_do_not_change_a_model(changed):
+    data = {condition: takes(condition, 4) for condition in ("healthy", "bearing")}
+    models = train(data), train({label: list(map(changed, own)) for label, own in data.items()})
+    for sound in takes("healthy", 2, first=10) + takes("broken-bars", 2):
+        first, second = (model.diagnose(sound, rate=RATE_HZ) for model in models)
+        assert (second.novelty, second.confidence) == pytest.approx(
+            (first.novelty, first.confidence), abs=2e-3
+        )
+
+
 @RECIPES
 @pytest.mark.parametrize("kind", ["one short clip", "silence inside", "pure tones"])
 def test_awkward_recordings_train_a_model_that_knows_them(recipe, kind, tmp_path):

@@ -51,8 +51,10 @@ def test_one_machine_keeps_its_limits():
     assert "few-groups" in codes(on_three_days)
 
 
-def test_a_chosen_limit_is_stored_and_leaves_no_doubt_between(healthy_only_model, tmp_path):
-    sound = simulate("healthy", seed=100)
+@pytest.mark.parametrize("seed", range(100, 105))
+def test_a_chosen_limit_is_stored_and_leaves_no_doubt_between(healthy_only_model, tmp_path, seed):
+    # One window, because the limit also decides which of several windows are pooled.
+    sound = simulate("healthy", seed=seed, duration_s=2)
     at = healthy_only_model.with_limit(1).diagnose(sound, rate=RATE_HZ).change
     healthy_only_model.with_limit(3).with_limit(0.9 * at).save(tmp_path / "tight.enginear")
     tight = enginear.load(tmp_path / "tight.enginear")

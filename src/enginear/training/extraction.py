@@ -32,6 +32,7 @@ _MOST_COPY_ROUNDS = 8  # more copies of one short recording teach nothing new
 _OUTLYING_LEVEL_DB = 30.0  # wider than a stop needs, since a run-up is quiet at first
 _LOWEST_RATE_HZ = 1000
 _WAVEFORM_SAMPLES = 3000
+_SEED_PEAKS = 8
 
 
 @dataclass(frozen=True)
@@ -60,12 +61,8 @@ class ExampleFeatures:
     sound_s: float
     rate_hz: float
     waveform: Floats  # its start, at unit length: finds copies at any gain or in any format
+    rank: int  # a sort key that comes from the sound, so that file names do not affect a split
     notes: tuple[Message, ...]
-
-    @property
-    def rank(self) -> int:
-        """A sort key that comes from the sound, so that file names do not affect a split."""
-        return zlib.crc32(self.waveform.tobytes())
 
 
 class _Window(NamedTuple):
@@ -185,7 +182,7 @@ def _extract(
 ) -> ExampleFeatures:
     notes: list[str] = []
     segments: list[TrainingSegment] = []
-    sound_s, waveform, stride = 0.0, np.empty(0), 1
+    sound_s, waveform, rank, stride = 0.0, np.empty(0), 0, 1
     for number, windows in enumerate(_usable_windows(example.recording, features, notes=notes)):
         _check_amount(sound_s := sound_s + sum(window.result.sound_s for window in windows))
         if not number % stride and len(segments) == 2 * most_segments:  # what is kept stays evenly spread
@@ -197,6 +194,7 @@ def _extract(
         running = [window for window in windows if _is_near(window.result.power, power)]
         if not segments:
             waveform = np.diff(running[0].samples[: _WAVEFORM_SAMPLES + 1].astype(np.float64))
+            rank = _seed_from(running[0].samples)
         segments.append(_segment(running, power, features, noises, first=not segments))
     if stride > 1:
         notes.append(Message("thinned", stride=stride))
@@ -210,6 +208,7 @@ def _extract(
         sound_s,
         windows[0].result.rate_hz,
         np.resize(waveform / (np.linalg.norm(waveform) + 1e-300), _WAVEFORM_SAMPLES),
+        rank,
         tuple(map(as_message, notes)),
     )
 
@@ -229,7 +228,7 @@ def _segment(
 ) -> TrainingSegment:
     samples, recipe = [window.samples for window in windows], features.recipe
     # Seeded by the sound itself, so that neither names nor order nor the number of cores changes a model.
-    rng = np.random.default_rng(zlib.crc32(samples[0].tobytes()))
+    rng = np.random.default_rng(_seed_from(samples[0]))
     wanted = math.ceil(recipe.noise.copies_s * recipe.sound.rate_hz / sum(map(len, samples)) - 0.1)
     n_rounds = max(1, min(wanted, _MOST_COPY_ROUNDS)) if first else 1
     copies = _copies(samples * n_rounds, features, noises, rng) if noises else []
@@ -246,6 +245,12 @@ def _segment(
         peaks=np.array([each.peaks for each in observed]),
         power=power,
     )
+
+
+def _seed_from(samples: Floats) -> int:
+    """A checksum of where the peaks are. Unlike the samples, these do not move with the gain or the CPU."""
+    peaks = [int(part.argmax()) for part in np.array_split(np.abs(samples), _SEED_PEAKS)]
+    return zlib.crc32(str(peaks).encode())
 
 
 def _profiles(windows: Sequence[Measured], turn: int) -> Floats:
