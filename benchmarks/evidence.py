@@ -25,6 +25,7 @@ from typing import Any
 
 import soundfile
 import soxr
+from threadpoolctl import threadpool_limits
 
 import enginear
 
@@ -71,7 +72,7 @@ def mix_into_healthy(data: Path, folder: Path) -> None:
 
 def times_real_time(paths: list[Path], nameplate: enginear.Nameplate) -> float:
     """On one core, in Python, with the files saved as WAV at 48 kHz. The median of five rounds."""
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
         copies = [Path(scratch, f"{n}.wav") for n in range(len(paths))]
         for path, copy in zip(paths, copies, strict=True):
             soundfile.write(copy, 0.7 * soxr.resample(*soundfile.read(path), 48_000), 48_000)

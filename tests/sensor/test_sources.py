@@ -120,6 +120,7 @@ def test_a_camera_without_sound_is_told_to_turn_its_microphone_on(camera):
 
 @pytest.mark.slow
 def test_rtsps_gives_sound_only_if_its_certificate_is_trusted(camera, tls, tmp_path):
+    pytest.importorskip("av", minversion="16")
     url = camera(NOISE[:, 0], 16_000, tls=tls).url
     with pytest.raises(UnreadableSound, match="certificate"):
         next(sources.blocks(Source(stream=url), n_channels=1))

@@ -16,7 +16,7 @@ WORDINGS = {
     "looseness": Wording("looseness"),
     "gear": Wording("worn or damaged gear teeth"),
     "blades": Wording("damaged or dirty blades"),
-    "misfire": Wording("a misfiring cylinder"),
+    "misfire": Wording("cylinder misfire"),
     "knock": Wording("engine knock"),
     "valve-train": Wording("valve-train noise"),
     "belt": Wording("belt squeal"),
